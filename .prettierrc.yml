@@ -1,0 +1,2 @@
+printWidth: 120
+singleQuote: true

@@ -1,0 +1,77 @@
+// What a spec added to its result through allure-js-commons. The run result has no place for it, so it is carried
+// from allure-mocha's result into the corrected one, and from there into a merge.
+import { extname, join } from 'node:path';
+import { Stage, Status, type Attachment, type StepResult, type TestResult } from 'allure-js-commons';
+import { z } from 'zod';
+import type { CheckResult } from '../../helpers/scenario/result.ts';
+import { readLimited } from '../folder/signed-json.ts';
+import { md5 } from '../text.ts';
+import { allureFileName, specFilePrefix, uuidOf, type AttachmentFiles } from './files.ts';
+
+export interface Additions extends Pick<
+  TestResult,
+  'labels' | 'links' | 'parameters' | 'attachments' | 'steps' | 'description'
+> {
+  files: AttachmentFiles;
+}
+
+/** The step that holds the steps which a spec made through Allure's API. */
+export const specStepsName = 'Added by the spec';
+
+const text = z.string();
+const attachment = z.object({ name: text, type: text.optional(), source: text });
+const parameter = z.object({ name: text, value: text, mode: z.enum(['hidden', 'masked', 'default']).optional() });
+const step: z.ZodType<StepResult> = z.object({
+  name: text.optional(),
+  status: z.enum(Status).optional(),
+  statusDetails: z.object({ message: text.optional() }),
+  stage: z.enum(Stage),
+  start: z.number().optional(),
+  stop: z.number().optional(),
+  parameters: parameter.array(),
+  attachments: attachment.array(),
+  steps: z.lazy(() => step.array()),
+});
+const storedResult = z.object({
+  description: text.optional(),
+  labels: z.object({ name: text, value: text }).array(),
+  links: z.object({ url: text, name: text.optional(), type: text.optional() }).array(),
+  parameters: parameter.array(),
+  attachments: attachment.array(),
+  steps: step.array(),
+});
+
+export function takeAdditions(result: Omit<Additions, 'files'>, read: (source: string) => Buffer): Additions {
+  const files: AttachmentFiles = new Map();
+  const adopt = (original: Attachment): Attachment => {
+    const content = read(original.source);
+    const extension = /^\.\w{1,10}$/.exec(extname(original.source))?.[0] ?? '.bin';
+    const source = `${specFilePrefix}${md5(content)}-attachment${extension}`;
+    files.set(source, content);
+    return { ...original, source };
+  };
+  const adoptAll = (parent: StepResult): StepResult => ({
+    ...parent,
+    attachments: parent.attachments.map(adopt),
+    steps: parent.steps.map(adoptAll),
+  });
+  const { labels, links, parameters, description } = result;
+  const attachments = result.attachments.map(adopt);
+  return { labels, links, parameters, description, attachments, steps: result.steps.map(adoptAll), files };
+}
+
+/** Undefined when the stored result is missing or damaged: run.json alone is enough for a report. */
+export function readAdditions(allureDir: string, check: CheckResult): Additions | undefined {
+  const read = (name: string): Buffer => {
+    if (!allureFileName.test(name)) throw new Error(`${name} is not a file of reverify`);
+    return readLimited(join(allureDir, name));
+  };
+  try {
+    const stored = storedResult.parse(JSON.parse(read(`${uuidOf(check)}-result.json`).toString()));
+    const attachments = stored.attachments.filter(({ source }) => source.startsWith(specFilePrefix));
+    const steps = stored.steps.find(({ name }) => name === specStepsName)?.steps ?? [];
+    return takeAdditions({ ...stored, attachments, steps }, read);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,41 @@
+// Names and ids in allure-results/.
+import type { Attachment } from 'allure-js-commons';
+import type { CheckResult } from '../../helpers/scenario/result.ts';
+import { md5, oneLine } from '../text.ts';
+
+/** Tells our files from those of another suite that shares the folder. */
+export const allureFileName = /^reverify-(spec-)?[0-9a-f]{32}-(result\.json|attachment\.\w{1,10})$/;
+
+/** Starts the file name of an attachment that a spec made through Allure's own API. */
+export const specFilePrefix = 'reverify-spec-';
+
+const extensions = new Map([
+  ['text/plain', 'txt'],
+  ['application/json', 'json'],
+  ['application/yaml', 'yaml'],
+  ['image/svg+xml', 'svg'],
+]);
+
+export type AttachmentFiles = Map<string, string | Buffer>;
+
+/** Files are named after their content, so the same kubelet.conf from 250 nodes is stored once. */
+export function attach(files: AttachmentFiles, name: string, type: string, content: string): Attachment {
+  const source = `reverify-${md5(content)}-attachment.${extensions.get(type)}`;
+  files.set(source, content);
+  // Allure previews YAML only under this name.
+  return { name: oneLine(name), type: type === 'application/yaml' ? 'text/yaml' : type, source };
+}
+
+/** The same on every cluster and build. */
+export function testCaseIdOf({ bug, title }: Pick<CheckResult, 'bug' | 'title'>): string {
+  return md5(JSON.stringify([bug, title]));
+}
+
+/** The same on every build. */
+export function historyIdOf(check: Pick<CheckResult, 'bug' | 'title' | 'cluster'>): string {
+  return md5(JSON.stringify([check.bug, check.title, check.cluster]));
+}
+
+export function uuidOf(check: CheckResult): string {
+  return `reverify-${md5(JSON.stringify([check.bug, check.title, check.cluster, check.startMs]))}`;
+}

@@ -1,0 +1,56 @@
+// Findings as Allure steps.
+import { Stage, type Status as AllureStatus, type StepResult as AllureStep } from 'allure-js-commons';
+import type { Comparison, Findings, Status, StepResult } from '../../helpers/scenario/result.ts';
+import { commandScript } from '../commands.ts';
+import { foldSteps } from '../fold-steps.ts';
+import { oneLine, printable } from '../text.ts';
+import { attach, type AttachmentFiles } from './files.ts';
+
+export function plainStep(name: string, status: Status): AllureStep {
+  return {
+    name: oneLine(name),
+    status: status as AllureStatus,
+    statusDetails: {},
+    stage: Stage.FINISHED,
+    steps: [],
+    attachments: [],
+    parameters: [],
+  };
+}
+
+function comparisonStep({ subject, expected, actual, holds }: Comparison): AllureStep {
+  const parameters = Object.entries({ expected, actual }).map(([name, value]) => ({
+    name,
+    value: printable(value) || '(empty)',
+  }));
+  return { ...plainStep(subject, holds ? 'passed' : 'failed'), parameters };
+}
+
+function allureStep(step: StepResult, files: AttachmentFiles): AllureStep {
+  const { steps, attachments } = allureFindings(step, files, !('folded' in step));
+  return {
+    ...plainStep(step.name, step.status),
+    start: Math.round(step.startMs),
+    stop: Math.round(step.startMs + step.durationMs),
+    steps: [...steps, ...step.notes.map((note) => plainStep(`Note: ${note}`, 'passed'))],
+    attachments,
+  };
+}
+
+export function allureFindings(
+  findings: Findings,
+  files: AttachmentFiles,
+  fold = true,
+): Pick<AllureStep, 'steps' | 'attachments'> {
+  const { steps, comparisons, commands, attachments } = findings;
+  return {
+    steps: [
+      ...(fold ? foldSteps(steps) : steps).map((step) => allureStep(step, files)),
+      ...comparisons.map(comparisonStep),
+    ],
+    attachments: [
+      ...(commands.length > 0 ? [attach(files, 'Commands', 'text/plain', commandScript(commands))] : []),
+      ...attachments.map(({ name, mediaType, content }) => attach(files, name, mediaType, content)),
+    ],
+  };
+}

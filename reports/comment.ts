@@ -1,0 +1,137 @@
+// The comment with which QA closes a bug.
+import type { CheckResult, Findings, RunResult, Status, StepResult } from '../helpers/scenario/result.ts';
+import type { BugVerdict } from '../helpers/scenario/verdict.ts';
+import { formatDuration } from '../helpers/settings/duration.ts';
+import { commandScript } from './commands.ts';
+import { foldSteps } from './fold-steps.ts';
+import { fenced, inline } from './markdown.ts';
+import { buildsOf, clusterNamed, isLab, labNotice } from './run-facts.ts';
+import { count, formatTime, shorten, webLink } from './text.ts';
+
+/** Jira takes 32,767 characters in a comment, and Bugzilla twice that. */
+const maxCommentChars = 30_000;
+
+interface Detail {
+  /** How many levels of steps are shown. */
+  depth: number;
+  /** Of each kind of finding, in each step. */
+  items: number;
+  lines: number;
+  chars: number;
+}
+
+/** Tried in turn until the comment fits. */
+const details: Detail[] = [
+  { depth: 6, items: 12, lines: 40, chars: 3000 },
+  { depth: 3, items: 4, lines: 15, chars: 1000 },
+  { depth: 1, items: 2, lines: 8, chars: 500 },
+  { depth: 0, items: 1, lines: 4, chars: 300 },
+];
+
+const verdicts: Record<Status, string> = {
+  passed: 'Verified',
+  failed: 'Failed verification',
+  broken: 'Could not be verified',
+  skipped: 'Not verified',
+};
+
+export function commentFileName(bugId: string): string {
+  return `${bugId.replace(/[^\w-]/g, (char) => `%${char.charCodeAt(0).toString(16)}`)}.md`;
+}
+
+/** The last line of a comment. It names the file, so that a copy under another name is not taken for ours. */
+export function commentSignature(fileName: string): string {
+  return `Written by reverify as \`comments/${fileName}\`. The full evidence is in reverify-summary.html.\n`;
+}
+
+function trimmed(text: string, detail: Detail): string {
+  const lines = text.trimEnd().split('\n');
+  const kept = shorten(lines.slice(0, detail.lines).join('\n'), detail.chars);
+  return lines.length > detail.lines ? `${kept}\n… ${count(lines.length - detail.lines, 'more line')}` : kept;
+}
+
+function findingBlocks(findings: Findings, detail: Detail): string[] {
+  let omitted = 0;
+  const some = <T>(all: T[]): T[] => {
+    omitted += Math.max(0, all.length - detail.items);
+    return all.slice(0, detail.items);
+  };
+  // A command is shown whole or not at all: half of one is dangerous to paste.
+  const fitting = findings.commands.filter(({ text }) => text.length <= detail.chars * 2);
+  omitted += findings.commands.length - fitting.length;
+  const commands = some(fitting);
+  const comparisons = some(findings.comparisons.toSorted((a, b) => Number(a.holds) - Number(b.holds))).map(
+    ({ subject, expected, actual, holds }) =>
+      `${holds ? 'ok' : 'MISMATCH'}: ${shorten(subject, detail.chars)}\n` +
+      `  expected: ${trimmed(expected, detail)}\n  actual:   ${trimmed(actual, detail)}`,
+  );
+  return [
+    ...(commands.length > 0 ? [fenced(commandScript(commands))] : []),
+    ...some(findings.attachments.filter(({ excerpt }) => excerpt)).map(
+      ({ name, excerpt = '' }) => `From ${inline(name)}:\n${fenced(trimmed(excerpt, detail))}`,
+    ),
+    ...(comparisons.length > 0 ? [fenced(comparisons.join('\n'))] : []),
+    ...some(findings.notes).map((note) => `Note: ${inline(shorten(note, detail.chars))}`),
+    ...(omitted > 0 ? [`(${count(omitted, 'more item')} in the report.)`] : []),
+  ];
+}
+
+function stepBlocks(steps: StepResult[], parent: number[], detail: Detail): string[] {
+  if (parent.length >= detail.depth) return [];
+  const explained = new Map<Status, number>();
+  return foldSteps(steps).flatMap((step) => {
+    if ('folded' in step) return [`(${step.name} in the report.)`];
+    const path = [...parent, steps.indexOf(step) + 1];
+    const name = inline(shorten(step.name, detail.chars));
+    const heading = `Step ${path.join('.')}: ${name} (${step.status}, ${formatDuration(step.durationMs)})`;
+    // Among very many steps, one a node, the evidence of two stands for the rest.
+    explained.set(step.status, (explained.get(step.status) ?? 0) + 1);
+    if (parent.length > 0 && steps.length > 15 && (explained.get(step.status) ?? 0) > 2) return [heading];
+    return [heading, ...findingBlocks(step, detail), ...stepBlocks(step.steps, path, detail)];
+  });
+}
+
+function checkBlocks(check: CheckResult, run: RunResult, detail: Detail): string[] {
+  const { name, platform, version } = clusterNamed(run, check.cluster);
+  const took = check.status === 'skipped' ? '' : `, in ${formatDuration(check.durationMs)}`;
+  return [
+    `### ${inline(check.title)}: ${check.status}`,
+    `On ${inline(name)} (${inline(platform)}), build ${inline(version)}${took}.`,
+    ...(check.reason ? [fenced(trimmed(check.reason, detail))] : []),
+    ...stepBlocks(check.steps, [], detail),
+    ...findingBlocks(check, detail),
+  ];
+}
+
+function openingBlocks(bug: BugVerdict, checks: CheckResult[], run: RunResult): string[] {
+  // The headline names only the builds on which the verdict was reached.
+  const deciding = checks.filter(({ status }) => status === bug.status);
+  const builds = buildsOf({ ...run, clusters: deciding.map((check) => clusterNamed(run, check.cluster)) });
+  const link = webLink(bug.link);
+  return [
+    `## ${inline(bug.id)}: ${inline(bug.title)}`,
+    `**${verdicts[bug.status]}** on ${builds.length > 0 ? `build ${inline(builds.join(', '))}` : 'an unknown build'}, ` +
+      `${formatTime(run.startMs)}.`,
+    ...(checks.some((check) => isLab(clusterNamed(run, check.cluster))) ? [`**${labNotice}**`] : []),
+    `Component: ${inline(bug.component)}.${link ? ` Bug: <${link}>` : ''}`,
+    ...(bug.informing ? [`Informing until ${inline(bug.informing.until)}: ${inline(bug.informing.link)}`] : []),
+  ];
+}
+
+export function bugComment(bug: BugVerdict, run: RunResult): string {
+  const gravity: Status[] = ['failed', 'broken', 'passed', 'skipped'];
+  const checks = run.checks
+    .filter((check) => check.bug === bug.id)
+    .sort((a, b) => gravity.indexOf(a.status) - gravity.indexOf(b.status));
+  const signature = commentSignature(commentFileName(bug.id));
+  const cut = '(The rest does not fit in a comment.)';
+  const roomChars = maxCommentChars - signature.length - cut.length - 4;
+
+  let blocks: string[] = [];
+  for (const detail of details) {
+    blocks = [...openingBlocks(bug, checks, run), ...checks.flatMap((check) => checkBlocks(check, run, detail))];
+    if (blocks.join('\n\n').length <= roomChars) return [...blocks, signature].join('\n\n');
+  }
+  let usedChars = 0;
+  return [...blocks.filter((block) => (usedChars += block.length + 2) <= roomChars), cut, signature].join('\n\n');
+}

@@ -1,0 +1,43 @@
+// JSON files that say who wrote them, and how they are read back.
+import { readFileSync, statSync } from 'node:fs';
+import { z } from 'zod';
+import { messageOf } from '../errors.ts';
+
+const MiB = 1024 * 1024;
+export const maxFileBytes = 128 * MiB;
+
+export const jsonSignature = /^\{\s*"writtenBy":\s*"reverify"/;
+
+/** Within what a Date can hold. */
+export const epochMs = z.number().min(0).max(8.64e15);
+
+export function signedJson(content: object): string {
+  return `${JSON.stringify({ writtenBy: 'reverify', ...content }, null, 2)}\n`;
+}
+
+export function readLimited(path: string): Buffer {
+  const stats = statSync(path);
+  if (!stats.isFile()) throw new Error('it is not a file');
+  if (stats.size > maxFileBytes) throw new Error(`it is larger than the limit of ${maxFileBytes / MiB} MiB`);
+  return readFileSync(path);
+}
+
+/** Throws an error whose message completes "cannot be read: …". */
+export function readVersioned<T>(path: string, schema: z.ZodType<T>): T {
+  const text = readLimited(path).toString();
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (cause) {
+    // The parser's message would quote a file that may be someone else's.
+    throw new Error('it is not valid JSON', { cause });
+  }
+  const header = z.object({ writtenBy: z.literal('reverify'), formatVersion: z.number() }).safeParse(json);
+  if (!header.success) throw new Error('it is not a file of this kind written by reverify');
+  const { formatVersion } = header.data;
+  if (formatVersion !== 1) throw new Error(`it has format version ${formatVersion}, and this reverify reads version 1`);
+  const parsed = schema.safeParse(json);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  throw new Error(`it is damaged at ${issue?.path.join('.')}: ${issue?.message ?? messageOf(parsed.error)}`);
+}

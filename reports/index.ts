@@ -1,0 +1,20 @@
+// The writers load on first use, so that commands which write no report do not pay for them. Both entry points load
+// all of them at once: the TypeScript compiler does not survive a Ctrl-C, and reports are written after one.
+import type { RunResult } from '../helpers/scenario/result.ts';
+import type { RunFolder } from './folder/run-folder.ts';
+import type { MergeOptions } from './merge/merge-folders.ts';
+
+export { ReportUsageError } from './errors.ts';
+export type { MergeOptions, RunFolder };
+
+/** Creates the folder, and removes what an earlier reverify run left there and nothing else. */
+export async function openRunFolder(dir: string): Promise<RunFolder> {
+  const [{ OpenRunFolder }] = await Promise.all([import('./folder/run-folder.ts'), import('./merge/merge-folders.ts')]);
+  return new OpenRunFolder(dir);
+}
+
+/** Merges run folders into `options.out`, which becomes a run folder itself. */
+export async function mergeRuns(runDirs: string[], options: MergeOptions): Promise<{ run: RunResult; page: string }> {
+  const { mergeFolders } = await import('./merge/merge-folders.ts');
+  return mergeFolders(runDirs, options);
+}

@@ -1,0 +1,27 @@
+import type { RunResult } from '../helpers/scenario/result.ts';
+import { conclude } from '../helpers/scenario/verdict.ts';
+import { signedJson } from './folder/signed-json.ts';
+import { clustersOf, isLab, labNotice, lastPassOf } from './run-facts.ts';
+
+export function verdictFile(run: RunResult): string {
+  const { exitCode, outcome, reasons, bugs } = conclude(run);
+  const clusters = clustersOf(run);
+  return signedJson({
+    schemaVersion: 1,
+    exitCode,
+    outcome,
+    reasons,
+    restored: run.restored,
+    finished: run.finished,
+    startedAt: new Date(run.startMs).toISOString(),
+    durationMs: run.durationMs,
+    notice: clusters.some(isLab) ? labNotice : undefined,
+    warnings: run.warnings,
+    clusters: clusters.map((cluster) => ({ ...cluster, lab: isLab(cluster) })),
+    bugs,
+    checks: run.checks.map((check) => {
+      const { bug, title, cluster, status, reason, durationMs, optIn, stoppedIn } = check;
+      return { bug, title, cluster, status, reason, durationMs, optIn, stoppedIn, lastPass: lastPassOf(check) };
+    }),
+  });
+}

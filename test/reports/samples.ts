@@ -1,0 +1,150 @@
+// Run results to write reports from, and folders to write them to.
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { noFindings, type CheckResult, type RunResult } from '../../helpers/scenario/result.ts';
+import { openRunFolder } from '../../reports/index.ts';
+
+export const t0 = Date.UTC(2026, 2, 1, 2);
+export const minute = 60_000;
+export const day = 1440 * minute;
+export const hostile =
+  '</script><img src=x onerror="window.injected=1"> ]]> &lt; &amp; & $& \u0000\u001b[31m\ud800\n```\n# big [a](http://b.invalid) *c*';
+
+export const kubeletBug = {
+  id: 'BZ-1779348',
+  title: 'reservedSystemCPUs reaches the kubelet',
+  component: 'Machine Config Operator',
+  link: 'https://bugzilla.redhat.com/show_bug.cgi?id=1779348',
+};
+
+export const step = (name, more = {}): any => ({
+  ...noFindings(),
+  name,
+  status: 'passed',
+  startMs: t0,
+  durationMs: 1500,
+  ...more,
+});
+
+export const check = (more = {}): CheckResult => ({
+  ...noFindings(),
+  bug: kubeletBug.id,
+  title: 'reserves exactly the requested CPUs',
+  cluster: 'aws',
+  optIn: false,
+  status: 'passed',
+  reason: '',
+  stoppedIn: [],
+  startMs: t0,
+  durationMs: 14 * minute,
+  ...more,
+});
+
+/** A run on one cluster; its checks are moved to that cluster and that time. */
+export function run({ name = 'aws', version = '4.20.0-0.nightly-1', platform = 'AWS', ...more }: any = {}): RunResult {
+  const { checks = [check()], startMs = t0 } = more;
+  return {
+    startMs,
+    durationMs: 20 * minute,
+    finished: true,
+    clusters: [{ name, version, platform, topology: 'HighlyAvailable', server: 'https://api.example.test:6443' }],
+    bugs: [...new Set<string>(checks.map(({ bug }) => bug))].map((id) => ({ ...kubeletBug, id })),
+    required: [],
+    informing: [],
+    restored: true,
+    problems: [],
+    warnings: [],
+    ...more,
+    checks: checks.map((each) => ({ ...each, cluster: name, startMs })),
+  };
+}
+
+const nodeName = (index) => `ip-10-0-${128 + (index % 64)}-${index + 3}.ec2.internal`;
+
+export function rollout(nodes): any {
+  const wave = Math.ceil(nodes / 5);
+  const rows = Array.from({ length: nodes }, (_, index) => {
+    const startMs = t0 + (0.5 + Math.floor(index / wave) * 4) * minute + (index % 7) * 4000;
+    const edges = [t0, startMs, startMs + minute + (index % 5) * 9000, startMs + 3.4 * minute, t0 + 22 * minute];
+    const states = ['ready', 'cordoned', 'rebooting', index === 1 ? 'degraded' : 'updated'];
+    const spans = states.map((state, nth) => ({ state, startMs: edges[nth], endMs: edges[nth + 1] }));
+    return { label: nodeName(index), spans };
+  });
+  return { type: 'timeline', title: 'Rollout of pool worker', rows };
+}
+
+const points = (...pairs) => pairs.map(([seconds, value]) => ({ atMs: t0 + seconds * 1000, value }));
+
+export const progress: any = {
+  type: 'steps',
+  title: 'Maintenance progress',
+  unit: 'pods left',
+  endMs: t0 + 100_000,
+  series: [
+    { name: 'really on the node', points: points([0, 8], [12, 6], [25, 5], [41, 2], [70, 0]) },
+    { name: 'reported', points: points([0, 8], [14, 6], [62, 2], [74, 0]) },
+  ],
+  marks: [{ label: 'threshold: 30s without an update', atMs: t0 + 44_000 }],
+};
+
+/** The kubelet check with one step a node, failing on the node with the given index. */
+export function kubeletCheck(nodes, failing = -1): CheckResult {
+  const perNode = Array.from({ length: nodes }, (_, index) => {
+    const holds = index !== failing;
+    const actual = holds ? '0,2' : '(missing)';
+    return step(nodeName(index), {
+      status: holds ? 'passed' : 'failed',
+      commands: [{ origin: 'ran', text: `oc debug node/${nodeName(index)} -- cat /host/etc/kubernetes/kubelet.conf` }],
+      comparisons: [{ subject: 'kubelet.conf reservedSystemCPUs', expected: '0,2', actual, holds }],
+      attachments: [
+        {
+          name: 'kubelet.conf',
+          mediaType: 'application/yaml',
+          content: `maxPods: 250\nreservedSystemCPUs: ${actual}\n`,
+          excerpt: `reservedSystemCPUs: ${actual}`,
+        },
+      ],
+    });
+  });
+  const status = failing < 0 ? 'passed' : 'failed';
+  return check({
+    status,
+    reason: failing < 0 ? '' : `${nodeName(failing)}: expected reservedSystemCPUs to be "0,2", but it is missing.`,
+    stoppedIn: failing < 0 ? [] : ['Inspect each node', nodeName(failing)],
+    notes: ['The rollout took 22m.'],
+    steps: [
+      step('Label the pool', { commands: [{ origin: 'equivalent', text: 'oc label mcp worker custom-kubelet=a' }] }),
+      step('Wait for the rolling update', { durationMs: 13 * minute, charts: [rollout(nodes)] }),
+      step('Inspect each node', { status, steps: perNode }),
+    ],
+  });
+}
+
+/** Registers its own removal, so call it while a suite is being declared. */
+export function scratch(): (...names: string[]) => string {
+  let root: string | undefined;
+  after(() => root && rmSync(root, { recursive: true, force: true }));
+  return (...names) => join((root ??= mkdtempSync(join(tmpdir(), 'reverify-reports-'))), ...names);
+}
+
+export async function written(dir: string, result: RunResult): Promise<string> {
+  await (await openRunFolder(dir)).writeResults(result);
+  return dir;
+}
+
+export const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
+export const readJson = (...path: string[]) => JSON.parse(read(...path));
+
+export const allureResultsIn = (dir: string) =>
+  readdirSync(join(dir, 'allure-results'))
+    .filter((name) => name.endsWith('-result.json'))
+    .map((name) => readJson(dir, 'allure-results', name));
+
+/** A data file that Allure embedded in the page. */
+export function pageData(page: string, name: string): any {
+  const base64 = read(page)
+    .split(`d(${JSON.stringify(name)},"`)[1]!
+    .split('"')[0]!;
+  return JSON.parse(Buffer.from(base64, 'base64').toString());
+}

@@ -1,0 +1,109 @@
+import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import pMap from 'p-map';
+import type { Api } from '../api/client.ts';
+import { installCrds, readCrdFolder, type Crd } from '../api/crds.ts';
+import { isReady, nodes, pods, type Node } from '../api/kinds.ts';
+import { loadOperators, loadProfile } from '../catalog.ts';
+import { ControlPlane } from '../control-plane/index.ts';
+import { eras } from '../eras.ts';
+import type { Context, Operator, Setup } from '../extension.ts';
+import type { Host } from '../lifecycle/host.ts';
+import { publicFiles, stateDir } from '../lifecycle/lab-dir.ts';
+import { Fleet } from '../nodes/fleet.ts';
+import { simulatedMachines } from '../nodes/simulated/index.ts';
+import type { Plan } from '../options.ts';
+import { obtainPrograms } from '../programs/index.ts';
+import { identity, identityCrds } from './identity.ts';
+import { sweepNamespaces } from './namespace-sweeper.ts';
+import { ModelLogs, modelOf, operatorDeployment } from './operator-pods.ts';
+import { seed } from './seed.ts';
+import { writeOc, writeSettings } from './user-files.ts';
+
+async function setupOf({ dir, era, workers, faults, profile: profileName }: Plan): Promise<Setup> {
+  const profile = await loadProfile(profileName);
+  const { kubeconfig, hubKubeconfig } = publicFiles(dir);
+  const clusterId = randomUUID();
+  return {
+    ...{ dir, era, workers, profileName, profile, clusterId, kubeconfig },
+    hubKubeconfig: profile.hub ? hubKubeconfig : undefined,
+    faults: new Set(faults),
+    infrastructureName: `lab-${clusterId.slice(0, 5)}`,
+  };
+}
+
+/** A given CRD only ever replaces one of the lab's: an extra one would announce an operator that is not there. */
+function preferring(given: Crd[], own: Crd[]): Crd[] {
+  const byName = new Map(own.map((crd) => [crd.metadata.name, crd]));
+  return [...byName].map(([name, crd]) => given.find(({ metadata }) => metadata.name === name) ?? crd);
+}
+
+async function untilUsable(api: Api, nodeCount: number, operatorPodCount: number): Promise<void> {
+  const [nodeView, podView, accounts] = await Promise.all([
+    api.watch(nodes),
+    api.watch(pods),
+    api.watch({ apiVersion: 'v1', kind: 'ServiceAccount' }),
+  ]);
+  const usable = (node: Node): boolean =>
+    isReady(node) && !node.spec.taints?.some(({ key }) => key === 'node.kubernetes.io/not-ready');
+  await nodeView.until(() => nodeView.all().filter(usable).length >= nodeCount);
+  await podView.until(() => podView.all().filter((pod) => modelOf(pod) && isReady(pod)).length >= operatorPodCount);
+  await accounts.until(() => accounts.get('default/default'));
+}
+
+/** Starts everything, in order, and resolves when the cluster is ready. */
+export async function bringUp(plan: Plan, host: Host): Promise<void> {
+  const { dir, era } = plan;
+  const setup = await setupOf(plan);
+  const programs = await obtainPrograms(era, process.env, host);
+
+  host.progress(`Starting Kubernetes ${eras[era].kubernetes} for ${plan.profile}`);
+  const controlPlane = new ControlPlane(stateDir(dir, 'control-plane'), era, programs, host);
+  await controlPlane.startEtcd();
+  const [target, hub, operators, givenCrds] = await Promise.all([
+    controlPlane.startApiServer('target', plan.profile),
+    setup.profile.hub ? controlPlane.startApiServer('hub', `${plan.profile}-hub`) : undefined,
+    loadOperators(plan.profile),
+    plan.crds ? readCrdFolder(plan.crds) : [],
+  ]);
+  writeFileSync(setup.kubeconfig, target.kubeconfig, { mode: 0o600 });
+  if (hub) writeFileSync(publicFiles(dir).hubKubeconfig, hub.kubeconfig, { mode: 0o600 });
+  writeOc(setup, programs.oc);
+
+  host.progress(`Installing OpenShift ${eras[era].openshift}`);
+  const apiOf = (operator: Operator): Api => (operator.cluster === 'hub' && hub ? hub : target).api;
+  const running = [...operators].filter(([name]) => !plan.without.includes(name));
+  const deployments = running.flatMap(([name, operator]) => {
+    const pod = operator.pod?.(setup);
+    return pod && (pod.role === 'master' || plan.workers > 0) ? operatorDeployment(name, pod) : [];
+  });
+  await pMap(hub ? [target.api, hub.api] : [target.api], async (api) => {
+    const here = [...operators.values()].filter((operator) => apiOf(operator) === api);
+    const isTarget = api === target.api;
+    const crds = here.flatMap((operator) => operator.crds?.(setup) ?? []);
+    await installCrds(api, preferring(givenCrds, isTarget ? [...identityCrds, ...crds] : crds));
+    if (isTarget) controlPlane.startControllers();
+    const objects = here.flatMap((operator) => operator.seed?.(setup) ?? []);
+    await seed(api, isTarget ? [...identity(setup, api.url), ...objects, ...deployments] : objects);
+    await sweepNamespaces(api);
+  });
+
+  const logs = new ModelLogs();
+  const fleet = new Fleet(setup, await simulatedMachines(setup, target, plan.rebootMs, logs, host));
+  host.onStop(() => fleet.destroyAll());
+  const contextOf = (name: string, operator: Operator): Context => {
+    return { ...setup, api: apiOf(operator), target: target.api, hub: hub?.api, fleet, log: logs.logFor(name) };
+  };
+  await pMap(operators, async ([name, operator]) => operator.prepare?.(contextOf(name, operator)));
+
+  host.progress(`Booting 3 masters and ${plan.workers} workers`);
+  const specs = Array.from({ length: 3 + plan.workers }, (_, at) => fleet.nextSpec(at < 3 ? 'master' : 'worker'));
+  await pMap(specs, (spec) => fleet.add(spec), { concurrency: 16 });
+  await pMap(running, ([name, operator]) => operator.start(contextOf(name, operator)));
+  await untilUsable(target.api, specs.length, deployments.length);
+  writeSettings(
+    setup,
+    plan.rebootMs,
+    [...operators.values()].map((operator) => operator.settings?.(setup) ?? {}),
+  );
+}

@@ -1,0 +1,100 @@
+// The objects by which a cluster says that it is OpenShift.
+import { minimalCrd } from '../api/crds.ts';
+import { dated, timestamp, type Condition, type Kind, type Manifest } from '../api/kinds.ts';
+import { eras } from '../eras.ts';
+import type { Setup } from '../extension.ts';
+import { toolsImage } from './images.ts';
+
+const config = (kind: string): Kind => ({ apiVersion: 'config.openshift.io/v1', kind });
+const imageStreams: Kind = { apiVersion: 'image.openshift.io/v1', kind: 'ImageStream' };
+
+export const clusterOperators = config('ClusterOperator');
+
+export const identityCrds = [
+  minimalCrd(config('ClusterVersion'), { columns: { Version: '.status.desired.version' } }),
+  minimalCrd(clusterOperators, { shortNames: ['co'] }),
+  minimalCrd(config('Infrastructure')),
+  minimalCrd(imageStreams, { namespaced: true, shortNames: ['is'] }),
+];
+
+function healthy(trouble: string): Condition[] {
+  return dated([
+    { type: 'Available', status: 'True' },
+    { type: 'Progressing', status: 'False' },
+    { type: trouble, status: 'False' },
+  ]);
+}
+
+export function identity(setup: Setup, apiServerURL: string): Manifest[] {
+  const { era, profile, clusterId, infrastructureName } = setup;
+  const version = eras[era].openshift;
+  const release = { version, image: `registry.lab.test/openshift/release:${version}` };
+  const now = timestamp();
+  const operators = ['authentication', 'dns', 'ingress', 'kube-apiserver', 'machine-api', 'machine-config', 'network'];
+  // Making manifests writes the first; only an installer that also made the infrastructure writes the second.
+  const installs = ['openshift-install-manifests', ...(profile.installation === 'ipi' ? ['openshift-install'] : [])];
+  return [
+    {
+      ...config('ClusterVersion'),
+      metadata: { name: 'version' },
+      spec: { clusterID: clusterId },
+      status: {
+        desired: release,
+        history: [{ ...release, state: 'Completed', startedTime: now, completionTime: now, verified: false }],
+        conditions: healthy('Failing'),
+        availableUpdates: [],
+        observedGeneration: 1,
+        versionHash: 'lab',
+      },
+    },
+    {
+      ...config('Infrastructure'),
+      metadata: { name: 'cluster' },
+      spec: {},
+      status: {
+        infrastructureName,
+        apiServerURL,
+        apiServerInternalURI: 'https://api-int.lab.test:6443',
+        platform: profile.platform,
+        platformStatus: { type: profile.platform, [profile.platform.toLowerCase()]: profile.platformStatus },
+        ...(era === 'current' && {
+          controlPlaneTopology: 'HighlyAvailable',
+          infrastructureTopology: 'HighlyAvailable',
+          cpuPartitioning: 'None',
+        }),
+      },
+    },
+    ...operators.map((name) => ({
+      ...clusterOperators,
+      metadata: { name },
+      spec: {},
+      status: { conditions: healthy('Degraded'), versions: [{ name: 'operator', version }] },
+    })),
+    ...installs.map((name) => ({
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { name, namespace: 'openshift-config' },
+      data: { invoker: 'user', version: `v${version}` },
+    })),
+    {
+      apiVersion: 'scheduling.k8s.io/v1',
+      kind: 'PriorityClass',
+      metadata: { name: 'openshift-user-critical' },
+      value: 1_000_000_000,
+    },
+    {
+      ...imageStreams,
+      metadata: { name: 'tools', namespace: 'openshift' },
+      spec: {},
+      status: {
+        dockerImageRepository: '',
+        tags: [
+          {
+            tag: 'latest',
+            items: [{ created: now, dockerImageReference: toolsImage, image: toolsImage.split('@')[1], generation: 1 }],
+          },
+        ],
+      },
+    },
+  ];
+}

@@ -1,0 +1,13 @@
+import type { Fault } from '../extension.ts';
+
+export const toolsImage = `registry.lab.test/openshift/tools@sha256:${'70015'.padEnd(64, '0')}`;
+
+export const debugImageMissing: Fault = {
+  name: 'debug-image-missing',
+  profile: 'aws-upi',
+  description: 'No node can pull the image that oc debug asks for.',
+};
+
+export function canPull(image: string, faults: ReadonlySet<string>): boolean {
+  return !(faults.has(debugImageMissing.name) && image.endsWith('/support-tools'));
+}

@@ -1,0 +1,42 @@
+import { writeFileSync } from 'node:fs';
+import { quote } from 'shlex';
+import { stringify } from 'yaml';
+import type { Setup } from '../extension.ts';
+import { publicFiles, stateDir } from '../lifecycle/lab-dir.ts';
+import { mergeDeeply } from '../merge-deeply.ts';
+
+/** A wrapper that keeps oc away from ~/.kube. */
+export function writeOc({ dir, kubeconfig }: Setup, program: string): void {
+  const script = [
+    '#!/bin/sh',
+    `[ -n "$KUBECONFIG" ] || export KUBECONFIG=${quote(kubeconfig)}`,
+    `export KUBECACHEDIR=${quote(stateDir(dir, 'oc-cache'))} KUBERC=off`,
+    `exec ${quote(program)} "$@"`,
+  ];
+  writeFileSync(publicFiles(dir).oc, `${script.join('\n')}\n`, { mode: 0o755 });
+}
+
+export function writeSettings(setup: Setup, rebootMs: number, extras: object[]): void {
+  const withReboot = `${60 + Math.floor(rebootMs / 1000)}s`;
+  const settings = {
+    kubeconfig: 'kubeconfig',
+    ...(setup.hubKubeconfig && { hubKubeconfig: 'hub-kubeconfig' }),
+    oc: 'bin/oc',
+    clusterName: setup.profileName,
+    heartbeat: '1s',
+    // At the lab's pace, with room for a machine under load.
+    deadlines: {
+      request: '15s',
+      apiOutage: '60s',
+      stall: '3s',
+      controller: '30s',
+      configRetry: '15s',
+      nodeUpdate: withReboot,
+      nodeCommand: '60s',
+      podStart: '60s',
+      deletion: '60s',
+      machine: withReboot,
+    },
+  };
+  writeFileSync(publicFiles(setup.dir).settingsFile, stringify(extras.reduce(mergeDeeply, settings)));
+}

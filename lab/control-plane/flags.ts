@@ -1,0 +1,93 @@
+// Paths are relative to the folder that the programs run in.
+import type { Era } from '../eras.ts';
+
+export type Flags = Record<string, string | number | boolean>;
+
+/** A socket file of this name: it needs no port, and only the lab's user can reach it. */
+const etcdUrl = 'unix://etcd:2379';
+const etcdPeerUrl = 'unix://etcd:2380';
+
+export const etcdFlags: Flags = {
+  'data-dir': 'etcd-data',
+  'listen-client-urls': etcdUrl,
+  'advertise-client-urls': etcdUrl,
+  'listen-peer-urls': etcdPeerUrl,
+  'initial-advertise-peer-urls': etcdPeerUrl,
+  'initial-cluster': `default=${etcdPeerUrl}`,
+  'enable-grpc-gateway': false,
+  'election-timeout': 500,
+  'unsafe-no-fsync': true,
+};
+
+export const admissionConfig = {
+  apiVersion: 'apiserver.config.k8s.io/v1',
+  kind: 'AdmissionConfiguration',
+  plugins: [
+    {
+      name: 'PodSecurity',
+      configuration: {
+        apiVersion: 'pod-security.admission.config.k8s.io/v1',
+        kind: 'PodSecurityConfiguration',
+        defaults: { enforce: 'restricted', warn: 'restricted' },
+      },
+    },
+  ],
+};
+
+export function apiServerFlags(era: Era, cluster: string, port: number): Flags {
+  return {
+    'etcd-servers': etcdUrl,
+    'etcd-prefix': `/${cluster}`,
+    'bind-address': '127.0.0.1',
+    'advertise-address': '127.0.0.1',
+    'secure-port': port,
+    'endpoint-reconciler-type': 'none',
+    'service-cluster-ip-range': '172.30.0.0/16',
+    'tls-cert-file': `${cluster}/serving.crt`,
+    'tls-private-key-file': `${cluster}/serving.key`,
+    'client-ca-file': `${cluster}/ca.crt`,
+    'kubelet-client-certificate': `${cluster}/admin.crt`,
+    'kubelet-client-key': `${cluster}/admin.key`,
+    // A simulated node has a made-up internal address, and gives loopback as its external one.
+    'kubelet-preferred-address-types': 'ExternalIP,InternalIP',
+    'service-account-key-file': `${cluster}/tokens.key`,
+    'service-account-signing-key-file': `${cluster}/tokens.key`,
+    'service-account-issuer': 'https://kubernetes.default.svc',
+    'authorization-mode': 'RBAC',
+    'allow-privileged': true,
+    profiling: false,
+    ...(era === '4.3'
+      ? { 'insecure-port': 0, 'api-audiences': 'https://kubernetes.default.svc' }
+      : { 'admission-control-config-file': 'admission.json', 'enable-priority-and-fairness': false }),
+  };
+}
+
+function componentFlags(era: Era): Flags {
+  return {
+    kubeconfig: 'target/kubeconfig',
+    'leader-elect': false,
+    'secure-port': 0,
+    'kube-api-qps': 500,
+    'kube-api-burst': 1000,
+    ...(era === '4.3' && { port: 0 }),
+  };
+}
+
+export const schedulerFlags = componentFlags;
+
+export function controllerManagerFlags(era: Era): Flags {
+  const controllers = [
+    ...['clusterrole-aggregation', 'daemonset', 'deployment', 'disruption', 'garbagecollector', 'namespace'],
+    ...['nodelifecycle', 'podgc', 'replicaset', 'serviceaccount', 'serviceaccount-token'],
+    ...(era === '4.3' ? [] : ['root-ca-cert-publisher', 'taint-eviction-controller']),
+  ];
+  return {
+    ...componentFlags(era),
+    controllers: controllers.join(','),
+    'service-account-private-key-file': 'target/tokens.key',
+    'root-ca-file': 'target/ca.crt',
+    'node-monitor-period': '1s',
+    // Left alone, it makes a folder under /usr/libexec.
+    'flex-volume-plugin-dir': 'volume-plugins',
+  };
+}

@@ -1,0 +1,5 @@
+import { register } from 'tsx/esm/api';
+
+// The tsconfig.json of whatever folder the user stands in must not change how the lab compiles.
+register({ tsconfig: false });
+await import('./supervisor.ts');

@@ -1,0 +1,66 @@
+import { minimalCrd } from '../../api/crds.ts';
+import type { Operator } from '../../extension.ts';
+import { bootstrap, installedObjects } from './bootstrap.ts';
+import { startDrainController } from './drain-controller.ts';
+import { kubeletConfigs, machineConfigs, pools } from './kinds.ts';
+import { startKubeletConfigController } from './kubelet-config-controller.ts';
+import { startNodeController } from './node-controller.ts';
+import { startNodeDaemons } from './node-daemon.ts';
+import { startRenderController } from './render-controller.ts';
+
+const faults = {
+  'BZ-1779348': 'The controller does not know reservedSystemCPUs, drops it, and reports Success.',
+  'BZ-1840881': "A pool's KubeletConfigs share one MachineConfig, so deleting either loses both.",
+  'BZ-1841358': 'A KubeletConfig that matched no pool is never tried again.',
+  'BZ-1946513': 'systemReserved stays in kubelet.conf, where the flag from the node-sizing file overrides it.',
+  'OCPBUGS-14399': "protectKernelDefaults: false is taken for unset, so the template's true wins.",
+  'pool-degraded': 'A file on one worker was edited by hand, which degrades the worker pool.',
+};
+
+const poolColumns = {
+  Config: '.status.configuration.name',
+  ...Object.fromEntries(
+    ['Updated', 'Updating', 'Degraded'].map((type) => [type, `.status.conditions[?(@.type=="${type}")].status`]),
+  ),
+};
+
+export default {
+  profiles: 'all',
+  faults: Object.entries(faults).map(([name, description]) => ({ name, profile: 'aws-upi', description })),
+  crds: () => [
+    minimalCrd(pools, { shortNames: ['mcp'], columns: poolColumns }),
+    minimalCrd(machineConfigs, { shortNames: ['mc'], subresources: {} }),
+    minimalCrd(kubeletConfigs),
+  ],
+  seed: installedObjects,
+  pod: () => ({
+    namespace: 'openshift-machine-config-operator',
+    name: 'machine-config-controller',
+    container: 'machine-config-controller',
+    labels: { 'k8s-app': 'machine-config-controller' },
+    role: 'master',
+  }),
+
+  async prepare(context) {
+    await bootstrap(context);
+    await startNodeDaemons(context);
+  },
+
+  async start(context) {
+    const { api, era, faults, workers } = context;
+    await startKubeletConfigController(context);
+    await startRenderController(context);
+    await startNodeController(context);
+    if (era === 'current') await startDrainController(context);
+    const view = await api.watch(pools);
+    const degraded = faults.has('pool-degraded') ? Math.min(1, workers) : 0;
+    await view.until(() => {
+      const [master, worker] = [view.get('master')?.status, view.get('worker')?.status];
+      return (
+        master?.readyMachineCount === 3 &&
+        worker?.degradedMachineCount === degraded &&
+        (worker.readyMachineCount ?? 0) >= workers - degraded
+      );
+    });
+  },
+} satisfies Operator;

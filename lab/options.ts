@@ -1,0 +1,80 @@
+import path from 'node:path';
+import { readCrdFolder } from './api/crds.ts';
+import { faultsOf, labFaults, labProfiles, loadOperators } from './catalog.ts';
+import { eras, type Era } from './eras.ts';
+import { checkProgramSource } from './programs/index.ts';
+import { LabUsageError } from './usage-error.ts';
+
+export interface LabOptions {
+  dir: string;
+  /** By default, aws-upi. */
+  profile?: string;
+  era?: Era;
+  workers?: number;
+  faults?: string[];
+  nodes?: 'simulated' | 'real';
+  /** Operators to leave out. Their CRDs stay. */
+  without?: string[];
+  /** A folder of CRD files to install in place of the lab's own. */
+  crds?: string;
+  /** How long a simulated node stays down in a reboot. */
+  rebootMs?: number;
+  onProgress?: (line: string) => void;
+  /** Aborts a start, and cleans up. */
+  signal?: AbortSignal;
+  /** The lab also stops, and removes its files, when the calling process dies. */
+  tied?: boolean;
+}
+
+/** Checked options with their defaults, as sent to the supervisor. */
+export type Plan = Required<Omit<LabOptions, 'crds' | 'onProgress' | 'signal'>> & Pick<LabOptions, 'crds'>;
+
+function oneOf<T extends string>(what: string, given: string, valid: T[]): T {
+  const found = valid.find((name) => name.toLowerCase() === String(given).toLowerCase());
+  if (!found) throw new LabUsageError(`Unknown ${what} "${given}". Valid: ${[...new Set(valid)].join(', ')}.`);
+  return found;
+}
+
+function wholeNumber(what: string, given: number, most: number): number {
+  if (Number.isInteger(given) && given >= 0 && given <= most) return given;
+  throw new LabUsageError(`${what} must be a whole number from 0 to ${most}, not ${given}.`);
+}
+
+export async function planLab(options: LabOptions): Promise<Plan> {
+  if (!options.dir) throw new LabUsageError('The lab needs a folder to keep its files in.');
+  const profile = oneOf('profile', options.profile ?? 'aws-upi', await labProfiles());
+  const era = oneOf('era', options.era ?? 'current', Object.keys(eras) as Era[]);
+  const nodes = oneOf('kind of nodes', options.nodes ?? 'simulated', ['simulated', 'real']);
+  if (nodes === 'real') throw new LabUsageError('This lab has simulated nodes only.');
+
+  const operators = await loadOperators(profile);
+  const without = (options.without ?? []).map((name) => oneOf(`${profile} operator`, name, [...operators.keys()]));
+  const known = await labFaults();
+  const possible = faultsOf([...operators].filter(([name]) => !without.includes(name)).map(([, model]) => model));
+  const faults = (options.faults ?? []).map((given) => {
+    const name = oneOf(
+      'fault',
+      given,
+      known.map((fault) => fault.name),
+    );
+    if (possible.some((fault) => fault.name === name)) return name;
+    const home = known.find((fault) => fault.name === name)?.profile;
+    throw new LabUsageError(`Fault ${name} needs profile ${home}, with the operator that has the fault left in.`);
+  });
+
+  const crds = options.crds === undefined ? undefined : path.resolve(options.crds);
+  if (crds) await readCrdFolder(crds);
+  checkProgramSource(era, process.env);
+  return {
+    dir: path.resolve(options.dir),
+    profile,
+    era,
+    nodes,
+    without,
+    faults,
+    crds,
+    workers: wholeNumber('workers', options.workers ?? 3, 1000),
+    rebootMs: wholeNumber('rebootMs', options.rebootMs ?? 800, 3_600_000),
+    tied: options.tied ?? false,
+  };
+}

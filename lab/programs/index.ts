@@ -1,0 +1,75 @@
+import path from 'node:path';
+import { eras, type Era } from '../eras.ts';
+import type { Host } from '../lifecycle/host.ts';
+import { LabUsageError } from '../usage-error.ts';
+import { cacheDir, canCreate, publish, removeFolder, scratchDir, withCacheLock } from './cache.ts';
+import { findConda, installFromConda } from './conda.ts';
+import { installFromReleases } from './download.ts';
+import { findProgram } from './find.ts';
+import { pinsOf, type Pin, type ProgramName } from './pins.ts';
+
+/** Where each program is. The kubelet may be missing from a folder of the user's. */
+export type Programs = Record<Exclude<ProgramName, 'kubelet'>, string> & { kubelet?: string };
+
+const fetchAllowedMs = 60 * 60_000;
+
+function cachedAt(pin: Pin, env: NodeJS.ProcessEnv): string {
+  return path.join(cacheDir(env), `${pin.name}-${pin.version}-${process.platform}-${process.arch}`);
+}
+
+function foldersFor(pin: Pin, era: Era, env: NodeJS.ProcessEnv): string[] {
+  const given = env.REVERIFY_LAB_PROGRAMS;
+  return given ? [path.join(given, eras[era].kubernetes), given] : [path.join(cachedAt(pin, env), 'bin')];
+}
+
+function missingFrom(folders: string[], pin: Pin): ProgramName[] {
+  return pin.programs.filter((name) => name !== 'kubelet' && !findProgram(name, folders));
+}
+
+/** Throws unless the programs are at hand or can be fetched. Changes nothing. */
+export function checkProgramSource(era: Era, env: NodeJS.ProcessEnv): void {
+  if (process.platform === 'win32') throw new LabUsageError('The lab does not run on Windows. Use WSL.');
+  const missing = pinsOf(era)
+    .flatMap((pin) => missingFrom(foldersFor(pin, era, env), pin))
+    .join(', ');
+  if (!missing) return;
+  if (env.REVERIFY_LAB_PROGRAMS) {
+    throw new LabUsageError(`REVERIFY_LAB_PROGRAMS names ${env.REVERIFY_LAB_PROGRAMS}, which lacks ${missing}.`);
+  }
+  if (!canCreate(cacheDir(env))) throw new LabUsageError(`Cannot write to the program cache ${cacheDir(env)}.`);
+  if (process.platform !== 'linux' && !findConda(env)) {
+    throw new LabUsageError(`The lab needs ${missing}. Install micromamba, or set REVERIFY_LAB_PROGRAMS.`);
+  }
+}
+
+async function fetchPin(pin: Pin, env: NodeJS.ProcessEnv, host: Host): Promise<void> {
+  const staged = path.join(scratchDir(cacheDir(env)), pin.name);
+  const conda = findConda(env);
+  const source = conda ? `conda-forge with ${path.basename(conda)}` : "its maker's releases";
+  host.progress(`Fetching ${pin.name} ${pin.version} from ${source} into ${cacheDir(env)}`, fetchAllowedMs);
+  if (conda) await installFromConda(conda, pin, staged, env, host.children);
+  else await installFromReleases(pin, staged, env.REVERIFY_LAB_MIRROR, host.progress);
+  const missing = missingFrom([path.join(staged, 'bin')], pin);
+  if (missing.length > 0) throw new Error(`${pin.name} ${pin.version} came without ${missing.join(', ')}.`);
+  publish(staged, cachedAt(pin, env));
+}
+
+export async function obtainPrograms(era: Era, env: NodeJS.ProcessEnv, host: Host): Promise<Programs> {
+  checkProgramSource(era, env);
+  const pins = pinsOf(era);
+  const lacking = (): Pin[] => pins.filter((pin) => missingFrom(foldersFor(pin, era, env), pin).length > 0);
+  if (lacking().length > 0) {
+    const cache = cacheDir(env);
+    const onExit = (): void => removeFolder(scratchDir(cache));
+    process.once('exit', onExit);
+    await withCacheLock(
+      cache,
+      () => host.progress('Waiting for another lab to fetch the programs', fetchAllowedMs),
+      async () => {
+        for (const pin of lacking()) await fetchPin(pin, env, host);
+      },
+    ).finally(() => process.off('exit', onExit));
+  }
+  const found = pins.flatMap((pin) => pin.programs.map((name) => [name, findProgram(name, foldersFor(pin, era, env))]));
+  return Object.fromEntries(found) as Programs;
+}

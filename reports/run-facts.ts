@@ -2,7 +2,7 @@
 import type { CheckResult, ClusterInfo, Findings, RunResult } from '../helpers/scenario/result.ts';
 
 export const labNotice =
-  'This ran on the reverify lab, where the operators were models. ' +
+  'A build that ends in -lab is the reverify lab, where the operators were models. ' +
   'A pass there is evidence about the suite, not about OpenShift.';
 
 /** Starts the note that a history file adds to a failing check. */

@@ -15,38 +15,49 @@ export interface Additions extends Pick<
   files: AttachmentFiles;
 }
 
+export const noAdditions: Additions = {
+  labels: [],
+  links: [],
+  parameters: [],
+  attachments: [],
+  steps: [],
+  files: new Map(),
+};
+
 /** The step that holds the steps which a spec made through Allure's API. */
 export const specStepsName = 'Added by the spec';
 
 const text = z.string();
 const attachment = z.object({ name: text, type: text.optional(), source: text });
-const parameter = z.object({ name: text, value: text, mode: z.enum(['hidden', 'masked', 'default']).optional() });
+const value = z.coerce.string();
+const parameter = z.object({ name: text, value, mode: z.enum(['hidden', 'masked', 'default']).optional() });
+// The step that Allure wraps around an attachment lacks fields that its type promises.
 const step: z.ZodType<StepResult> = z.object({
   name: text.optional(),
   status: z.enum(Status).optional(),
-  statusDetails: z.object({ message: text.optional() }),
-  stage: z.enum(Stage),
+  statusDetails: z.object({ message: text.optional() }).default({}),
+  stage: z.enum(Stage).default(Stage.FINISHED),
   start: z.number().optional(),
   stop: z.number().optional(),
-  parameters: parameter.array(),
-  attachments: attachment.array(),
-  steps: z.lazy(() => step.array()),
+  parameters: parameter.array().default([]),
+  attachments: attachment.array().default([]),
+  steps: z.lazy(() => step.array()).default([]),
 });
-const storedResult = z.object({
+const resultSchema = z.object({
   description: text.optional(),
-  labels: z.object({ name: text, value: text }).array(),
+  labels: z.object({ name: text, value }).array(),
   links: z.object({ url: text, name: text.optional(), type: text.optional() }).array(),
   parameters: parameter.array(),
   attachments: attachment.array(),
   steps: step.array(),
 });
 
-export function takeAdditions(result: Omit<Additions, 'files'>, read: (source: string) => Buffer): Additions {
+function takeAdditions(result: Omit<Additions, 'files'>, read: (source: string) => Buffer): Additions {
   const files: AttachmentFiles = new Map();
   const adopt = (original: Attachment): Attachment => {
     const content = read(original.source);
     const extension = /^\.\w{1,10}$/.exec(extname(original.source))?.[0] ?? '.bin';
-    const source = `${specFilePrefix}${md5(content)}-attachment${extension}`;
+    const source = `${specFilePrefix}${md5(original.name + md5(content))}-attachment${extension}`;
     files.set(source, content);
     return { ...original, source };
   };
@@ -60,6 +71,14 @@ export function takeAdditions(result: Omit<Additions, 'files'>, read: (source: s
   return { labels, links, parameters, description, attachments, steps: result.steps.map(adoptAll), files };
 }
 
+/** Never throws, since an error in a listener stops mocha for good. A malformed result says so instead. */
+export function recordedAdditions(result: TestResult, read: (source: string) => Buffer): Additions {
+  const parsed = resultSchema.safeParse(result);
+  if (parsed.success) return takeAdditions(parsed.data, read);
+  const description = `What the spec added through Allure is malformed: ${z.prettifyError(parsed.error)}`;
+  return { ...noAdditions, description };
+}
+
 /** Undefined when the stored result is missing or damaged: run.json alone is enough for a report. */
 export function readAdditions(allureDir: string, check: CheckResult): Additions | undefined {
   const read = (name: string): Buffer => {
@@ -67,7 +86,7 @@ export function readAdditions(allureDir: string, check: CheckResult): Additions 
     return readLimited(join(allureDir, name));
   };
   try {
-    const stored = storedResult.parse(JSON.parse(read(`${uuidOf(check)}-result.json`).toString()));
+    const stored = resultSchema.parse(JSON.parse(read(`${uuidOf(check)}-result.json`).toString()));
     const attachments = stored.attachments.filter(({ source }) => source.startsWith(specFilePrefix));
     const steps = stored.steps.find(({ name }) => name === specStepsName)?.steps ?? [];
     return takeAdditions({ ...stored, attachments, steps }, read);

@@ -18,9 +18,9 @@ const extensions = new Map([
 
 export type AttachmentFiles = Map<string, string | Buffer>;
 
-/** Files are named after their content, so the same kubelet.conf from 250 nodes is stored once. */
+/** Files are named after name and content: the same kubelet.conf from 250 nodes is stored once, under one name. */
 export function attach(files: AttachmentFiles, name: string, type: string, content: string): Attachment {
-  const source = `reverify-${md5(content)}-attachment.${extensions.get(type)}`;
+  const source = `reverify-${md5(`${name}\n${content}`)}-attachment.${extensions.get(type)}`;
   files.set(source, content);
   // Allure previews YAML only under this name.
   return { name: oneLine(name), type: type === 'application/yaml' ? 'text/yaml' : type, source };

@@ -1,10 +1,11 @@
 import { InMemoryWriter } from 'allure-js-commons/sdk/reporter';
 import AllureMochaReporter from 'allure-mocha';
+import type Mocha from 'mocha';
 import type { CheckResult } from '../../helpers/scenario/result.ts';
-import { takeAdditions, type Additions } from './additions.ts';
+import { recordedAdditions, type Additions } from './additions.ts';
 
 // The package's declarations describe its CommonJS build, where the class is a property of the default export.
-const Reporter = AllureMochaReporter as unknown as new (runner: Mocha.Runner, options: Mocha.MochaOptions) => unknown;
+const Reporter = AllureMochaReporter as unknown as typeof AllureMochaReporter.default;
 
 /** Runs allure-mocha into memory, so that no uncorrected result reaches the disk. Returns a look-up by check. */
 export function recordMocha(runner: Mocha.Runner): (check: CheckResult) => Additions | undefined {
@@ -24,7 +25,7 @@ export function recordMocha(runner: Mocha.Runner): (check: CheckResult) => Addit
   runner.on('test end', (test) => {
     const result = writer.tests.splice(0).at(-1);
     if (!result) return;
-    const additions = takeAdditions(result, (source) => Buffer.from(writer.attachments[source] ?? ''));
+    const additions = recordedAdditions(result, (source) => Buffer.from(writer.attachments[source] ?? ''));
     recorded.push({ suites: test.titlePath().slice(0, -1), title: test.title, additions });
   });
   return (check) =>

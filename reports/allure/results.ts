@@ -4,7 +4,7 @@ import type { CheckResult, RunResult } from '../../helpers/scenario/result.ts';
 import { chartSvg } from '../charts/chart.ts';
 import { claimName, clusterNamed, isLab, labNotice, lastPassOf, withNested } from '../run-facts.ts';
 import { escapeMarkup, oneLine, printable, webLink } from '../text.ts';
-import { specStepsName, type Additions } from './additions.ts';
+import { noAdditions, specStepsName, type Additions } from './additions.ts';
 import { attach, historyIdOf, testCaseIdOf, uuidOf, type AttachmentFiles } from './files.ts';
 import { allureFindings, plainStep } from './steps.ts';
 
@@ -12,8 +12,6 @@ export interface AllureResults {
   results: Map<CheckResult, TestResult>;
   attachments: AttachmentFiles;
 }
-
-const noAdditions: Additions = { labels: [], links: [], parameters: [], attachments: [], steps: [], files: new Map() };
 
 /** They describe the machine that ran the suite, or would regroup the checks. */
 const droppedLabels = ['host', 'thread', 'package', 'subSuite', '_fallbackTestCaseId'];

@@ -1,6 +1,6 @@
 // Findings as Allure steps.
 import { Stage, type Status as AllureStatus, type StepResult as AllureStep } from 'allure-js-commons';
-import type { Comparison, Findings, Status, StepResult } from '../../helpers/scenario/result.ts';
+import type { CheckResult, Comparison, Status, StepResult } from '../../helpers/scenario/result.ts';
 import { commandScript } from '../commands.ts';
 import { foldSteps } from '../fold-steps.ts';
 import { oneLine, printable } from '../text.ts';
@@ -18,6 +18,12 @@ export function plainStep(name: string, status: Status): AllureStep {
   };
 }
 
+/** Allure shows a step without times as "unknown". */
+function atEndOf(parent: StepResult | CheckResult, step: AllureStep): AllureStep {
+  const endMs = Math.round(parent.startMs + parent.durationMs);
+  return { ...step, start: endMs, stop: endMs };
+}
+
 function comparisonStep({ subject, expected, actual, holds }: Comparison): AllureStep {
   const parameters = Object.entries({ expected, actual }).map(([name, value]) => ({
     name,
@@ -28,17 +34,18 @@ function comparisonStep({ subject, expected, actual, holds }: Comparison): Allur
 
 function allureStep(step: StepResult, files: AttachmentFiles): AllureStep {
   const { steps, attachments } = allureFindings(step, files, !('folded' in step));
+  const notes = step.notes.map((note) => atEndOf(step, plainStep(`Note: ${note}`, 'passed')));
   return {
     ...plainStep(step.name, step.status),
     start: Math.round(step.startMs),
     stop: Math.round(step.startMs + step.durationMs),
-    steps: [...steps, ...step.notes.map((note) => plainStep(`Note: ${note}`, 'passed'))],
+    steps: [...steps, ...notes],
     attachments,
   };
 }
 
 export function allureFindings(
-  findings: Findings,
+  findings: StepResult | CheckResult,
   files: AttachmentFiles,
   fold = true,
 ): Pick<AllureStep, 'steps' | 'attachments'> {
@@ -46,7 +53,7 @@ export function allureFindings(
   return {
     steps: [
       ...(fold ? foldSteps(steps) : steps).map((step) => allureStep(step, files)),
-      ...comparisons.map(comparisonStep),
+      ...comparisons.map((comparison) => atEndOf(findings, comparisonStep(comparison))),
     ],
     attachments: [
       ...(commands.length > 0 ? [attach(files, 'Commands', 'text/plain', commandScript(commands))] : []),

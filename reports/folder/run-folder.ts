@@ -1,5 +1,6 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import type Mocha from 'mocha';
 import type { CheckResult, RunResult } from '../../helpers/scenario/result.ts';
 import { conclude } from '../../helpers/scenario/verdict.ts';
 import type { Additions } from '../allure/additions.ts';

@@ -15,7 +15,7 @@ function headline(verdict: Verdict, run: RunResult): string {
   if (verdict.outcome === 'regression') return 'Do not ship: a fixed bug is back';
   if (verdict.outcome === 'inconclusive') return 'Inconclusive: this build is not verified';
   if (verdict.outcome === 'interrupted') return 'Interrupted: this build is not verified';
-  if (run.clusters.some(isLab)) return 'Verified on the lab: says nothing about a real build';
+  if (run.clusters.every(isLab)) return 'Verified on the lab: says nothing about a real build';
   return buildsOf(run).length > 1 ? 'Verified, but not on one build' : 'Verified: nothing here blocks this build';
 }
 

@@ -23,6 +23,8 @@ try {
     name,
     environments,
     categories,
+    // The page already shows these as parameters and links.
+    hideLabels: ['parentSuite', 'bug', 'cluster', 'build'],
     historyPath,
     appendHistory: false,
     output: devNull,

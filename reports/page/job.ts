@@ -37,7 +37,6 @@ const options = {
   charts: [
     { type: 'currentStatus', title: 'Current status' },
     { type: 'statusDynamics', title: 'Status across reports' },
-    { type: 'statusTransitions', title: 'Fixed and regressed' },
     { type: 'durationDynamics', title: 'Duration across reports' },
   ],
 };

@@ -15,7 +15,7 @@ const analytics = /<script async src="https:\/\/www\.googletagmanager\.com[^>]*>
 /** Holds even if Allure or an attachment refers to something remote. */
 const offlinePolicy = `<meta http-equiv="Content-Security-Policy" content="default-src 'unsafe-inline' 'unsafe-eval' data: blob:">`;
 
-async function runGenerator(job: GeneratorJob): Promise<string> {
+async function runGenerator(job: GeneratorJob, startsLeft = 3): Promise<string> {
   const result = await execa(process.execPath, [fileURLToPath(new URL('generator.js', import.meta.url))], {
     input: JSON.stringify(job),
     // In its own process group, out of reach of the terminal's Ctrl-C.
@@ -28,6 +28,8 @@ async function runGenerator(job: GeneratorJob): Promise<string> {
     timeout: generatorTimeoutMs,
     reject: false,
   });
+  // Between its fork and its move to a group of its own, a Ctrl-C still reaches it.
+  if (result.signal === 'SIGINT' && startsLeft > 1) return runGenerator(job, startsLeft - 1);
   if (result.failed) throw new Error(`Allure could not build the page: ${result.stderr || result.shortMessage}`);
   return result.stdout;
 }

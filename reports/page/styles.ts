@@ -2,12 +2,19 @@
 
 /** Allure routes by the address's fragment. On a check's page, the first screen shrinks to one line. */
 export const routeScript = `{
-  const follow = () => document.documentElement.classList.toggle('rv-detail', /^#\\/?[0-9a-f]{32}|^#\\/?charts|[0-9a-f]{32}/.test(location.hash));
+  const follow = () => document.documentElement.classList.toggle('rv-detail', /[0-9a-f]{32}|^#\\/?charts/.test(location.hash));
   for (const event of ['hashchange', 'popstate', 'pushState', 'replaceState']) addEventListener(event, follow);
   follow();
 }`;
 
 export const styles = `
+/* Allure cannot start in a sandboxed frame, and its spinner would cover the verdict for good. */
+#allure-app-loader { display: none !important; }
+#app:empty::before { display: block; padding: 16px 24px; font: 14px system-ui, sans-serif; color: #59636e;
+  content: 'If the steps and evidence do not appear here, open this file in a tab of its own.'; }
+body:has(#app:empty) .rv-check a { pointer-events: none; }
+/* Allure would shrink a chart of many nodes to the height of the window. */
+#app img:is([src^='blob:'], [src^='data:image/svg']) { max-height: none !important; max-width: 100%; }
 #rv-summary, #rv-back {
   --rv-text: #1f2328; --rv-muted: #59636e; --rv-line: #d8dee4; --rv-page: #fff; --rv-link: #0b5cad;
   font: 14px/1.4 system-ui, sans-serif; color: var(--rv-text); background: var(--rv-page); overflow-wrap: anywhere;

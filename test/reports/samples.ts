@@ -2,6 +2,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { noFindings, type CheckResult, type RunResult } from '../../helpers/scenario/result.ts';
 import { openRunFolder } from '../../reports/index.ts';
 
@@ -148,3 +149,12 @@ export function pageData(page: string, name: string): any {
     .split('"')[0]!;
   return JSON.parse(Buffer.from(base64, 'base64').toString());
 }
+
+export const refusal = (attempt: Promise<unknown>): Promise<Error> =>
+  attempt.then(
+    () => Promise.reject(new Error('It was not refused')),
+    (error) => error,
+  );
+
+export const program = (name: string) => fileURLToPath(new URL(`programs/${name}`, import.meta.url));
+export const fixture = (name: string) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));

@@ -1,0 +1,54 @@
+import { expect } from 'chai';
+import MarkdownIt from 'markdown-it';
+import { conclude } from '../../helpers/scenario/verdict.ts';
+import { bugComment } from '../../reports/comment.ts';
+import { check, hostile, kubeletCheck, run, step } from './samples.ts';
+
+const commentOn = (...checks) => {
+  const result = run({ checks });
+  return bugComment(conclude(result).bugs[0]!, result);
+};
+
+describe('the bug comment', () => {
+  it('gives verdict, build, steps, commands and evidence', () => {
+    expect(commentOn(kubeletCheck(3)))
+      .to.include('**Verified** on build 4.20.0-0.nightly-1')
+      .and.include('Step 2: Wait for the rolling update (passed, 13m)')
+      .and.include('# equivalent of an API call:\noc label mcp worker')
+      .and.include('# ran:\noc debug node/ip-10-0-130-5')
+      .and.include('reservedSystemCPUs: 0,2')
+      .and.include('Note: The rollout took 22m.')
+      .and.not.include('maxPods');
+  });
+
+  it('keeps the one failing node of 250 and stays short', () => {
+    const comment = commentOn(kubeletCheck(250, 100));
+    expect(comment).to.include('Step 3.101: ip-10-0-164-103.ec2.internal (failed').and.include('actual:   (missing)');
+    expect(comment).to.include('243 more passed steps');
+    expect(comment.length).to.be.below(3000);
+  });
+
+  it('fits a bug tracker whatever was recorded, failures first', () => {
+    const long = 'x'.repeat(400).concat('\n').repeat(200);
+    const many = Array.from({ length: 150 }, (_, nth) => check({ title: `${nth}`, status: 'broken', reason: long }));
+    const comment = commentOn(...many, check({ status: 'failed', reason: 'the culprit' }));
+    expect(comment.length).to.be.at.most(30_000);
+    expect(comment).to.include('the culprit').and.include('does not fit');
+    expect(comment.match(/^```$/gm)!.length % 2).to.equal(0);
+  });
+
+  it('keeps text from the cluster as text', () => {
+    const findings = {
+      notes: [hostile],
+      commands: [{ origin: 'ran', text: hostile }],
+      comparisons: [{ subject: hostile, expected: hostile, actual: hostile, holds: false }],
+      attachments: [{ name: hostile, mediaType: 'text/plain', content: '', excerpt: hostile }],
+    };
+    const comment = commentOn(check({ status: 'failed', reason: hostile, steps: [step(hostile, findings)] }));
+    const html = new MarkdownIt({ html: true }).render(comment);
+    expect(html).not.to.match(/<img|<\/script|<h1|<em>|href="http:\/\/b/);
+    expect(html.match(/<pre>/g)).to.have.length(4);
+    expect(html.match(/&amp;lt; &amp;amp;/g)).to.have.length(9);
+    expect(comment).not.to.include('\u001b');
+  });
+});

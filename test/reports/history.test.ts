@@ -1,0 +1,88 @@
+import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
+import { expect } from 'chai';
+import { mergeRuns, ReportUsageError } from '../../reports/index.ts';
+import { combine } from '../../reports/merge/combine.ts';
+import {
+  entriesBefore,
+  maxHistoryEntries,
+  noteLastPasses,
+  readHistory,
+  saveHistory,
+} from '../../reports/merge/history.ts';
+import { check, day, fixture, read, readJson, refusal, run, scratch, t0, written } from './samples.ts';
+
+const night = (nth, status, more = {}) =>
+  run({ startMs: t0 + nth * day, version: `build-${nth}`, checks: [check({ status })], ...more });
+const together = (...runs) =>
+  combine(
+    runs.map((each) => ({ dir: '.', run: each })),
+    [],
+    [],
+  ).run;
+
+describe('history', () => {
+  const at = scratch();
+  const record = (name, ...runs) => {
+    for (const each of runs) saveHistory(at(name), readHistory(at(name)), each);
+    return readHistory(at(name));
+  };
+  const lastPass = (result, history) => {
+    noteLastPasses(result, entriesBefore(result, history));
+    return result.checks[0].notes.join();
+  };
+
+  it('names the last earlier build on which a failing check passed', () => {
+    const history = record('a', night(1, 'passed'), night(2, 'passed'), night(3, 'failed'), night(9, 'passed'));
+    expect(lastPass(night(4, 'failed'), history)).to.match(/^Last passed on build build-2 /);
+    expect(lastPass(night(0, 'failed'), history)).to.equal('');
+  });
+
+  it('follows a platform whose cluster has a new name every night', () => {
+    const azure = { name: 'azure', platform: 'Azure' };
+    const history = record(
+      'b',
+      together(night(1, 'passed', { name: 'ci-1' }), night(1, 'passed', azure)),
+      together(night(2, 'failed', { name: 'ci-2' }), night(2, 'passed', azure)),
+    );
+    expect(lastPass(night(3, 'failed', { name: 'ci-3' }), history)).to.include('build-1 (ci-1');
+  });
+
+  it('records a run once, also when it is reported again with a late one', () => {
+    const [early, late] = [night(1, 'passed'), night(1.1, 'passed', { name: 'azure' })];
+    const history = record('c', early, early, together(late, early));
+    expect(history.map(({ checks }) => checks.length)).to.deep.equal([2]);
+  });
+
+  it('drops the oldest entries beyond its limit', () => {
+    const [entry] = record('d', night(1, 'passed'));
+    saveHistory(at('d'), Array(maxHistoryEntries).fill(entry), night(2, 'failed'));
+    expect(readHistory(at('d'))).to.have.length(maxHistoryEntries);
+    expect(readHistory(at('d')).at(-1)!.checks[0]!.build).to.equal('build-2');
+  });
+
+  it('leaves alone a file that is not a history, and writes nothing', async () => {
+    const dir = await written(at('run'), run());
+    const whole = read(fixture('history-v1.json'));
+    for (const content of ['notes', '{"a":1}', read(dir, 'run.json'), whole.slice(0, 90)]) {
+      writeFileSync(at('foreign'), content);
+      const error = await refusal(mergeRuns([dir], { out: at('never'), required: [], history: at('foreign') }));
+      expect(error).to.be.instanceOf(ReportUsageError);
+      expect(read(at('foreign'))).to.equal(content);
+    }
+    for (const history of [dir, at('foreign', 'below'), at('never', 'verdict.json')]) {
+      const error = await refusal(mergeRuns([dir], { out: at('never'), required: [], history }));
+      expect(error).to.be.instanceOf(ReportUsageError);
+    }
+    expect(existsSync(at('never'))).to.equal(false);
+  });
+
+  it('reads a run folder and a history file of format version 1', async () => {
+    copyFileSync(fixture('history-v1.json'), at('v1.json'));
+    const result = await mergeRuns([fixture('run-v1')], { out: at('v1'), required: [], history: at('v1.json') });
+    expect(result.run.problems).to.deep.equal([]);
+    expect(result.run.checks[0]!.steps).to.have.length(3);
+    expect(readJson(at('v1', 'verdict.json')).checks[0].lastPass).to.include('4.20.0-0.nightly-0');
+    expect(read(at('v1', 'comments', 'BZ-1779348.md'))).to.include('Last passed on build 4.20.0-0.nightly-0');
+    expect(readHistory(at('v1.json'))).to.have.length(2);
+  });
+});

@@ -1,13 +1,14 @@
 import type { Fault } from '../extension.ts';
 
 export const toolsImage = `registry.lab.test/openshift/tools@sha256:${'70015'.padEnd(64, '0')}`;
+export const operatorImage = 'registry.lab.test/openshift/operator:lab';
 
 export const debugImageMissing: Fault = {
   name: 'debug-image-missing',
   profile: 'aws-upi',
-  description: 'No node can pull the image that oc debug asks for.',
+  description: 'No node can pull openshift/tools, the image that oc debug asks for.',
 };
 
 export function canPull(image: string, faults: ReadonlySet<string>): boolean {
-  return !(faults.has(debugImageMissing.name) && image.endsWith('/support-tools'));
+  return !(faults.has(debugImageMissing.name) && (image === toolsImage || image.endsWith('/support-tools')));
 }

@@ -1,6 +1,6 @@
 import type { Manifest, Pod } from '../api/kinds.ts';
 import type { Log, OperatorPod } from '../extension.ts';
-import { toolsImage } from './images.ts';
+import { operatorImage } from './images.ts';
 
 const modelAnnotation = 'lab.reverify.test/model';
 const keptLines = 2000;
@@ -23,7 +23,7 @@ export function operatorDeployment(model: string, { namespace, name, container, 
           automountServiceAccountToken: false,
           nodeSelector: { [`node-role.kubernetes.io/${role}`]: '' },
           tolerations: [{ key: 'node-role.kubernetes.io/master', operator: 'Exists' }],
-          containers: [{ name: container, image: toolsImage, command }],
+          containers: [{ name: container, image: operatorImage, command }],
         },
       },
     },

@@ -87,6 +87,8 @@ export function controllerManagerFlags(era: Era): Flags {
     'service-account-private-key-file': 'target/tokens.key',
     'root-ca-file': 'target/ca.crt',
     'node-monitor-period': '1s',
+    // This etcd is too old for streamed lists.
+    ...(era === 'current' && { 'feature-gates': 'WatchListClient=false' }),
     // Left alone, it makes a folder under /usr/libexec.
     'flex-volume-plugin-dir': 'volume-plugins',
   };

@@ -78,8 +78,8 @@ export class Shell {
       ...Object.fromEntries((container.env ?? []).map(({ name, value = '' }) => [name, value])),
       ...{ PATH: this.bin, LAB_ROOT: root, LAB_DISK: disk, LAB_PROCESS_STATUS: status },
     };
-    // The kubelet expands $(VARIABLE) in a command, and so takes $$ for an escaped $.
-    const words = [...(container.command ?? []), ...(container.args ?? [])].map((word) => word.replaceAll('$$', '$$'));
+    // In a command, the kubelet takes $$ for an escaped $.
+    const words = [...(container.command ?? []), ...(container.args ?? [])].map((word) => word.split('$$').join('$'));
     const child = this.children.spawn('/bin/sh', ['-c', 'exec "$@" 2>&1', 'sh', ...words], {
       cwd: root,
       env,

@@ -13,7 +13,7 @@ export function installedObjects(setup: Setup): Manifest[] {
   const { era } = setup;
   return ['master', 'worker'].flatMap((role) => {
     const configs: Record<string, IgnitionFile[]> = {
-      [`00-${role}`]: [ignitionFile('/etc/sysctl.d/forward.conf', 'net.ipv4.ip_forward = 1\n', era)],
+      [`00-${role}`]: [ignitionFile('/etc/sysctl.d/forward.conf', `# ${role}\nnet.ipv4.ip_forward = 1\n`, era)],
       [`01-${role}-container-runtime`]: [ignitionFile(crioConf, '[crio.runtime]\nlog_level = "info"\n', era)],
       [`01-${role}-kubelet`]: templateFiles(era),
       // These come from feature gates and node settings, and belong to no KubeletConfig.

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import pMap from 'p-map';
 import type { Api } from '../api/client.ts';
-import { installCrds, readCrdFolder, type Crd } from '../api/crds.ts';
+import { installCrds } from '../api/crds.ts';
 import { isReady, nodes, pods, type Node } from '../api/kinds.ts';
 import { loadOperators, loadProfile } from '../catalog.ts';
 import { ControlPlane } from '../control-plane/index.ts';
@@ -14,6 +14,7 @@ import { Fleet } from '../nodes/fleet.ts';
 import { simulatedMachines } from '../nodes/simulated/index.ts';
 import type { Plan } from '../options.ts';
 import { obtainPrograms } from '../programs/index.ts';
+import { readGivenCrds } from './given-crds.ts';
 import { identity, identityCrds } from './identity.ts';
 import { sweepNamespaces } from './namespace-sweeper.ts';
 import { ModelLogs, modelOf, operatorDeployment } from './operator-pods.ts';
@@ -30,12 +31,6 @@ async function setupOf({ dir, era, workers, faults, profile: profileName }: Plan
     faults: new Set(faults),
     infrastructureName: `lab-${clusterId.slice(0, 5)}`,
   };
-}
-
-/** A given CRD only ever replaces one of the lab's: an extra one would announce an operator that is not there. */
-function preferring(given: Crd[], own: Crd[]): Crd[] {
-  const byName = new Map(own.map((crd) => [crd.metadata.name, crd]));
-  return [...byName].map(([name, crd]) => given.find(({ metadata }) => metadata.name === name) ?? crd);
 }
 
 async function untilUsable(api: Api, nodeCount: number, operatorPodCount: number): Promise<void> {
@@ -60,11 +55,11 @@ export async function bringUp(plan: Plan, host: Host): Promise<void> {
   host.progress(`Starting Kubernetes ${eras[era].kubernetes} for ${plan.profile}`);
   const controlPlane = new ControlPlane(stateDir(dir, 'control-plane'), era, programs, host);
   await controlPlane.startEtcd();
-  const [target, hub, operators, givenCrds] = await Promise.all([
+  const [target, hub, operators, given] = await Promise.all([
     controlPlane.startApiServer('target', plan.profile),
     setup.profile.hub ? controlPlane.startApiServer('hub', `${plan.profile}-hub`) : undefined,
     loadOperators(plan.profile),
-    plan.crds ? readCrdFolder(plan.crds) : [],
+    readGivenCrds(plan.crds, setup),
   ]);
   writeFileSync(setup.kubeconfig, target.kubeconfig, { mode: 0o600 });
   if (hub) writeFileSync(publicFiles(dir).hubKubeconfig, hub.kubeconfig, { mode: 0o600 });
@@ -81,7 +76,7 @@ export async function bringUp(plan: Plan, host: Host): Promise<void> {
     const here = [...operators.values()].filter((operator) => apiOf(operator) === api);
     const isTarget = api === target.api;
     const crds = here.flatMap((operator) => operator.crds?.(setup) ?? []);
-    await installCrds(api, preferring(givenCrds, isTarget ? [...identityCrds, ...crds] : crds));
+    await installCrds(api, isTarget ? given.forTarget([...identityCrds, ...crds]) : given.inPlaceOf(crds));
     if (isTarget) controlPlane.startControllers();
     const objects = here.flatMap((operator) => operator.seed?.(setup) ?? []);
     await seed(api, isTarget ? [...identity(setup, api.url), ...objects, ...deployments] : objects);

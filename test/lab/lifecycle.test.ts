@@ -1,0 +1,130 @@
+import { once } from 'node:events';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { expect } from 'chai';
+import { execa } from 'execa';
+import { parse } from 'yaml';
+import { settingsSchema } from '../../helpers/settings/schema.ts';
+import { labFaults, labProfiles, LabUsageError, startLab, stopLab } from '../../lab/index.ts';
+import { eventually, labStartMs, oc, ocJson } from '../support/lab.ts';
+import { processesOf, stillRunning } from './support.ts';
+
+const failureOf = (start: Promise<unknown>) =>
+  start.then(
+    () => expect.fail('it started'),
+    (error) => error,
+  );
+
+describe("the lab's life", function () {
+  this.timeout(labStartMs);
+  let root: string;
+  let dir: string;
+
+  beforeEach(() => {
+    root = mkdtempSync(path.join(tmpdir(), 'reverify-test-'));
+    dir = path.join(root, "a user's", 'lab');
+  });
+
+  afterEach(async () => {
+    await stopLab(dir);
+    rmSync(root, { recursive: true });
+  });
+
+  it('lists its profiles and faults', async () => {
+    expect(await labProfiles()).to.include.members(['aws-upi', 'azure-vmss', 'openstack']);
+    expect((await labFaults()).map(({ name }) => name)).to.include.members(['BZ-1779348', 'debug-image-missing']);
+  });
+
+  for (const [options, message] of [
+    [{ profile: 'gcp' }, /Unknown profile "gcp". Valid: aws-upi, /],
+    [{ era: '3.11' }, /Valid: 4.3, current/],
+    [{ faults: ['BZ-1'] }, /Unknown fault "BZ-1". Valid: .*BZ-1779348/],
+    [{ without: ['dns'] }, /operator "dns". Valid: .*machine-config/],
+    [{ faults: ['bz-1779348'], without: ['machine-config'] }, /Fault BZ-1779348 needs/],
+    [{ workers: 1.5 }, /workers must be a whole number/],
+    [{ crds: '/no/such/folder' }, /Cannot read CRDs from/],
+  ] as [object, RegExp][]) {
+    it(`refuses ${JSON.stringify(options)} and changes nothing`, async () => {
+      const error = await failureOf(startLab({ dir, ...options }));
+      expect(error).to.be.instanceOf(LabUsageError);
+      expect(error.message).to.match(message);
+      expect(readdirSync(root)).to.be.empty;
+    });
+  }
+
+  it("neither overwrites nor removes someone else's kubeconfig", async () => {
+    writeFileSync(path.join(root, 'kubeconfig'), 'mine');
+    expect((await failureOf(startLab({ dir: root }))).message).to.include('it would overwrite');
+    await stopLab(root);
+    expect(readdirSync(root)).to.deep.equal(['kubeconfig']);
+  });
+
+  it('leaves nothing after an aborted start', async () => {
+    const controller = new AbortController();
+    const failure = failureOf(startLab({ dir, signal: controller.signal }));
+    const processes = await eventually(() => {
+      const found = processesOf(root);
+      expect(found.map(({ command }) => command).join()).to.include('kube-apiserver');
+      return found;
+    }, labStartMs);
+    controller.abort();
+    expect(await failure).to.have.property('name', 'AbortError');
+    expect(stillRunning(processes)).to.be.empty;
+    expect(readdirSync(root)).to.be.empty;
+  });
+
+  it('names the program that failed a start, and leaves nothing', async () => {
+    const programs = path.join(root, 'programs');
+    mkdirSync(programs);
+    for (const name of ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'oc']) {
+      const script = name === 'etcd' ? ': > etcd:2379; /bin/sleep 600' : 'echo "unknown flag" >&2; exit 9';
+      writeFileSync(path.join(programs, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    }
+    const { env } = process;
+    process.env = { ...env, REVERIFY_LAB_PROGRAMS: programs };
+    const error = await failureOf(startLab({ dir })).finally(() => (process.env = env));
+    expect(error.message).to.match(/kube-apiserver ended \(9\):\s+unknown flag/);
+    expect(processesOf(root)).to.be.empty;
+    expect(readdirSync(root)).to.deep.equal(['programs']);
+  });
+
+  it('runs a hub beside its target, and is cleaned up after its supervisor was killed', async () => {
+    const lab = await startLab({ dir, profile: 'openstack', without: ['machine-config'], tied: true });
+    const settings = settingsSchema.parse(parse(readFileSync(lab.settingsFile, 'utf8')));
+    expect(settings).to.include({ hubKubeconfig: 'hub-kubeconfig', clusterName: 'openstack', allowDisruption: false });
+    expect((await ocJson({ ...lab, kubeconfig: lab.hubKubeconfig! }, ['get', 'nodes'])).items).to.be.empty;
+    expect(await oc(lab, ['get', 'pods', '-A', '--tls-server-name=api.lab.test'])).not.to.include('machine-config');
+    const [node] = (await ocJson(lab, ['get', 'nodes'])).items;
+    expect(node.metadata.annotations).to.include({ 'machineconfiguration.openshift.io/state': 'Done' });
+    expect((await failureOf(startLab({ dir }))).message).to.include('is in use by a lab');
+
+    writeFileSync(path.join(dir, 'notes.txt'), 'mine');
+    const processes = processesOf(root);
+    process.kill(processes[0].pid, 'SIGKILL');
+    await eventually(() => expect(stillRunning(processes.slice(0, 1))).to.be.empty);
+    expect(stillRunning(processes).join()).to.include('etcd');
+    await lab.stop();
+    await lab.stop();
+    expect(stillRunning(processes)).to.be.empty;
+    expect(readdirSync(dir)).to.deep.equal(['notes.txt']);
+  });
+
+  it('goes when the process that it is tied to is killed', async () => {
+    const script = `
+      const { startLab } = await import(${JSON.stringify(import.meta.resolve('../../lab/index.ts'))});
+      await startLab({ dir: process.env.DIR, profile: 'azure-vmss', workers: 1, tied: true });
+      console.log('ready');
+      process.stdin.resume();`;
+    const args = ['--import', import.meta.resolve('tsx'), '--input-type=module', '-e', script];
+    const caller = execa(process.execPath, args, { cwd: root, env: { DIR: dir } });
+    await Promise.race([once(caller.stdout, 'data'), caller]);
+    const lab = { oc: path.join(dir, 'bin/oc'), kubeconfig: path.join(dir, 'kubeconfig') };
+    expect((await ocJson(lab, ['get', 'nodes'])).items[0].spec.providerID).to.include('/virtualMachineScaleSets/');
+    const processes = processesOf(root);
+    expect(processes).to.have.length.of.at.least(5);
+    caller.kill('SIGKILL');
+    await eventually(() => expect(stillRunning(processes)).to.be.empty);
+    expect(existsSync(dir)).to.equal(false);
+  });
+});

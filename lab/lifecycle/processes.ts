@@ -59,6 +59,7 @@ export async function endProcess(record: ProcessRecord, signal: NodeJS.Signals, 
 /** The lab's processes, each leading a group and recorded in a folder, so that another process can end them. */
 export class Children {
   private ended = false;
+  private readonly exits = new Map<number, Promise<unknown>>();
 
   constructor(private readonly folder: string) {}
 
@@ -69,7 +70,9 @@ export class Children {
     if (pid === undefined) return child;
     const file = path.join(this.folder, String(pid));
     writeRecord(file, pid);
+    this.exits.set(pid, new Promise((resolve) => child.once('exit', resolve)));
     child.once('exit', () => {
+      this.exits.delete(pid);
       signalGroup(pid, 'SIGKILL');
       rmSync(file, { force: true });
     });
@@ -78,6 +81,8 @@ export class Children {
 
   async endAll(): Promise<void> {
     this.ended = true;
+    // Our own are known even if someone has removed the folder.
+    for (const pid of this.exits.keys()) signalGroup(pid, 'SIGKILL');
     const files = existsSync(this.folder) ? readdirSync(this.folder) : [];
     const records = files.flatMap((file) => readRecord(path.join(this.folder, file)) ?? []);
     await Promise.all(
@@ -85,5 +90,7 @@ export class Children {
         if (!(await endProcess(record, 'SIGKILL', 30_000))) throw new Error(`Process ${record.pid} will not end.`);
       }),
     );
+    // Reap our own, or they linger as zombies under an init that does not.
+    await Promise.all(this.exits.values());
   }
 }

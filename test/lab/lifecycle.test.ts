@@ -49,7 +49,7 @@ describe("the lab's life", function () {
       const error = await failureOf(startLab({ dir, ...options }));
       expect(error).to.be.instanceOf(LabUsageError);
       expect(error.message).to.match(message);
-      expect(readdirSync(root)).to.be.empty;
+      expect(readdirSync(root)).to.deep.equal([]);
     });
   }
 
@@ -70,8 +70,8 @@ describe("the lab's life", function () {
     }, labStartMs);
     controller.abort();
     expect(await failure).to.have.property('name', 'AbortError');
-    expect(stillRunning(processes)).to.be.empty;
-    expect(readdirSync(root)).to.be.empty;
+    expect(stillRunning(processes)).to.deep.equal([]);
+    expect(readdirSync(root)).to.deep.equal([]);
   });
 
   it('names the program that failed a start, and leaves nothing', async () => {
@@ -85,7 +85,7 @@ describe("the lab's life", function () {
     process.env = { ...env, REVERIFY_LAB_PROGRAMS: programs };
     const error = await failureOf(startLab({ dir })).finally(() => (process.env = env));
     expect(error.message).to.match(/kube-apiserver ended \(9\):\s+unknown flag/);
-    expect(processesOf(root)).to.be.empty;
+    expect(processesOf(root)).to.deep.equal([]);
     expect(readdirSync(root)).to.deep.equal(['programs']);
   });
 
@@ -93,7 +93,7 @@ describe("the lab's life", function () {
     const lab = await startLab({ dir, profile: 'openstack', without: ['machine-config'], tied: true });
     const settings = settingsSchema.parse(parse(readFileSync(lab.settingsFile, 'utf8')));
     expect(settings).to.include({ hubKubeconfig: 'hub-kubeconfig', clusterName: 'openstack', allowDisruption: false });
-    expect((await ocJson({ ...lab, kubeconfig: lab.hubKubeconfig! }, ['get', 'nodes'])).items).to.be.empty;
+    expect((await ocJson({ ...lab, kubeconfig: lab.hubKubeconfig! }, ['get', 'nodes'])).items).to.deep.equal([]);
     expect(await oc(lab, ['get', 'pods', '-A', '--tls-server-name=api.lab.test'])).not.to.include('machine-config');
     const [node] = (await ocJson(lab, ['get', 'nodes'])).items;
     expect(node.metadata.annotations).to.include({ 'machineconfiguration.openshift.io/state': 'Done' });
@@ -102,11 +102,11 @@ describe("the lab's life", function () {
     writeFileSync(path.join(dir, 'notes.txt'), 'mine');
     const processes = processesOf(root);
     process.kill(processes[0].pid, 'SIGKILL');
-    await eventually(() => expect(stillRunning(processes.slice(0, 1))).to.be.empty);
+    await eventually(() => expect(stillRunning(processes.slice(0, 1))).to.deep.equal([]));
     expect(stillRunning(processes).join()).to.include('etcd');
     await lab.stop();
     await lab.stop();
-    expect(stillRunning(processes)).to.be.empty;
+    expect(stillRunning(processes)).to.deep.equal([]);
     expect(readdirSync(dir)).to.deep.equal(['notes.txt']);
   });
 
@@ -124,7 +124,7 @@ describe("the lab's life", function () {
     const processes = processesOf(root);
     expect(processes).to.have.length.of.at.least(5);
     caller.kill('SIGKILL');
-    await eventually(() => expect(stillRunning(processes)).to.be.empty);
+    await eventually(() => expect(stillRunning(processes)).to.deep.equal([]));
     expect(existsSync(dir)).to.equal(false);
   });
 });

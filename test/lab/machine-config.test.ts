@@ -33,7 +33,7 @@ function withLab(options: object, use: (lab: Lab) => void) {
   after(async () => {
     const processes = processesOf(lab.dir);
     await lab.stop();
-    expect(stillRunning(processes)).to.be.empty;
+    expect(stillRunning(processes)).to.deep.equal([]);
     expect(existsSync(lab.dir)).to.equal(false);
   });
 }
@@ -60,7 +60,7 @@ describe(`the lab today, on ${upstream ? "upstream's" : 'its own'} CRDs`, functi
     void (async () => {
       for await (const line of watch) seen.push(line.split(' '));
     })();
-    await eventually(() => expect(seen).not.to.be.empty);
+    await eventually(() => expect(seen).not.to.have.length(0));
     const settings = { reservedSystemCPUs: '0,2', cpuManagerPolicy: 'static', systemReserved: { memory: '2Gi' } };
     await createKubeletConfig(lab, 'cpus', 'worker', settings);
 
@@ -74,7 +74,7 @@ describe(`the lab today, on ${upstream ? "upstream's" : 'its own'} CRDs`, functi
     const [target] = seen.at(-1)!;
     expect(seen).to.deep.include([target, original, '3', '0']);
     expect(Math.max(...seen.map((row) => Number(row[3])))).to.equal(1);
-    expect((await ocJson(lab, ['get', 'pods'])).items).to.be.empty;
+    expect((await ocJson(lab, ['get', 'pods'])).items).to.deep.equal([]);
   });
 
   it('shows the change in the file, the journal, the allocatable and a pinned pod', async () => {

@@ -67,7 +67,7 @@ describe("the lab's programs", () => {
     expect(lines.join()).to.include('Fetching etcd 3.4.16');
     requests = [];
     expect(await obtain()).to.deep.equal(programs);
-    expect(requests).to.be.empty;
+    expect(requests).to.deep.equal([]);
   });
 
   it('fetches each file once when several processes ask together', async () => {
@@ -84,7 +84,7 @@ describe("the lab's programs", () => {
     served.set(pinsOf('current')[0].releases[1].url, 'tampered');
     const error = await obtain().catch((error) => error);
     expect(error.message).to.match(/kube-controller-manager has checksum \w{64}, but its maker published \w{64}/);
-    expect(readdirSync(path.join(root, '.cache/reverify'))).to.be.empty;
+    expect(readdirSync(path.join(root, '.cache/reverify'))).to.deep.equal([]);
   });
 
   it('prefers micromamba, on conda-forge alone, and reports its failure', async () => {
@@ -93,7 +93,7 @@ describe("the lab's programs", () => {
     expect(error.message).to.match(
       /cannot solve: .* --override-channels --channel conda-forge kubernetes-server=1.34.3/,
     );
-    expect(requests).to.be.empty;
+    expect(requests).to.deep.equal([]);
   });
 
   it("takes them from a named folder, an era's own first, and says what that lacks", async () => {

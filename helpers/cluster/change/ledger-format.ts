@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { Inconclusive } from '../../scenario/outcomes.ts';
+import { nameOf, type ConfigMap, type Name } from '../kinds.ts';
+import { objectionTo, undoStepSchema, type Fence } from './undo-step.ts';
+
+export const ledgerLabel = 'reverify.io/ledger';
+export const ledgerFormatVersion = 1;
+const dataKey = 'ledger.json';
+
+const contentSchema = z.object({
+  formatVersion: z.literal(ledgerFormatVersion),
+  runId: z.string().regex(/^[a-z\d]{6,20}$/),
+  /** Absent once its run has ended and left steps behind. */
+  holder: z
+    .object({ id: z.string(), who: z.string(), since: z.string(), heartbeatMs: z.number().positive(), beat: z.int() })
+    .optional(),
+  steps: z.array(undoStepSchema),
+});
+
+export type LedgerContent = z.output<typeof contentSchema>;
+
+export function encodeLedger(content: LedgerContent, place: Name, resourceVersion?: string): ConfigMap {
+  return {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { ...place, resourceVersion, labels: { [ledgerLabel]: 'true' } },
+    data: { [dataKey]: JSON.stringify(content, undefined, 1) },
+  };
+}
+
+/** Anyone who can write a ConfigMap may have written this, so nothing in it is taken on trust. */
+export function decodeLedger({ data, metadata }: ConfigMap, fence?: Fence): LedgerContent {
+  const refuse = (why: string): Inconclusive =>
+    new Inconclusive(
+      `The ledger ${nameOf(metadata)} is not used, and is left as it is: ${why}. See "Recovery by hand" in docs/safety.md.`,
+    );
+  let json: { formatVersion?: unknown } | null;
+  try {
+    json = JSON.parse(data?.[dataKey] ?? '') as typeof json;
+  } catch {
+    throw refuse(`its ${dataKey} is missing or is not JSON`);
+  }
+  if (Number(json?.formatVersion) > ledgerFormatVersion)
+    throw refuse(`it has format ${Number(json?.formatVersion)}, which needs a newer reverify`);
+  const { data: content, error } = contentSchema.safeParse(json);
+  if (error) throw refuse(`${error.issues[0]?.path.join('.')}: ${error.issues[0]?.message}`);
+  for (const step of content.steps) {
+    const objection = objectionTo(step, fence);
+    if (objection) throw refuse(`step ${step.id}: ${objection}`);
+  }
+  return content;
+}

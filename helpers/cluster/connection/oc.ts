@@ -1,0 +1,65 @@
+import { mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { Inconclusive } from '../../scenario/outcomes.ts';
+import { here } from '../../scenario/scope.ts';
+import { toKubeconfig, type Connection } from './kubeconfig.ts';
+
+export const outputLimitMiB = 16;
+const folderPrefix = 'reverify-oc-';
+
+export interface OcResult {
+  exitCode?: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs the real oc against exactly this connection. The caller keeps the deadline, and ends it with `giveUp`. */
+export function runOc(connection: Connection, args: string[], giveUp: AbortSignal): Promise<OcResult> {
+  const { scope } = here();
+  scope.signal.throwIfAborted();
+  const run = async (): Promise<OcResult> => {
+    const folder = await mkdtemp(join(tmpdir(), `${folderPrefix}${process.pid}-`));
+    try {
+      const kubeconfig = join(folder, 'kubeconfig');
+      await writeFile(kubeconfig, toKubeconfig(connection), { mode: 0o600 });
+      const result = await execa(scope.settings.oc, args, {
+        env: { KUBECONFIG: kubeconfig, KUBECACHEDIR: join(folder, 'cache') },
+        stdin: 'ignore',
+        cancelSignal: AbortSignal.any([scope.signal, giveUp]),
+        forceKillAfterDelay: 2000,
+        maxBuffer: outputLimitMiB * 1024 * 1024,
+        stripFinalNewline: false,
+        reject: false,
+      });
+      scope.signal.throwIfAborted();
+      if (result.isMaxBuffer) throw new Inconclusive(`oc ${args[0]} printed more than ${outputLimitMiB} MiB.`);
+      if (result.code)
+        throw new Inconclusive(
+          `Cannot run ${scope.settings.oc} (${result.code}). Put oc on PATH, or name it in the setting "oc".`,
+        );
+      return result;
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+  };
+  return scope.finishFirst(run());
+}
+
+/** Removes the private kubeconfigs of runs that were killed while oc was running. */
+export async function removeAbandonedKubeconfigs(): Promise<void> {
+  for (const name of await readdir(tmpdir()).catch(() => [])) {
+    const owner = new RegExp(`^${folderPrefix}(\\d+)-`).exec(name)?.[1];
+    // Another user's folder cannot be removed, and is theirs to remove.
+    if (owner && !isAlive(Number(owner))) await rm(join(tmpdir(), name), { recursive: true }).catch(() => undefined);
+  }
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
+  }
+}

@@ -1,0 +1,104 @@
+import { readFileSync } from 'node:fs';
+import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
+import https, { type RequestOptions } from 'node:https';
+import { createRequire } from 'node:module';
+import type * as KubernetesClient from '@kubernetes/client-node';
+import { Inconclusive, messageOf } from '../../scenario/outcomes.ts';
+import { keepSecret } from '../../scenario/redact.ts';
+import { runExecPlugin, type PluginCredential } from './exec-plugin.ts';
+import { toKubeconfig, type Connection } from './kubeconfig.ts';
+
+export interface Request {
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  path: string;
+  body?: object;
+}
+
+/**
+ * Sends single requests as one identity. The client library supplies TLS, proxies and authentication; its API
+ * classes are left aside, since they have no time-outs and drop fields of kinds that they do not know.
+ */
+export class Transport {
+  // Loaded on first use, because `list` and `--help` should not pay for it. require() takes half the time of import().
+  private readonly client = createRequire(import.meta.url)('@kubernetes/client-node') as typeof KubernetesClient;
+  private fromPlugin?: Promise<PluginCredential>;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly pluginTimeoutMs: number,
+  ) {}
+
+  /** Resolves on the response's headers. */
+  async send({ method, path, body }: Request, signal: AbortSignal): Promise<IncomingMessage> {
+    const url = new URL(this.connection.cluster.server + path);
+    const options = await this.authenticate(url.protocol === 'https:').catch((error: unknown) => {
+      throw new Inconclusive(`Cannot use ${this.connection.origin}: ${messageOf(error)}`);
+    });
+    const payload = body && JSON.stringify(body);
+    const headers: OutgoingHttpHeaders = {
+      ...(options.headers as OutgoingHttpHeaders),
+      Accept: 'application/json, */*',
+      'User-Agent': 'reverify',
+    };
+    if (payload) {
+      headers['Content-Type'] = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
+      headers['Content-Length'] = Buffer.byteLength(payload);
+    }
+    signal.throwIfAborted();
+    return new Promise((resolve, reject) => {
+      // A request that still waits for its proxy does not hear its own signal.
+      signal.addEventListener('abort', () => reject(signal.reason as Error));
+      (url.protocol === 'https:' ? https : http)
+        .request(url, { ...options, method, headers, signal }, resolve)
+        .on('error', reject)
+        .end(payload);
+    });
+  }
+
+  /** After a 401: the next request asks the plugin again. */
+  forgetCredential(): void {
+    this.fromPlugin = undefined;
+  }
+
+  private async authenticate(secure: boolean): Promise<RequestOptions> {
+    // Like oc, send no credentials over plain HTTP. The library allows HTTP only with this flag.
+    const user = secure ? await this.currentUser() : {};
+    const cluster = secure ? this.connection.cluster : { ...this.connection.cluster, 'insecure-skip-tls-verify': true };
+    const config = new this.client.KubeConfig();
+    config.loadFromString(toKubeconfig({ cluster, user }));
+    const options: RequestOptions = { headers: impersonation(user) };
+    await config.applyToHTTPSOptions(options);
+    return options;
+  }
+
+  private async currentUser(): Promise<Connection['user']> {
+    const { exec, tokenFile, ...user } = this.connection.user;
+    if (tokenFile) {
+      user.token = readFileSync(tokenFile, 'utf8').trim();
+      keepSecret(user.token);
+    }
+    if (!exec || user.token || user.username || user['client-certificate'] || user['client-certificate-data'])
+      return user;
+
+    if (this.fromPlugin && (await this.fromPlugin).expiresAtMs <= Date.now()) this.forgetCredential();
+    this.fromPlugin ??= runExecPlugin(exec, this.connection.cluster, this.pluginTimeoutMs).catch((error: unknown) => {
+      this.forgetCredential();
+      throw error;
+    });
+    return { ...user, ...(await this.fromPlugin).user };
+  }
+}
+
+function impersonation(user: Connection['user']): OutgoingHttpHeaders {
+  const extra = Object.entries(user['as-user-extra'] ?? {}).map(([key, values]) => [
+    `Impersonate-Extra-${encodeURIComponent(key)}`,
+    values,
+  ]);
+  const all = [
+    ['Impersonate-User', user.as],
+    ['Impersonate-Uid', user['as-uid']],
+    ['Impersonate-Group', user['as-groups']],
+    ...extra,
+  ];
+  return Object.fromEntries(all.filter(([, value]) => value)) as OutgoingHttpHeaders;
+}

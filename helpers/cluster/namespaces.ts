@@ -1,0 +1,47 @@
+import { here, type Scope } from '../scenario/scope.ts';
+import type { Cluster } from './cluster.ts';
+import { namespaces, serviceAccounts } from './kinds.ts';
+import { done, pending } from './observe/wait.ts';
+import { toCreate, toRead } from './permissions.ts';
+
+type Level = 'privileged' | 'restricted';
+
+export const toUseNamespaces = [...toCreate(namespaces), ...toRead(serviceAccounts)];
+
+const made = new WeakMap<Scope, Map<string, Promise<string>>>();
+
+/** The check's own namespace at this Pod Security level, made on first use. */
+export function ownNamespace(cluster: Cluster, level: Level): Promise<string> {
+  const { scope } = here();
+  const ofScope = made.get(scope) ?? new Map<string, Promise<string>>();
+  const key = `${cluster.identity.server} ${level}`;
+  const name = ofScope.get(key) ?? createNamespace(cluster, level);
+  made.set(scope, ofScope.set(key, name));
+  return name;
+}
+
+async function createNamespace(cluster: Cluster, level: Level): Promise<string> {
+  const name = cluster.uniqueName(level === 'privileged' ? 'reverify-debug' : 'reverify');
+  const labels = Object.fromEntries(
+    ['enforce', 'audit', 'warn'].map((mode) => [`pod-security.kubernetes.io/${mode}`, level as string]),
+  );
+  // OpenShift would otherwise lower the level to what the namespace's service accounts may use.
+  if (level === 'privileged') labels['security.openshift.io/scc.podSecurityLabelSync'] = 'false';
+  // An empty selector overrides the cluster's default one, which may keep pods off the node under test.
+  await cluster.change.create(namespaces, {
+    metadata: { name, labels, annotations: { 'openshift.io/node-selector': '' } },
+  });
+
+  await cluster.waitForObject(
+    serviceAccounts,
+    { namespace: name, name: 'default' },
+    {
+      who: `namespace ${name}`,
+      to: 'get its default ServiceAccount',
+      deadline: 'controller',
+      blame: 'cluster',
+      until: (account) => (account ? done() : pending('not there yet')),
+    },
+  );
+  return name;
+}

@@ -1,0 +1,25 @@
+import { defineKind, type Condition, type KubeObject } from '../cluster/kinds.ts';
+
+export interface ClusterDeployment extends KubeObject {
+  spec: {
+    installed?: boolean;
+    powerState?: string;
+    platform?: Record<string, unknown>;
+    clusterMetadata?: { clusterID?: string; infraID?: string; adminKubeconfigSecretRef?: { name: string } };
+  };
+  status?: { powerState?: string; conditions?: Condition[] };
+}
+
+export interface MachinePool extends KubeObject {
+  spec: {
+    name: string;
+    clusterDeploymentRef: { name: string };
+    platform: Record<string, unknown>;
+    replicas?: number;
+    autoscaling?: { minReplicas: number; maxReplicas: number };
+  };
+  status?: { conditions?: Condition[] };
+}
+
+export const clusterDeployments = defineKind<ClusterDeployment>('hive.openshift.io/v1', 'ClusterDeployment');
+export const machinePools = defineKind<MachinePool>('hive.openshift.io/v1', 'MachinePool');

@@ -1,0 +1,35 @@
+import type { Node } from '../cluster/kinds.ts';
+import { isEmptySelector, selects, type LabelSelector } from '../cluster/selector.ts';
+import { isWindows } from '../node/node-state.ts';
+import { group, type MachineConfigPool } from './kinds.ts';
+
+/** To this operator an empty selector matches nothing. */
+function matches(selector: LabelSelector | undefined, labels: Record<string, string> | undefined): boolean {
+  return !!selector && !isEmptySelector(selector) && selects(selector, labels);
+}
+
+/** The names of all pools whose selector matches the node. */
+export function poolsOf(node: Node, pools: MachineConfigPool[]): string[] {
+  return isWindows(node)
+    ? []
+    : pools.filter(({ spec }) => matches(spec.nodeSelector, node.metadata.labels)).map(({ metadata }) => metadata.name);
+}
+
+/** The pool that manages the node: master beats a custom pool, which beats worker. Two custom pools cancel out. */
+export function managingPool(node: Node, pools: MachineConfigPool[]): string | undefined {
+  const matching = poolsOf(node, pools);
+  if (matching.includes('master')) return 'master';
+  const custom = matching.filter((name) => name !== 'worker');
+  return custom.length > 1 ? undefined : (custom[0] ?? matching[0]);
+}
+
+export function membersOf(pool: string, pools: MachineConfigPool[], nodes: Node[]): Node[] {
+  return nodes.filter((node) => managingPool(node, pools) === pool);
+}
+
+/** The other pools that a change to this one also rolls, as custom pools follow worker. */
+export function heirsOf(pool: string, pools: MachineConfigPool[]): MachineConfigPool[] {
+  return pools.filter(
+    ({ metadata, spec }) => metadata.name !== pool && matches(spec.machineConfigSelector, { [`${group}/role`]: pool }),
+  );
+}

@@ -1,0 +1,170 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import { ignoring } from '../cluster/connection/api.ts';
+import { requireHealthyOperator, requireNoUpgrade } from '../cluster/health.ts';
+import { infrastructures, isOlderThan } from '../cluster/identity.ts';
+import { nodes as nodeKind, type Node } from '../cluster/kinds.ts';
+import { toCreate, toDo, toPatch, toRead, type Permission } from '../cluster/permissions.ts';
+import { selects } from '../cluster/selector.ts';
+import { blockedEvictions } from '../node/budgets.ts';
+import { nodeToDisturb, toChooseNode } from '../node/choice.ts';
+import { unavailability } from '../node/node-state.ts';
+import { cpuCount } from '../node/reservations.ts';
+import type { Need } from '../scenario/need.ts';
+import { Inconclusive, listSome, NotApplicable } from '../scenario/outcomes.ts';
+import { didYouMean } from '../settings/spelling.ts';
+import { kubeletConfigs, machineConfigPools, machineConfigs, performanceProfiles } from './kinds.ts';
+import type { KubeletConfig, MachineConfigPool } from './kinds.ts';
+import { configInForce, machineConfigsOf } from './kubelet-config.ts';
+import { heirsOf, membersOf } from './membership.ts';
+import { degradationOf, describeUnavailable, isUpdated, pauseOf, stallOf } from './pool-state.ts';
+import { Pool } from './pool.ts';
+import { RollingPool } from './rolling-pool.ts';
+
+/** Through 4.14 MachineConfigs merge by name, so the pool's must sort after `99-worker-`. */
+const newPoolStem = 'zz-reverify';
+
+/** A new pool without nodes. It renders like any other, and reboots nothing. */
+export function emptyPool(): Need<Pool> {
+  return {
+    async meet({ cluster }) {
+      const pools = await meetOperator(cluster);
+      const owner = configInForce(poolNamed('worker', pools), await cluster.list(kubeletConfigs), cluster.identity);
+      return new Pool(cluster, cluster.uniqueName(newPoolStem), { isNew: true, owner });
+    },
+  };
+}
+
+export interface Demands {
+  /** The fewest CPUs that each node must have. */
+  cpus?: number;
+  /** Settings of the pool's owner beside which the spec's own would stop a kubelet. */
+  clashesWith?: string[];
+  /** Use a canary node even where a whole pool is named. */
+  canaryOnly?: boolean;
+}
+
+/** A pool with nodes: a one-node canary, or the whole pool that the setting `pool` names. */
+export function poolToReconfigure(demands: Demands = {}): Need<RollingPool> {
+  return {
+    async meet({ cluster, settings, costs }) {
+      const named = demands.canaryOnly ? undefined : settings.pool;
+      const pools = await meetOperator(cluster, [
+        ...toPatch(nodeKind),
+        ...toChooseNode,
+        ...toRead(performanceProfiles),
+      ]);
+      const base = poolNamed(named ?? 'worker', pools);
+      const allNodes = await cluster.list(nodeKind);
+      const members = ({ metadata }: MachineConfigPool): Node[] => membersOf(metadata.name, pools, allNodes);
+      const rolled = named ? [base, ...heirsOf(named, pools)] : [base];
+      const advice = demands.canaryOnly ? '' : 'Name a pool to roll with --pool, such as --pool master.';
+      if (named && members(base).length === 0) throw new NotApplicable(`Pool ${named} has no nodes. ${advice}`);
+      const affected = named ? rolled.flatMap(members) : [await nodeToDisturb(cluster, { advice })];
+
+      const configs = await cluster.list(kubeletConfigs);
+      const owner = configInForce(base, configs, cluster.identity);
+      await requireRoomFor(demands, cluster, affected, owner);
+      if (named) requireOwnMachineConfig(named, configs, cluster);
+      for (const pool of rolled) requireAtRest(pool, members(pool));
+      if (named) await requireDrainable(cluster, affected);
+
+      const names = listSome(affected.map(({ metadata }) => metadata.name));
+      costs({ reboots: 2 * affected.length, disturbs: [`drains and reboots ${names} twice`] });
+      return new RollingPool(cluster, named ?? cluster.uniqueName(newPoolStem), { isNew: !named, owner }, affected);
+    },
+  };
+}
+
+async function meetOperator(cluster: Cluster, morePermissions: Permission[] = []): Promise<MachineConfigPool[]> {
+  if (cluster.identity.topology === 'hosted' || !(await cluster.serves(machineConfigPools))) {
+    throw new NotApplicable('This cluster has no MachineConfigPools: it is hosted, or older than OpenShift 4.');
+  }
+  await cluster.requirePermissions(
+    toCreate(machineConfigPools),
+    toPatch(machineConfigPools),
+    toCreate(kubeletConfigs),
+    toDo(['get'], machineConfigs),
+    morePermissions,
+  );
+  cluster.reliesOn({
+    namespace: 'openshift-machine-config-operator',
+    labels: 'k8s-app=machine-config-controller',
+    container: 'machine-config-controller',
+  });
+  await requireNoUpgrade(cluster);
+  await requireHealthyOperator(cluster, 'machine-config');
+  return cluster.list(machineConfigPools);
+}
+
+function poolNamed(name: string, pools: MachineConfigPool[]): MachineConfigPool {
+  const pool = pools.find(({ metadata }) => metadata.name === name);
+  if (!pool)
+    throw new Inconclusive(
+      `There is no pool ${name}.${didYouMean(
+        name,
+        pools.map(({ metadata }) => metadata.name),
+      )}`,
+    );
+  return pool;
+}
+
+async function requireRoomFor(
+  { cpus = 1, clashesWith = [] }: Demands,
+  cluster: Cluster,
+  nodes: Node[],
+  owner?: KubeletConfig,
+): Promise<void> {
+  const partitioning = (await cluster.find(infrastructures, { name: 'cluster' }))?.status?.cpuPartitioning;
+  if (partitioning && partitioning !== 'None')
+    throw new NotApplicable(`CPU partitioning (${partitioning}) decides this cluster's reservations.`);
+
+  const profiles = (await cluster.list(performanceProfiles).catch(ignoring(404))) ?? [];
+  const profile =
+    profiles.find(({ spec }) =>
+      nodes.some(({ metadata }) => selects({ matchLabels: spec.nodeSelector }, metadata.labels)),
+    )?.metadata ?? owner?.metadata.ownerReferences?.find(({ kind }) => kind === performanceProfiles.kind);
+  if (profile) throw new NotApplicable(`PerformanceProfile ${profile.name} decides these nodes' reservations.`);
+
+  const clash = clashesWith.find((field) => owner?.spec.kubeletConfig?.[field]);
+  if (clash)
+    throw new NotApplicable(
+      `KubeletConfig ${owner?.metadata.name} sets ${clash}, beside which this check's settings would stop the kubelet.`,
+    );
+  const small = nodes.find((node) => cpuCount(node) < cpus);
+  if (small)
+    throw new NotApplicable(
+      `This check needs ${cpus} CPUs on each node, and ${small.metadata.name} has ${cpuCount(small)}.`,
+    );
+}
+
+function requireOwnMachineConfig(pool: string, configs: KubeletConfig[], { identity }: Cluster): void {
+  const theirs = configs.find((config) => machineConfigsOf(config).some((name) => name.startsWith(`99-${pool}-`)));
+  if (theirs && isOlderThan(identity, '4.7')) {
+    throw new NotApplicable(
+      `Pool ${pool} has the KubeletConfig ${theirs.metadata.name}, and before 4.7 deleting ours would delete its settings too. Leave out --pool to use a canary node.`,
+    );
+  }
+}
+
+/** Judged from the nodes, since the pool's counts lag behind them. */
+function requireAtRest(pool: MachineConfigPool, members: Node[]): void {
+  const behind = members.filter((node) => !isUpdated(node, pool));
+  const rolling =
+    behind.length > 0
+      ? `Pool ${pool.metadata.name} is in the middle of a rollout: ${behind.length} of ${members.length} nodes are not on ${pool.spec.configuration?.name} yet.`
+      : undefined;
+  const obstacle = degradationOf(pool) ?? pauseOf(pool) ?? rolling ?? stallOf(pool, members);
+  if (obstacle) throw new Inconclusive(obstacle);
+}
+
+async function requireDrainable(cluster: Cluster, nodes: Node[]): Promise<void> {
+  // The operator uncordons whatever it has updated, which would undo someone's cordon.
+  const out = nodes.filter(unavailability);
+  if (out.length > 0) throw new Inconclusive(`The whole pool cannot be rolled while ${describeUnavailable(out)}.`);
+  // A single node is rebooted without a drain.
+  if (cluster.identity.topology === 'single-node') return;
+  const blocked = (await blockedEvictions(cluster)).find(
+    ({ node, lasting }) => lasting && nodes.some(({ metadata }) => metadata.name === node),
+  );
+  if (blocked) throw new Inconclusive(`${blocked.node} cannot be drained. ${blocked.sentence}`);
+}

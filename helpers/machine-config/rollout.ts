@@ -1,0 +1,87 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import { nodes as nodeKind, type Node } from '../cluster/kinds.ts';
+import { done, pending, waitFor, type Look } from '../cluster/observe/wait.ts';
+import { blockedEvictions } from '../node/budgets.ts';
+import { Inconclusive, listSome } from '../scenario/outcomes.ts';
+import { machineConfigPools, sourcesOf, type MachineConfigPool } from './kinds.ts';
+import { membersOf } from './membership.ts';
+import {
+  degradationOf,
+  isBack,
+  isComplete,
+  isMidUpdate,
+  pauseOf,
+  phaseOf,
+  stallOf,
+  statusIsCurrent,
+} from './pool-state.ts';
+import { chartRollout } from './rollout-chart.ts';
+
+export interface Rollout {
+  pool: string;
+  /** Completes "pool X did not ...". */
+  to: string;
+  /** Whether the pool's target is rendered from the right MachineConfigs yet. */
+  isTarget?: (sources: string[]) => boolean;
+  /** Nodes that must be in the pool by the end. */
+  joining?: string[];
+  /** Waits only for the joining nodes, and for the pool's status to count them. */
+  joiningOnly?: boolean;
+  /** A rollback is still worth waiting for on a degraded pool, since it may be the cure. */
+  rollback?: boolean;
+}
+
+/** Waits until the rollout is really complete, and returns the pool's nodes. The deadline is for each next node. */
+export async function waitForRollout(cluster: Cluster, rollout: Rollout): Promise<Node[]> {
+  using pools = await cluster.view(machineConfigPools);
+  using nodes = await cluster.view(nodeKind);
+  const members = (): Node[] => membersOf(rollout.pool, pools.items, nodes.items);
+  const charted = [
+    ...(rollout.joiningOnly ? [] : members().map(({ metadata }) => metadata.name)),
+    ...(rollout.joining ?? []),
+  ];
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- held until the wait ends
+  using charting = chartRollout(`Pool ${rollout.pool}: ${rollout.rollback ? 'rollback' : 'rollout'}`, nodes, charted);
+
+  return await waitFor({
+    who: `pool ${rollout.pool}`,
+    to: rollout.to,
+    deadline: 'nodeUpdate',
+    blame: 'cluster',
+    over: [pools, nodes],
+    until: () => judgeRollout(rollout, pools.get(rollout.pool), members()),
+    explain: async () => {
+      const draining = members().filter((node) => isMidUpdate(node) && phaseOf(node) !== 'rebooting');
+      const blocked = draining.length > 0 ? await blockedEvictions(cluster) : [];
+      return blocked
+        .filter(({ node }) => draining.some(({ metadata }) => metadata.name === node))
+        .map(({ sentence }) => sentence);
+    },
+  });
+}
+
+function judgeRollout(rollout: Rollout, pool: MachineConfigPool | undefined, members: Node[]): Look<Node[]> {
+  if (!pool) {
+    if (rollout.rollback) return done([]);
+    throw new Inconclusive(`Pool ${rollout.pool} was deleted by someone else.`);
+  }
+  const { joining = [], joiningOnly, isTarget = () => true } = rollout;
+  const awaited = joiningOnly ? members.filter(({ metadata }) => joining.includes(metadata.name)) : members;
+  const absent = joining.filter((name) => !members.some(({ metadata }) => metadata.name === name));
+  const onTarget = isTarget(sourcesOf(pool));
+  const back = awaited.filter((node) => isBack(node, pool)).length;
+  const complete = joiningOnly ? back === awaited.length && statusIsCurrent(pool, members) : isComplete(pool, members);
+  if (onTarget && absent.length === 0 && complete) return done(members);
+
+  const degradation = degradationOf(pool);
+  const obstacle =
+    (onTarget && back < awaited.length ? pauseOf(pool) : undefined) ?? (rollout.rollback ? undefined : degradation);
+  if (obstacle) throw new Inconclusive(obstacle);
+  if (!onTarget) return pending(degradation ?? 'the new config is not rendered yet');
+  if (absent.length > 0) return pending(`${listSome(absent)} is not in the pool yet`);
+
+  const doing = { ready: 'updating', cordoned: 'draining or finishing', rebooting: 'rebooting', degraded: 'degraded' };
+  const busy = members.filter(isMidUpdate).map((node) => `${node.metadata.name} is ${doing[phaseOf(node)]}`);
+  const details = [listSome(busy, 2), stallOf(pool, members), degradation].filter(Boolean);
+  return pending([`${back} of ${awaited.length} nodes updated`, ...details].join('; '), back);
+}

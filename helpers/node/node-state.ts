@@ -1,0 +1,33 @@
+import { isTrue, type Node, type Pod } from '../cluster/kinds.ts';
+
+export function isReady(node: Node | undefined): boolean {
+  return isTrue(node, 'Ready');
+}
+
+export function hasRole({ metadata }: Node, role: string): boolean {
+  return `node-role.kubernetes.io/${role}` in (metadata.labels ?? {});
+}
+
+export function isWindows({ metadata: { labels } }: Node): boolean {
+  return (labels?.['kubernetes.io/os'] ?? labels?.['beta.kubernetes.io/os']) === 'windows';
+}
+
+/** Why the node cannot take pods, if it cannot. */
+export function unavailability(node: Node): string | undefined {
+  if (!isReady(node)) return 'not Ready';
+  if (node.spec?.unschedulable) return 'cordoned';
+  const trouble = ['DiskPressure', 'NetworkUnavailable'].find((type) => isTrue(node, type));
+  return trouble && `reporting ${trouble}`;
+}
+
+export function hasEnded(pod: Pod): boolean {
+  return pod.status?.phase === 'Succeeded' || pod.status?.phase === 'Failed';
+}
+
+/** A drain leaves DaemonSet pods and static pods where they are. */
+export function isDrained({ metadata }: Pod): boolean {
+  return (
+    !metadata.ownerReferences?.some(({ kind }) => kind === 'DaemonSet') &&
+    !metadata.annotations?.['kubernetes.io/config.mirror']
+  );
+}

@@ -1,0 +1,60 @@
+import type { Node } from '../cluster/kinds.ts';
+import { parseQuantity } from '../cluster/quantity.ts';
+import { expectThat } from '../scenario/expectations.ts';
+import { parseCpuSet } from './cpu-set.ts';
+import type { KubeletSettings } from './kubelet-conf.ts';
+
+const mebibyte = 1024 * 1024;
+
+/** A kubelet that is told to reserve a CPU its machine lacks never starts, and only SSH brings that node back. */
+export function reservableCpus(nodes: Node[], preferred: string): number[] {
+  // On Power and Z the CPUs that are online need not be numbered without gaps. CPU 0 always is online.
+  const gapless = nodes.every((node) => !/ppc|s390/.test(node.status?.nodeInfo?.architecture ?? ''));
+  const fewest = Math.min(...nodes.map(cpuCount));
+  const present = parseCpuSet(preferred).filter((cpu) => cpu < (gapless ? fewest : 1));
+  return present.length > 0 && present.length < fewest ? present : [0];
+}
+
+export function cpuCount(node: Node): number {
+  return parseQuantity(node.status?.capacity?.cpu);
+}
+
+/** Capacity less allocatable: what the running kubelet keeps from pods. */
+export function withheld({ status }: Node, resource: 'cpu' | 'memory'): number {
+  return parseQuantity(status?.capacity?.[resource]) - parseQuantity(status?.allocatable?.[resource]);
+}
+
+/** More than any of the nodes withholds now, so that a reservation that is ignored cannot look honoured. */
+export function largerMemoryReservation(nodes: Node[]): string {
+  return `${Math.ceil(Math.max(...nodes.map((node) => withheld(node, 'memory'))) / mebibyte) + 256}Mi`;
+}
+
+/** On most releases the reservation is not in kubelet.conf, so it is worked out from allocatable memory. */
+export function expectSystemReservedMemory(node: Node, conf: KubeletSettings, expected: string): void {
+  const actual = withheld(node, 'memory') - memoryOverhead(node, conf);
+  expectThat('systemReserved.memory, by allocatable memory', {
+    expected,
+    actual: `${Math.round(actual / mebibyte)}Mi`,
+    // The kubelet works out a percentage threshold in single precision.
+    holds: Math.abs(actual - parseQuantity(expected)) < mebibyte,
+  });
+}
+
+/** The memory that a kubelet with this configuration withholds besides `systemReserved`, in bytes. */
+function memoryOverhead(node: Node, conf: KubeletSettings): number {
+  const { kubeReserved, evictionHard, mergeDefaultEvictionSettings } = conf as Record<
+    string,
+    Record<string, string> | undefined
+  >;
+  const capacity = node.status?.capacity ?? {};
+  const threshold =
+    evictionHard?.['memory.available'] ?? (evictionHard && !mergeDefaultEvictionSettings ? '0' : '100Mi');
+  const eviction = threshold.endsWith('%')
+    ? (parseQuantity(capacity.memory) * parseFloat(threshold)) / 100
+    : parseQuantity(threshold);
+  const hugePages = Object.entries(capacity).filter(([resource]) => resource.startsWith('hugepages-'));
+  return hugePages.reduce(
+    (total, [, size]) => total + parseQuantity(size),
+    eviction + parseQuantity(kubeReserved?.memory ?? 0),
+  );
+}

@@ -1,0 +1,126 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import { isOlderThan } from '../cluster/identity.ts';
+import { defineKind, isTrue, nameOf, pathOf, pods, type KubeObject, type Pod } from '../cluster/kinds.ts';
+import { ownNamespace, toUseNamespaces } from '../cluster/namespaces.ts';
+import { done, pending } from '../cluster/observe/wait.ts';
+import { toCreate, toDo } from '../cluster/permissions.ts';
+import type { Need } from '../scenario/need.ts';
+import { Inconclusive } from '../scenario/outcomes.ts';
+import { hasEnded } from './node-state.ts';
+import { startingState } from './pod-state.ts';
+
+interface ImageStream extends KubeObject {
+  status?: { tags?: { tag: string; items?: { dockerImageReference: string }[] | null }[] };
+}
+
+const imageStreams = defineKind<ImageStream>('image.openshift.io/v1', 'ImageStream');
+
+export interface PodPlan {
+  name: string;
+  node: string;
+  labels?: Record<string, string>;
+  /** By default the pod idles, and leaves at once when told to. */
+  command?: string[];
+  /** Requests and limits alike, which makes the pod Guaranteed. */
+  resources?: { cpu: string; memory: string };
+}
+
+/** Needed by a check that runs pods of its own. */
+export function workloads(): Need<Workloads> {
+  return {
+    async meet({ cluster, settings }) {
+      const toFindImage = toDo(['get'], imageStreams, { namespace: 'openshift' });
+      await cluster.requirePermissions(
+        toUseNamespaces,
+        toCreate(pods),
+        toDo(['get'], pods, { subresource: 'log' }),
+        toFindImage,
+      );
+      return new Workloads(cluster, settings.images.workload ?? (await clusterImage(cluster)));
+    },
+  };
+}
+
+/** `tools` exists from 4.6. Before that, `cli` has a shell too. */
+async function clusterImage(cluster: Cluster): Promise<string> {
+  for (const name of ['tools', 'cli']) {
+    const stream = await cluster.find(imageStreams, { namespace: 'openshift', name });
+    const image = stream?.status?.tags?.find(({ tag }) => tag === 'latest')?.items?.[0]?.dockerImageReference;
+    if (image) return image;
+  }
+  throw new Inconclusive(
+    'The image stream openshift/tools has no image. Name one that has sh in the setting images.workload.',
+  );
+}
+
+/** Unprivileged pods in the check's own namespace. */
+export class Workloads {
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly image: string,
+  ) {}
+
+  namespace(): Promise<string> {
+    return ownNamespace(this.cluster, 'restricted');
+  }
+
+  /** Returns the pod once it is Ready. */
+  async start(plan: PodPlan): Promise<Pod> {
+    const pod = await this.launch(plan, 'become Ready', (seen) => isTrue(seen, 'Ready') || hasEnded(seen));
+    if (hasEnded(pod)) throw endedBadly(pod);
+    return pod;
+  }
+
+  /** Returns the pod's output once it has succeeded, or else the reason for which the kubelet did not admit it. */
+  async runToEnd(plan: PodPlan): Promise<{ output: string } | { refusal: string }> {
+    const pod = await this.launch(plan, 'run to its end', hasEnded);
+    const { phase, reason = '' } = pod.status ?? {};
+    if (/^OutOf|SMTAlignmentError|TopologyAffinityError/.test(reason)) return { refusal: reason };
+    if (phase !== 'Succeeded') throw endedBadly(pod);
+    return { output: await this.cluster.api.text(`${pathOf(pods, pod.metadata)}/log`) };
+  }
+
+  private async launch(
+    { name, node, labels, command, resources }: PodPlan,
+    to: string,
+    arrived: (pod: Pod) => boolean,
+  ): Promise<Pod> {
+    // Pod Security demands these from 4.11. Before that, the SCCs refuse a seccomp profile and may leave the user as root.
+    const confinement = isOlderThan(this.cluster.identity, '4.11')
+      ? {}
+      : { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } };
+    const container = {
+      name: 'main',
+      image: this.image,
+      imagePullPolicy: 'IfNotPresent',
+      command: command ?? ['sh', '-c', 'trap "exit 0" TERM; sleep 86400 & wait'],
+      resources: resources && { requests: resources, limits: resources },
+      securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] }, ...confinement },
+    };
+    const { metadata } = await this.cluster.change.create(pods, {
+      metadata: { name, namespace: await this.namespace(), labels },
+      spec: {
+        nodeName: node,
+        restartPolicy: command ? 'Never' : 'Always',
+        terminationGracePeriodSeconds: 5,
+        automountServiceAccountToken: false,
+        containers: [container],
+      },
+    });
+    return this.cluster.waitForObject(pods, metadata, {
+      who: `pod ${name} on ${node}`,
+      to,
+      deadline: 'podStart',
+      blame: 'cluster',
+      until: (pod) => {
+        if (!pod) throw new Inconclusive(`Pod ${nameOf(metadata)} was deleted by someone else.`);
+        return arrived(pod) ? done(pod) : pending(startingState(pod, 'images.workload'));
+      },
+    });
+  }
+}
+
+function endedBadly({ metadata, spec, status }: Pod): Inconclusive {
+  const cause = status?.message ?? `exit code ${status?.containerStatuses?.[0]?.state?.terminated?.exitCode}`;
+  return new Inconclusive(`Pod ${nameOf(metadata)} on ${spec?.nodeName} ended as ${status?.phase}: ${cause}`);
+}

@@ -1,0 +1,93 @@
+import { ledgerLabel } from '../cluster/change/ledger-format.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { ignoring, type Api } from '../cluster/connection/api.ts';
+import { removeAbandonedKubeconfigs } from '../cluster/connection/oc.ts';
+import { configMaps, nameOf } from '../cluster/kinds.ts';
+import { listAll } from '../cluster/listing.ts';
+import { watchFor } from '../cluster/observe/wait.ts';
+import { Inconclusive, listSome, messageOf, NotApplicable } from '../scenario/outcomes.ts';
+import { here, Scope, type Progress } from '../scenario/scope.ts';
+import type { Settings } from '../settings/schema.ts';
+import { cleanUp, releaseAll } from './cleanup.ts';
+import { describeCluster } from './plan.ts';
+import { Site } from './site.ts';
+
+/** Counted in the holder's own heartbeats, so that no setting of the one who restores can cut it short. */
+const missedBeats = 6;
+
+/** Undoes whatever a dead run left. Returns what remains, so an empty list means that nothing does. */
+export async function restore(settings: Settings, progress: Progress, stopOn: AbortSignal): Promise<string[]> {
+  const site = new Site(settings);
+  const problems: string[] = [];
+  const noteProblem = (error: unknown): undefined => void problems.push(messageOf(error));
+  await removeAbandonedKubeconfigs();
+
+  const restoreAll = async (): Promise<void> => {
+    if (site.hasTarget) await site.target().catch(noteProblem);
+    if (site.hubApi) await openHub(site, site.hubApi).catch(noteProblem);
+    progress.say(`Cluster ${describeCluster(site.describe())}`);
+    // A run holds all of its ledgers, so one that is alive on any of them is left alone on all.
+    const taken = await Promise.all(
+      site.clusters.map(async (cluster) => ((await takeOver(cluster).catch(unlessLive)) ? [cluster] : [])),
+    );
+    const { errors, conflicts } = await cleanUp(taken.flat());
+    conflicts.forEach((conflict) => progress.warn(conflict));
+    problems.push(...errors);
+  };
+  const unlessLive = (error: unknown): undefined => {
+    if (error instanceof LiveRun) throw error;
+    noteProblem(error);
+  };
+  await new Scope(settings, progress).run(restoreAll, stopOn).catch(noteProblem);
+  return [...new Set([...problems, ...(await releaseAll(site.clusters))])];
+}
+
+class LiveRun extends Inconclusive {}
+
+async function openHub(site: Site, api: Api): Promise<void> {
+  try {
+    const hub = await site.hub();
+    const { clusterId } = site.hasTarget ? (await site.target()).identity : { clusterId: undefined };
+    if (hub.deployment.spec.clusterMetadata?.clusterID !== clusterId) await site.managed(hub);
+  } catch (error) {
+    if (!(error instanceof NotApplicable)) throw error;
+    // With a target and no match, no run on that target can have touched the hub. A hub alone may hold anyone's ledger.
+    const ledgers = site.hasTarget
+      ? []
+      : ((await listAll(api, configMaps, { labels: ledgerLabel }).catch(ignoring(403)))?.items ?? []);
+    if (ledgers.length > 0)
+      throw new Inconclusive(
+        `The hub has the ledgers ${listSome(ledgers.map(({ metadata }) => nameOf(metadata)))}. ${error.message}`,
+      );
+  }
+}
+
+/** Returns false when there is no ledger. */
+async function takeOver(cluster: Cluster): Promise<boolean> {
+  const { ledger, api } = cluster;
+  for (let seen = await ledger.read(); seen; seen = await ledger.read()) {
+    const { holder } = seen.content;
+    const watchedFromMs = Date.now();
+    if (holder) {
+      using view = await cluster.view(configMaps, ledger.place);
+      const { resourceVersion } = seen;
+      await watchFor({
+        what: `whether ${holder.who} still renews ${nameOf(ledger.place)}`,
+        over: [view],
+        durationMs: missedBeats * holder.heartbeatMs,
+        inspect: () => {
+          const stored = view.get(ledger.place);
+          if (!stored || stored.metadata.resourceVersion === resourceVersion) return 'it stands still';
+          throw new LiveRun(
+            `A run is at work on ${cluster.identity.name}: ${holder.who}, since ${holder.since}. Nothing was changed.`,
+          );
+        },
+      });
+    }
+    // While the API was away, the holder could not have renewed it.
+    if (holder && api.outages.totalMsSince(watchedFromMs) > 0) continue;
+    here().scope.signal.throwIfAborted();
+    if (await here().scope.finishFirst(ledger.takeOver(seen))) return true;
+  }
+  return false;
+}

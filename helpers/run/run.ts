@@ -1,0 +1,234 @@
+import { undoMark } from '../cluster/change/changes.ts';
+import { removeAbandonedKubeconfigs } from '../cluster/connection/oc.ts';
+import type { Check } from '../scenario/catalog.ts';
+import { Inconclusive, messageOf, statusOf } from '../scenario/outcomes.ts';
+import { redactAll } from '../scenario/redact.ts';
+import { noFindings, type CheckResult, type RunResult } from '../scenario/result.ts';
+import { here, Scope, type Progress } from '../scenario/scope.ts';
+import { step } from '../scenario/step.ts';
+import type { Settings } from '../settings/schema.ts';
+import { attempt, type Outcome } from './attempt.ts';
+import { cleanUp, hasLeftovers, releaseAll } from './cleanup.ts';
+import { makePlan, type Plan } from './plan.ts';
+import { prepare, usesHub } from './preparation.ts';
+import type { Selection } from './selection.ts';
+import { Site } from './site.ts';
+
+export interface RunListener extends Progress {
+  planned(plan: Plan): void;
+  checkBegan(check: Check): void;
+  checkEnded(result: CheckResult): void;
+  /** Puts the result so far on disk. Slow cleanup waits for it. */
+  save(result: RunResult): Promise<void>;
+}
+
+/** One run: plan, lock, each check and its cleanup, unlock. It builds the one RunResult. */
+export class Run {
+  private readonly site: Site;
+  private readonly startMs = Date.now();
+  private readonly stopper = new AbortController();
+  private readonly outcomes = new Map<Check, Outcome & { startMs: number; durationMs: number }>();
+  private readonly problems: string[] = [];
+  private readonly warnings: string[] = [];
+  private interruptedBy?: RunResult['interruptedBy'];
+  private cleaning = false;
+  private lockRemains = false;
+  private turn: Promise<unknown> = Promise.resolve();
+
+  /** Throws UsageError for a bad kubeconfig. */
+  constructor(
+    private readonly settings: Settings,
+    private readonly selection: Selection,
+    private readonly listener: RunListener,
+  ) {
+    this.site = new Site(settings, (error) => this.stopper.abort(error));
+  }
+
+  /** An unreachable or locked cluster does not throw: every check is then broken by it. */
+  async begin(): Promise<void> {
+    this.selection.warnings.forEach((warning) => this.warn(warning));
+    await removeAbandonedKubeconfigs();
+    try {
+      const plan = await new Scope(this.settings, this.listener).run(
+        () => makePlan(this.site, this.selection),
+        this.stopper.signal,
+      );
+      plan.warnings.forEach((warning) => this.warn(warning));
+      this.listener.planned(plan);
+      const [target] = this.site.clusters;
+      if (this.site.hasTarget && target?.willBeChanged && plan.checks.some(({ action }) => action === 'run'))
+        await target.ledger.acquire();
+    } catch (error) {
+      if (!this.interruptedBy) this.problems.push(messageOf(error));
+      this.stopper.abort(new Inconclusive(messageOf(error)));
+    }
+  }
+
+  /** Runs a check and cleans up after it, once. Checks never overlap, whatever the caller does. */
+  perform(check: Check): Promise<CheckResult> {
+    const performed = this.turn.then(async () => {
+      if (!this.outcomes.has(check)) await this.checkAndCleanUp(check);
+      return this.resultOf(check);
+    });
+    this.turn = performed.catch(() => undefined);
+    return performed;
+  }
+
+  /** For a check that the test runner's own filter has left out. */
+  leaveOut(check: Check, reason: string): void {
+    this.outcomes.set(check, {
+      ...noFindings(),
+      status: 'skipped',
+      reason,
+      stoppedIn: [],
+      startMs: Date.now(),
+      durationMs: 0,
+    });
+  }
+
+  /** Stops the check that is running. Cleanup goes on, and so a second signal changes nothing. */
+  interrupt(signal: NonNullable<RunResult['interruptedBy']>): void {
+    this.listener.warn(
+      `${signal}: stopping. Cleanup comes first; if this process is killed, \`reverify restore\` finishes it.`,
+    );
+    if (this.interruptedBy) return;
+    this.interruptedBy = signal;
+    this.stopper.abort(new Inconclusive(`The run was interrupted by ${signal}.`));
+    if (this.cleaning) void this.save();
+  }
+
+  /** For an error that escaped every check, such as one thrown from a spec's timer. */
+  noteCrash(error: unknown): void {
+    this.problems.push(`An error was thrown outside any step: ${messageOf(error)}`);
+  }
+
+  async end(): Promise<RunResult> {
+    await this.turn;
+    const problems = await releaseAll(this.site.clusters);
+    this.lockRemains = problems.length > 0;
+    this.problems.push(...problems);
+    return this.result(true);
+  }
+
+  private async checkAndCleanUp(check: Check): Promise<void> {
+    const startMs = Date.now();
+    const mark = undoMark();
+    const alreadyStopped = this.stopper.signal.aborted;
+    if (!alreadyStopped) this.listener.checkBegan(check);
+    const outcome = {
+      ...(await attempt(() => this.body(check), this.settings, this.listener, this.stopper.signal)),
+      startMs,
+      durationMs: Date.now() - startMs,
+    };
+    this.outcomes.set(check, outcome);
+
+    if (this.site.clusters.some((cluster) => hasLeftovers(cluster, mark))) {
+      this.cleaning = true;
+      await this.save();
+      await this.cleanUpAfter(outcome, mark);
+      this.cleaning = false;
+      outcome.durationMs = Date.now() - startMs;
+    }
+    if (alreadyStopped) return;
+    this.listener.checkEnded(this.resultOf(check));
+    await this.save();
+  }
+
+  private async body(check: Check): Promise<void> {
+    if (check.disrupts && this.site.clusters.some((cluster) => hasLeftovers(cluster))) {
+      // Whether the check applies comes first; the leftovers may also be what makes its needs fail.
+      await this.meetNeeds(check).catch((error: unknown) =>
+        statusOf(error) === 'skipped' ? Promise.reject(error as Error) : undefined,
+      );
+      throw new Inconclusive('Not run, because the cleanup of an earlier check did not finish.');
+    }
+    const met = await this.meetNeeds(check);
+    here().scope.mayWrite = true;
+    await check.body(met);
+  }
+
+  private meetNeeds(check: Check): ReturnType<typeof prepare> {
+    return prepare(check, this.site, {
+      named: this.selection.named.includes(check.bug.id),
+      cost: { reboots: 0, machines: 0, disturbs: [] },
+    });
+  }
+
+  /** In a scope of its own, with fresh deadlines, which no signal stops. */
+  private async cleanUpAfter(outcome: Outcome, mark: number): Promise<void> {
+    const scope = new Scope(this.settings, this.listener);
+    const cleanUpAll = async (): Promise<void> => {
+      const { errors, conflicts } = await cleanUp(this.site.clusters, mark);
+      conflicts.forEach((conflict) => this.warn(conflict));
+      here().findings.notes.push(...conflicts);
+      if (errors.length > 0) throw new Inconclusive(errors.join('\n'));
+    };
+    await scope
+      .run(() => step('Clean up', cleanUpAll))
+      .catch((error: unknown) => {
+        this.problems.push(messageOf(error));
+        outcome.reason = [outcome.reason, messageOf(error)].filter(Boolean).join('\n');
+        if (outcome.status !== 'failed') outcome.status = 'broken';
+        if (outcome.stoppedIn.length === 0) outcome.stoppedIn = ['Clean up'];
+      });
+    outcome.steps.push(...scope.findings.steps);
+  }
+
+  private warn(warning: string): void {
+    this.warnings.push(warning);
+    this.listener.warn(warning);
+  }
+
+  /** A full disk must not keep the cluster from being cleaned up. */
+  private save(): Promise<void> {
+    return this.listener
+      .save(this.result())
+      .catch((error: unknown) => this.listener.warn(`The reports so far were not written: ${messageOf(error)}`));
+  }
+
+  private resultOf(check: Check): CheckResult {
+    const reason = this.stopper.signal.aborted
+      ? messageOf(this.stopper.signal.reason)
+      : 'The run ended before this check did.';
+    const outcome = this.outcomes.get(check) ?? {
+      ...noFindings(),
+      status: 'broken' as const,
+      reason,
+      stoppedIn: [],
+      startMs: Date.now(),
+      durationMs: 0,
+    };
+    return redactAll({
+      bug: check.bug.id,
+      title: check.title,
+      cluster: this.site.describe(usesHub(check)).name,
+      optIn: check.optIn ?? false,
+      ...outcome,
+    });
+  }
+
+  /** The result so far. */
+  result(finished = false): RunResult {
+    const { checks, required, informing } = this.selection;
+    const clusters = new Map(
+      [this.site.describe(), this.site.describe(true)].map((cluster) => [cluster.name, cluster]),
+    );
+    return {
+      ...redactAll({ clusters: [...clusters.values()], problems: this.problems, warnings: this.warnings }),
+      startMs: this.startMs,
+      durationMs: Date.now() - this.startMs,
+      finished,
+      interruptedBy: this.interruptedBy,
+      bugs: [...new Set(checks.map(({ bug }) => bug))].map(({ id, title, component, link }) => ({
+        id,
+        title,
+        component,
+        link,
+      })),
+      checks: checks.map((check) => this.resultOf(check)),
+      required,
+      informing,
+      restored: !this.lockRemains && !this.site.clusters.some((cluster) => hasLeftovers(cluster)),
+    };
+  }
+}

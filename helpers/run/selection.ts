@@ -1,0 +1,75 @@
+import { canonicalBugId } from '../scenario/bug-id.ts';
+import type { Bug, Check } from '../scenario/catalog.ts';
+import { messageOf, UsageError } from '../scenario/outcomes.ts';
+import type { InformingBug } from '../scenario/result.ts';
+import type { LoadedSettings } from '../settings/load.ts';
+import { didYouMean } from '../settings/spelling.ts';
+
+export interface Selection {
+  /** In the order in which they run: those that disrupt nothing first. */
+  checks: Check[];
+  /** Bugs asked for by id. They run even on a cluster older than their fix. */
+  named: string[];
+  required: string[];
+  informing: InformingBug[];
+  warnings: string[];
+}
+
+/** The id as the catalog spells it. A bare number will do for any tracker, where only one bug has it. */
+export function knownBugId(written: string, ids: string[], place: string): string {
+  let id = written;
+  try {
+    id = canonicalBugId(written);
+  } catch (error) {
+    throw new UsageError(`${place}: ${messageOf(error)}${didYouMean(id, ids)}`);
+  }
+  const byNumber = ids.filter((known) => known.endsWith(`-${written.trim()}`));
+  if (ids.includes(id)) return id;
+  if (byNumber.length === 1 && byNumber[0]) return byNumber[0];
+  throw new UsageError(`${place}: there is no spec for ${id}.${didYouMean(id, ids)}`);
+}
+
+/** `Machine Config Operator` and `machine-config` are the same component, and the latter is its folder. */
+export function componentSlug(name: string): string {
+  return (name.toLowerCase().match(/[a-z\d]+/g) ?? []).join('-').replace(/-operator$/, '');
+}
+
+export function select(
+  bugs: Bug[],
+  { settings, placeOf }: LoadedSettings,
+  today = new Date().toISOString().slice(0, 10),
+): Selection {
+  const ids = bugs.map(({ id }) => id);
+  const known = (key: 'bugs' | 'require'): string[] =>
+    settings[key].map((written, index) => knownBugId(written, ids, placeOf([key, index])));
+  const named = known('bugs');
+
+  const allComponents = [...new Set(bugs.map(({ component }) => component))];
+  const components = settings.components.map((written, index) => {
+    const component = allComponents.find((name) => componentSlug(name) === componentSlug(written));
+    if (!component)
+      throw new UsageError(
+        `${placeOf(['components', index])}: there is no component "${written}".${didYouMean(written, allComponents)}`,
+      );
+    return component;
+  });
+
+  const marks = settings.informing.map((mark, index) => ({
+    ...mark,
+    bug: knownBugId(mark.bug, ids, placeOf(['informing', index, 'bug'])),
+  }));
+  const everything = named.length + components.length === 0;
+  const checks = bugs
+    .filter(({ id, component }) => everything || named.includes(id) || components.includes(component))
+    .flatMap((bug) => bug.checks);
+  if (checks.length === 0) throw new UsageError('The selected specs declare no bug.');
+  return {
+    checks: checks.toSorted((one, other) => Number(!!one.disrupts) - Number(!!other.disrupts)),
+    named,
+    required: [...new Set([...named, ...known('require')])],
+    informing: marks.filter(({ until }) => until >= today),
+    warnings: marks
+      .filter(({ until }) => until < today)
+      .map(({ bug, until }) => `${bug} was informing until ${until}, and blocks again.`),
+  };
+}

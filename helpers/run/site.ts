@@ -1,0 +1,135 @@
+import { randomBytes } from 'node:crypto';
+import { OcCommands } from '../cluster/change/commands.ts';
+import { clusterLedgerPlace, Ledger } from '../cluster/change/ledger.ts';
+import type { Fence } from '../cluster/change/undo-step.ts';
+import { Cluster } from '../cluster/cluster.ts';
+import { Api, hasStatus } from '../cluster/connection/api.ts';
+import { resolveKubeconfig } from '../cluster/connection/kubeconfig.ts';
+import { clusterOperators } from '../cluster/health.ts';
+import { clusterVersions, identify, infrastructures, type Identity } from '../cluster/identity.ts';
+import { nodes, type Name } from '../cluster/kinds.ts';
+import { Permissions, toDo } from '../cluster/permissions.ts';
+import { connectToManaged, findDeployment, type Hub } from '../hive/hub.ts';
+import { clusterDeployments, machinePools, type ClusterDeployment } from '../hive/kinds.ts';
+import { NotApplicable } from '../scenario/outcomes.ts';
+import type { ClusterInfo } from '../scenario/result.ts';
+import type { Settings } from '../settings/schema.ts';
+
+const toIdentify = [
+  ...toDo(['get'], clusterVersions),
+  ...toDo(['get'], infrastructures),
+  ...toDo(['list'], nodes),
+  ...toDo(['get', 'list'], clusterOperators),
+];
+
+/** The clusters of one run: the target, and perhaps a hub and the cluster reached through it. Each is opened on first use. */
+export class Site {
+  /** Absent with a hub alone. */
+  private readonly targetApi?: Api;
+  readonly hubApi?: Api;
+  private readonly runId = randomBytes(4).toString('hex');
+  private readonly opened: { target?: Cluster; hub?: Cluster; managed?: Cluster } = {};
+
+  /** Only reads kubeconfigs, and throws UsageError for a bad one. */
+  constructor(
+    private readonly settings: Settings,
+    private readonly onLedgerLost?: (error: Error) => void,
+  ) {
+    const { kubeconfig, context, hubKubeconfig, deadlines } = settings;
+    if (hubKubeconfig) this.hubApi = new Api(resolveKubeconfig({ kubeconfig: hubKubeconfig }), deadlines);
+    // Beside a hub, ~/.kube/config is not assumed to be the target: as likely as not it is the hub.
+    const hubAlone = hubKubeconfig && !kubeconfig && !context && !process.env.KUBECONFIG;
+    if (!hubAlone) this.targetApi = new Api(resolveKubeconfig({ kubeconfig, context }), deadlines);
+  }
+
+  get hasTarget(): boolean {
+    return this.targetApi !== undefined;
+  }
+
+  /** Those opened so far, one for each ledger, in the order in which they are cleaned up. */
+  get clusters(): Cluster[] {
+    const { target, managed, hub } = this.opened;
+    return [target, managed?.ledger === target?.ledger ? undefined : managed, hub].filter(
+      (cluster) => cluster !== undefined,
+    );
+  }
+
+  /** The cluster that results are filed under, as far as it is known. */
+  describe(viaHub = false): ClusterInfo {
+    const { target, managed } = this.opened;
+    const { name, version, platform, topology, server } =
+      ((viaHub ? managed : undefined) ?? target ?? managed)?.identity ?? this.unidentified();
+    return { name, version, platform, topology, server };
+  }
+
+  async target(): Promise<Cluster> {
+    if (!this.targetApi)
+      throw new NotApplicable('With a hub alone, only Hive checks run. Give --kubeconfig for the others.');
+    return (this.opened.target ??= await this.open(this.targetApi, this.settings.clusterName));
+  }
+
+  /** The deployment is read afresh each time, since its state may have changed. */
+  async hub(): Promise<Hub> {
+    const api = this.hubApi;
+    if (!api) throw new NotApplicable('No Hive hub is given. Name one with --hub-kubeconfig.');
+    const deployment = await findDeployment(api, {
+      name: this.settings.hive.clusterDeployment,
+      clusterId: this.opened.target?.identity.clusterId,
+    });
+    const { namespace = '', name } = deployment.metadata;
+    // Only the deployment's namespace may be open to us, so the hub is not asked what it is.
+    const identity: Identity = {
+      name: 'hub',
+      version: 'unknown',
+      platform: 'unknown',
+      topology: 'highly available',
+      server: api.connection.cluster.server,
+    };
+    this.opened.hub ??= new Cluster(
+      api,
+      identity,
+      this.ledger(api, { namespace, name: `reverify-${name}` }, { kind: machinePools, namespace }),
+      new OcCommands('oc --kubeconfig "$HUB_KUBECONFIG"'),
+    );
+    return { cluster: this.opened.hub, deployment };
+  }
+
+  async managed({ cluster: hub, deployment }: { cluster: Cluster; deployment: ClusterDeployment }): Promise<Cluster> {
+    if (this.opened.managed) return this.opened.managed;
+    await hub.requirePermissions(toDo(['get'], clusterDeployments, { namespace: deployment.metadata.namespace }));
+    const managed = await this.open(
+      await connectToManaged(hub.api, deployment),
+      this.hasTarget ? undefined : this.settings.clusterName,
+    );
+    const { target } = this.opened;
+    const isTarget =
+      target?.identity.clusterId !== undefined && target.identity.clusterId === managed.identity.clusterId;
+    return (this.opened.managed = isTarget ? new Cluster(managed.api, target.identity, target.ledger) : managed);
+  }
+
+  private async open(api: Api, name: string | undefined): Promise<Cluster> {
+    const identity = await identify(api).catch(async (error: unknown) => {
+      if (hasStatus(error, 403)) await new Permissions(api).require(toIdentify);
+      throw error;
+    });
+    return new Cluster(api, { ...identity, name: name ?? identity.name }, this.ledger(api, clusterLedgerPlace));
+  }
+
+  private ledger(api: Api, place: Name, fence?: Fence): Ledger {
+    return new Ledger(api, place, {
+      runId: this.runId,
+      heartbeatMs: this.settings.heartbeat,
+      fence,
+      onLost: this.onLedgerLost,
+    });
+  }
+
+  private unidentified(): ClusterInfo {
+    const server = (this.targetApi ?? this.hubApi)?.connection.cluster.server ?? '';
+    const name =
+      this.settings.clusterName ??
+      (this.hasTarget ? undefined : this.settings.hive.clusterDeployment) ??
+      new URL(server).hostname;
+    return { name, version: 'unknown', platform: 'unknown', topology: 'unknown', server };
+  }
+}

@@ -1,0 +1,41 @@
+import { isDeepStrictEqual } from 'node:util';
+import { AssertionError } from 'chai';
+import type { Comparison } from './result.ts';
+import { here } from './scope.ts';
+
+// Unlike a bare chai assertion, these put expected beside actual in the report even when they hold.
+
+export function show(value: unknown): string {
+  return value === undefined ? 'absent' : JSON.stringify(value);
+}
+
+function judge(comparisons: Comparison[]): void {
+  here().findings.comparisons.push(...comparisons);
+  const wrong = comparisons.filter(({ holds }) => !holds);
+  if (wrong.length === 0) return;
+  throw new AssertionError(
+    wrong.map(({ subject, expected, actual }) => `${subject}: expected ${expected}, actual ${actual}`).join('\n'),
+  );
+}
+
+function compare(subject: string, actual: unknown, expected: unknown): Comparison {
+  return { subject, expected: show(expected), actual: show(actual), holds: isDeepStrictEqual(actual, expected) };
+}
+
+export function expectEqual<T>(subject: string, actual: T, expected: T): void {
+  judge([compare(subject, actual, expected)]);
+}
+
+/** Compares the fields that `expected` has, and names every one that differs. */
+export function expectFields(subject: string, actual: object, expected: object): void {
+  const fields = Object.entries(expected);
+  if (fields.length === 0) throw new Error(`expectFields was given no field of ${subject} to check.`);
+  judge(
+    fields.map(([field, value]) => compare(`${subject} ${field}`, (actual as Record<string, unknown>)[field], value)),
+  );
+}
+
+/** For expectations other than equality, put in words. */
+export function expectThat(subject: string, comparison: Omit<Comparison, 'subject'>): void {
+  judge([{ subject, ...comparison }]);
+}

@@ -1,0 +1,35 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import type { Hub } from '../hive/hub.ts';
+import type { Settings } from '../settings/schema.ts';
+
+/** What running a check costs its cluster, cleanup included. */
+export interface Cost {
+  reboots: number;
+  /** Machines created. */
+  machines: number;
+  /** Short phrases, such as `drains node worker-1`. */
+  disturbs: string[];
+}
+
+export interface NeedContext {
+  /** For a check that uses the hub, the cluster reached through its ClusterDeployment. */
+  cluster: Cluster;
+  /** Present exactly when a need of the check says `usesHub`. */
+  hub?: Hub;
+  settings: Settings;
+  costs: (cost: Partial<Cost>) => void;
+}
+
+/**
+ * Something that a check cannot run without. `meet` only reads, since `plan` calls it too. It throws
+ * NotApplicable where the check does not apply and Inconclusive where the cluster is not fit for it.
+ */
+export interface Need<T> {
+  usesHub?: boolean;
+  meet(context: NeedContext): Promise<T>;
+}
+
+export type Needs = Record<string, Need<unknown>>;
+
+/** What a check's body is handed: each need's value under its name, and the cluster. */
+export type Met<N extends Needs> = { [Name in keyof N]: Awaited<ReturnType<N[Name]['meet']>> } & { cluster: Cluster };

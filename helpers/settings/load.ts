@@ -1,0 +1,95 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import type { z } from 'zod';
+import { UsageError } from '../scenario/outcomes.ts';
+import { settingsSchema, type Settings } from './schema.ts';
+import { fromEnvironment, fromFile, fromFlags, isRecord, settingsJsonSchema } from './sources.ts';
+import type { JsonSchema, KeyPath, Source, Values } from './sources.ts';
+import { didYouMean } from './spelling.ts';
+
+export interface LoadedSettings {
+  settings: Settings;
+  /** Where a setting was written: a flag, a variable, or a file and line. */
+  placeOf: (path: KeyPath) => string;
+  warnings: string[];
+}
+
+/** A flag beats the environment, which beats the settings file, which beats the default. */
+export function loadSettings({ config, ...flags }: Values & { config?: string }, env = process.env): LoadedSettings {
+  const fileName = config ?? (env.REVERIFY_CONFIG || undefined);
+  const file = fileName === undefined ? undefined : fromFile(expandHome(fileName));
+  const overrides = [fromEnvironment(env), fromFlags(flags)];
+  const warnings: string[] = [];
+
+  if (file?.values.kubeconfig && overrides.some(({ values }) => values.kubeconfig)) {
+    // The file's context is a name in the file's kubeconfig.
+    delete file.values.context;
+  } else if (file?.values.kubeconfig && env.KUBECONFIG) {
+    // Here the context stays: it stops a run that a forgotten KUBECONFIG would send to another cluster.
+    warnings.push(
+      `KUBECONFIG is set, and beats the kubeconfig at ${file.place(['kubeconfig'])}. Unset it to use that one.`,
+    );
+    delete file.values.kubeconfig;
+  }
+
+  const sources = file ? [file, ...overrides] : overrides;
+  const placeOf = (path: KeyPath): string =>
+    sources.findLast(({ values }) => valueAt(values, path) !== undefined)?.place(path) ??
+    (path.length > 1 ? placeOf(path.slice(0, -1)) : 'settings');
+
+  const parsed = settingsSchema.safeParse(sources.map(withAbsolutePaths).reduce(merge, {}), { reportInput: true });
+  if (!parsed.success) throw new UsageError(parsed.error.issues.flatMap((issue) => explain(issue, placeOf)).join('\n'));
+  return { settings: parsed.data, placeOf, warnings };
+}
+
+function explain(issue: z.core.$ZodIssue, placeOf: LoadedSettings['placeOf']): string[] {
+  const { path } = issue;
+  if (issue.code === 'unrecognized_keys') {
+    const schema = path.reduce<JsonSchema | undefined>(
+      (outer, key) => outer?.items ?? outer?.properties?.[String(key)],
+      settingsJsonSchema,
+    );
+    const valid = Object.keys(schema?.properties ?? {});
+    return issue.keys.map(
+      (key) => `${placeOf([...path, key])}: unknown setting ${[...path, key].join('.')}.${didYouMean(key, valid)}`,
+    );
+  }
+  const problem = issue.input === undefined && issue.code !== 'custom' ? 'is missing' : issue.message;
+  const nearest = issue.code === 'invalid_value' ? didYouMean(String(issue.input), issue.values.map(String)) : '';
+  return [`${placeOf(path)}: ${path.join('.')}: ${problem}.${nearest}`];
+}
+
+function valueAt(values: unknown, path: KeyPath): unknown {
+  return path.reduce((outer, key) => (outer as Record<PropertyKey, unknown> | undefined)?.[key], values);
+}
+
+/** A key left blank counts as not written. */
+function merge(weaker: Values, stronger: Values): Values {
+  const written = Object.entries(stronger).filter(([, value]) => value !== undefined && value !== null);
+  const merged = written.map(([key, value]): [string, unknown] => {
+    const beneath = weaker[key];
+    return [key, isRecord(value) ? merge(isRecord(beneath) ? beneath : {}, value) : value];
+  });
+  return { ...weaker, ...Object.fromEntries(merged) };
+}
+
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=$|\/)/, () => homedir());
+}
+
+/** `https://host/repo`, `file:///repo` or `user@host:repo`, as opposed to a folder. */
+export function isGitUrl(source: string): boolean {
+  return /^([a-z][a-z+]*:\/\/|[\w.-]+@[\w.-]+:)/i.test(source);
+}
+
+function withAbsolutePaths({ values, folder }: Source): Values {
+  const absolute = (path: unknown): unknown => {
+    if (Array.isArray(path)) return path.map(absolute);
+    return typeof path === 'string' && path.trim() !== '' ? resolve(folder, expandHome(path.trim())) : path;
+  };
+  const { oc, installer } = values;
+  const paths = ['kubeconfig', 'hubKubeconfig', 'out', 'specs'];
+  if (typeof oc === 'string' && oc.includes('/')) paths.push('oc');
+  if (typeof installer === 'string' && !isGitUrl(installer)) paths.push('installer');
+  return { ...values, ...Object.fromEntries(paths.map((key) => [key, absolute(values[key])])) };
+}

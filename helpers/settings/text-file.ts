@@ -1,0 +1,23 @@
+import { readFileSync, statSync } from 'node:fs';
+import { UsageError } from '../scenario/outcomes.ts';
+
+/** Reads a file that a person saved: UTF-8, or UTF-16 as PowerShell writes it, with or without a UTF-8 BOM. */
+export function readTextFile(path: string, what: string, limitMiB: number): string {
+  let bytes: Buffer;
+  try {
+    if (statSync(path).size > limitMiB * 1024 * 1024) throw new Error(`it is larger than ${limitMiB} MiB`);
+    bytes = readFileSync(path);
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const cause = { ENOENT: 'there is no such file', EISDIR: 'it is a folder', EACCES: 'permission denied' }[
+      code ?? ''
+    ];
+    throw new UsageError(`Cannot read the ${what} ${path}: ${cause ?? message}.`);
+  }
+  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
+  } catch {
+    throw new UsageError(`Cannot read the ${what} ${path}: it is not valid ${encoding.toUpperCase()} text.`);
+  }
+}

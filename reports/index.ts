@@ -18,3 +18,16 @@ export async function mergeRuns(runDirs: string[], options: MergeOptions): Promi
   const { mergeFolders } = await import('./merge/merge-folders.ts');
   return mergeFolders(runDirs, options);
 }
+
+/** The result that a run left in its folder. */
+export async function readRun(dir: string): Promise<RunResult> {
+  const { inputs, problems } = (await import('./merge/merge-folders.ts')).readRuns([dir]);
+  if (!inputs[0]) throw new Error(problems.join(' '));
+  return inputs[0].run;
+}
+
+/** The bugs of those of these runs that can be read. */
+export async function bugIdsIn(runDirs: string[]): Promise<string[]> {
+  const { inputs } = (await import('./merge/merge-folders.ts')).readRuns(runDirs);
+  return inputs.flatMap(({ run }) => run.bugs.map(({ id }) => id));
+}

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { quote } from 'shlex';
 import { stringify } from 'yaml';
+import { contextName } from '../control-plane/kubeconfig.ts';
 import type { Setup } from '../extension.ts';
 import { publicFiles, stateDir } from '../lifecycle/lab-dir.ts';
 import { mergeDeeply } from '../merge-deeply.ts';
@@ -20,6 +21,8 @@ export function writeSettings(setup: Setup, rebootMs: number, extras: object[]):
   const withReboot = `${60 + Math.floor(rebootMs / 1000)}s`;
   const settings = {
     kubeconfig: 'kubeconfig',
+    // KUBECONFIG beats this file. The context keeps a forgotten one from sending a lab run to a real cluster.
+    context: contextName(setup.profileName),
     ...(setup.hubKubeconfig && { hubKubeconfig: 'hub-kubeconfig' }),
     oc: 'bin/oc',
     clusterName: setup.profileName,

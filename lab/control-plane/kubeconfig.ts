@@ -1,6 +1,10 @@
 import { stringify } from 'yaml';
 import type { Credentials } from '../api/client.ts';
 
+export function contextName(cluster: string): string {
+  return `reverify-lab-${cluster}`;
+}
+
 export function kubeconfigFor(name: string, server: string, { ca, cert, key }: Credentials): string {
   const user = `admin/${name}`;
   const config = {
@@ -8,8 +12,8 @@ export function kubeconfigFor(name: string, server: string, { ca, cert, key }: C
     kind: 'Config',
     clusters: [{ name, cluster: { server, 'certificate-authority-data': btoa(ca) } }],
     users: [{ name: user, user: { 'client-certificate-data': btoa(cert), 'client-key-data': btoa(key) } }],
-    contexts: [{ name, context: { cluster: name, user } }],
-    'current-context': name,
+    contexts: [{ name: contextName(name), context: { cluster: name, user } }],
+    'current-context': contextName(name),
   };
   return stringify(config, { lineWidth: 0 });
 }

@@ -15,6 +15,9 @@ export interface MergeOptions {
   required: string[];
   /** The path of a history file to read and extend. */
   history?: string;
+  /** Known to the caller that made the runs: what went wrong around them, and the signal that stopped them. */
+  problems?: string[];
+  interruptedBy?: RunResult['interruptedBy'];
 }
 
 /** One spelling for every way to name a path, even one that does not exist yet. */
@@ -23,7 +26,7 @@ function canonical(path: string): string {
   return existsSync(absolute) ? realpathSync(absolute) : join(canonical(dirname(absolute)), basename(absolute));
 }
 
-function readRuns(dirs: string[]): { inputs: InputRun[]; problems: string[] } {
+export function readRuns(dirs: string[]): { inputs: InputRun[]; problems: string[] } {
   const inputs: InputRun[] = [];
   const problems: string[] = [];
   for (const dir of dirs) {
@@ -57,7 +60,8 @@ export async function mergeFolders(
   const history = historyPath ? readHistory(historyPath) : [];
 
   const { inputs, problems } = readRuns(runDirs.filter((dir, index) => places.indexOf(canonical(dir)) === index));
-  const { run, origins } = combine(inputs, options.required, problems);
+  const { run, origins } = combine(inputs, options.required, [...(options.problems ?? []), ...problems]);
+  if (options.interruptedBy) run.interruptedBy = options.interruptedBy;
   const past = entriesBefore(run, history);
   noteLastPasses(run, past);
   const additions = new Map(

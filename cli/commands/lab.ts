@@ -1,0 +1,41 @@
+import { join } from 'shlex';
+import { exitCodes } from '../../helpers/scenario/verdict.ts';
+import { expandHome } from '../../helpers/settings/load.ts';
+import { startLab, stopLab } from '../../lab/index.ts';
+import type { Flags } from '../flags.ts';
+import { listenForInterruption } from '../signals.ts';
+
+export async function labUp({
+  dir,
+  profile,
+  era,
+  workers,
+  fault,
+  nodes,
+  without,
+  crds,
+}: Flags & { dir: string }): Promise<number> {
+  const interruption = listenForInterruption();
+  try {
+    const shape = { profile, era, workers, faults: fault, nodes, without, crds: crds && expandHome(crds) };
+    const lab = await startLab({
+      ...shape,
+      dir: expandHome(dir),
+      signal: interruption.signal,
+      onProgress: console.log,
+    });
+    console.log(`\nRun the suite:  ${join(['reverify', 'run', '--config', lab.settingsFile, '--allow-disruption'])}`);
+    console.log(`Look around:    ${join([lab.oc, '--kubeconfig', lab.kubeconfig, 'get', 'nodes'])}`);
+    console.log(`Stop it:        ${join(['reverify', 'lab', 'down', '--dir', lab.dir])}`);
+    return 0;
+  } catch (error) {
+    if (interruption.by) return exitCodes[interruption.by];
+    throw error;
+  }
+}
+
+export async function labDown(dir: string): Promise<number> {
+  await stopLab(expandHome(dir));
+  console.log(`No lab is running in ${dir}.`);
+  return 0;
+}

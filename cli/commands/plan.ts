@@ -1,0 +1,19 @@
+import { makePlan } from '../../helpers/run/plan.ts';
+import { Site } from '../../helpers/run/site.ts';
+import { redactAll } from '../../helpers/scenario/redact.ts';
+import { Scope } from '../../helpers/scenario/scope.ts';
+import { exitCodes } from '../../helpers/scenario/verdict.ts';
+import { ConsoleProgress } from '../../reports/console-progress.ts';
+import { formatPlan } from '../../reports/console.ts';
+import type { Flags } from '../flags.ts';
+import { loadSelection } from '../specs.ts';
+
+export async function plan(flags: Flags): Promise<number> {
+  const { settings, selection } = await loadSelection(flags);
+  const site = new Site(settings);
+  const progress = new ConsoleProgress(flags.json ? process.stderr : process.stdout);
+  selection.warnings.forEach((warning) => progress.warn(warning));
+  const made = await new Scope(settings, progress).run(() => makePlan(site, selection));
+  console.log(flags.json ? JSON.stringify(redactAll(made), undefined, 2) : formatPlan(made));
+  return made.checks.some(({ action }) => action === 'broken') ? exitCodes.inconclusive : 0;
+}

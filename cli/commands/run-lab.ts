@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import { messageOf } from '../../helpers/scenario/outcomes.ts';
+import { conclude } from '../../helpers/scenario/verdict.ts';
+import { labFaults, labProfiles, planLab, type LabOptions } from '../../lab/index.ts';
+import { formatSummary } from '../../reports/console.ts';
+import { mergeRuns, openRunFolder } from '../../reports/index.ts';
+import type { Flags } from '../flags.ts';
+import { labEnvironment, runAgainst, scratchFolder, withLab } from '../lab-run.ts';
+import { listenForInterruption } from '../signals.ts';
+import { loadSelection, outFolder } from '../specs.ts';
+
+/** Runs on a fresh lab of each profile, side by side, and merges the reports. */
+export async function runOnLabs(flags: Flags): Promise<number> {
+  const { settings, selection } = await loadSelection(flags, labEnvironment);
+  const out = outFolder(settings);
+  const interruption = listenForInterruption();
+  await using scratch = await scratchFolder();
+  const labs = await labsFor(flags, scratch.path);
+  await openRunFolder(out);
+
+  const problems: string[] = [];
+  const runOn = async (options: LabOptions): Promise<string> => {
+    const runDir = `${options.dir}-run`;
+    let inSummary = false;
+    const say = (line: string): void => {
+      // Each run's own summary would only say that the other profiles' bugs were skipped.
+      inSummary ||= /^(passed|failed|broken|skipped) /.test(line);
+      if (line && !inSummary) console.log(`${`[${options.profile}]`.padEnd(13)}${line}`);
+    };
+    const { bug, component, spec, pool, installer } = flags;
+    await withLab({ ...options, signal: interruption.signal, onProgress: say }, (lab) =>
+      runAgainst(lab, { bug, component, spec, pool, installer, out: runDir }, interruption, say),
+    ).catch((error: unknown) => {
+      if (!interruption.by) problems.push(`The ${options.profile} lab did not run: ${messageOf(error)}`);
+    });
+    return runDir;
+  };
+  const runDirs = await Promise.all(labs.map(runOn));
+
+  const { run, page } = await mergeRuns(runDirs, {
+    out,
+    required: selection.required,
+    problems,
+    interruptedBy: interruption.by,
+  });
+  console.log(formatSummary(run, page));
+  return conclude(run).exitCode;
+}
+
+/** Checks every lab's options before any is started. A fault goes to the profile that it shows on, and real nodes to aws-upi. */
+async function labsFor({ profile: only, era, nodes, fault = [], crds }: Flags, folder: string): Promise<LabOptions[]> {
+  const known = await labFaults();
+  const homeOf = (name: string): string | undefined =>
+    known.find((other) => other.name.toLowerCase() === name.toLowerCase())?.profile;
+  const labs = (only ? [only] : await labProfiles()).map((profile) => ({
+    dir: join(folder, profile),
+    profile,
+    era,
+    crds,
+    nodes: only || profile === 'aws-upi' ? nodes : undefined,
+    faults: fault.filter((name) => only ?? (homeOf(name) ?? profile) === profile),
+  }));
+  for (const options of labs) await planLab(options);
+  return labs;
+}

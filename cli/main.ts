@@ -1,0 +1,110 @@
+import { createRequire } from 'node:module';
+import { Command, CommanderError, Option } from 'commander';
+import { exitCodes } from '../helpers/scenario/verdict.ts';
+import { exitCodeFor } from './failure.ts';
+import { flags, type Flags } from './flags.ts';
+
+const { version, description } = createRequire(import.meta.url)('../package.json') as {
+  version: string;
+  description: string;
+};
+
+const target = [flags.config, flags.kubeconfig, flags.context, flags.hubKubeconfig, flags.installer];
+const selection = [flags.bug, flags.component, flags.spec];
+const labShape = [flags.profile, flags.era, flags.nodes, flags.fault, flags.crds];
+const dir = new Option('--dir <dir>', "the lab's folder").makeOptionMandatory();
+
+const examples = `
+Examples:
+  reverify run --lab                                 try the suite on local labs
+  reverify plan --allow-disruption                   what a run would do to your cluster
+  reverify run --bug BZ-1779348 --allow-disruption   verify one bug on it
+  reverify restore                                   undo what a killed run left
+  reverify report aws/ openstack/ --out release/     one verdict from several runs
+
+Exit codes: 0 verified, 1 regression, 2 bad usage, 3 inconclusive, 130 and 143 interrupted.`;
+
+/** Parses and delegates. Each command's code is loaded only when it is asked for. */
+export async function main(argv: string[]): Promise<number> {
+  let exitCode = 0;
+  const program = new Command('reverify')
+    .description(description)
+    .version(version)
+    .addHelpText('after', examples)
+    .exitOverride();
+  const add = <Given = Flags>(
+    parent: Command,
+    usage: string,
+    summary: string,
+    options: Option[],
+    act: (given: Given, args: string[]) => Promise<number>,
+  ): void => {
+    const command = parent.command(usage).description(summary).addHelpText('after', examples);
+    options.forEach((option) => command.addOption(option));
+    command.action(async () => void (exitCode = await act(command.opts() as Given, command.args)));
+  };
+
+  add(program, 'list', 'list the bugs and their checks', [...selection, flags.json], async (given) =>
+    (await import('./commands/list.ts')).list(given),
+  );
+  add(
+    program,
+    'plan',
+    'say what a run would do and cost, changing nothing',
+    [...target, ...selection, flags.allowDisruption, flags.pool, flags.json],
+    async (given) => (await import('./commands/plan.ts')).plan(given),
+  );
+  add(
+    program,
+    'run',
+    'verify the bugs on a cluster, or on the lab',
+    [...target, ...selection, flags.allowDisruption, flags.pool, flags.require, flags.out, flags.lab, ...labShape],
+    async (given) =>
+      given.lab
+        ? (await import('./commands/run-lab.ts')).runOnLabs(given)
+        : (await import('./commands/run.ts')).run(given),
+  );
+  add(program, 'restore', 'undo what a run that died has left', [...target, flags.spec], async (given) =>
+    (await import('./commands/restore.ts')).restoreCluster(given),
+  );
+  add(
+    program,
+    'report <run-dir...>',
+    'merge runs into one verdict and one report',
+    [flags.out, flags.require, flags.history],
+    async (given, dirs) => (await import('./commands/report.ts')).report(dirs, given),
+  );
+  add(
+    program,
+    'prove',
+    'show that each check passes on a healthy lab and fails on its bug',
+    [...selection, flags.out, flags.era, flags.nodes, flags.fault, flags.crds],
+    async (given) => (await import('./commands/prove.ts')).prove(given),
+  );
+  add<{ component: string }>(
+    program,
+    'new <id>',
+    'write the skeleton of a spec',
+    [new Option('--component <name>', "the bug's component").makeOptionMandatory()],
+    async (given, [id = '']) => (await import('./commands/new.ts')).newSpec(id, given.component),
+  );
+  const lab = program.command('lab').description('start or stop a local lab');
+  add<Flags & { dir: string }>(
+    lab,
+    'up',
+    'start a lab, and return when it is ready',
+    [dir, ...labShape, flags.workers, flags.without],
+    async (given) => (await import('./commands/lab.ts')).labUp(given),
+  );
+  add<{ dir: string }>(lab, 'down', 'stop a lab and remove its files', [dir], async (given) =>
+    (await import('./commands/lab.ts')).labDown(given.dir),
+  );
+
+  try {
+    await program.parseAsync(argv);
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : exitCodes.usage;
+    return exitCodeFor(error);
+  }
+}

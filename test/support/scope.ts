@@ -1,0 +1,42 @@
+import { clusterLedgerPlace, Ledger } from '../../helpers/cluster/change/ledger.ts';
+import { Cluster } from '../../helpers/cluster/cluster.ts';
+import { Api } from '../../helpers/cluster/connection/api.ts';
+import { Scope } from '../../helpers/scenario/scope.ts';
+import { settingsSchema } from '../../helpers/settings/schema.ts';
+
+/** Runs helpers as a check's body would. What they print and record comes back with their value. */
+export async function inScope<T>(settings: object, work: (scope: Scope, lines: string[]) => Promise<T>): Promise<T> {
+  const lines: string[] = [];
+  const say = (line: string) => void lines.push(line);
+  const scope = new Scope(settingsSchema.parse(settings), {
+    say,
+    warn: say,
+    waiting: () => ({ update: say, [Symbol.dispose]() {} }),
+  });
+  scope.mayWrite = true;
+  return scope.run(() => work(scope, lines));
+}
+
+/** A Cluster on a mock server, without asking it who it is. */
+export function clusterAt(server: string, { settings }: Scope, identity: object = {}): Cluster {
+  const api = new Api({ cluster: { server }, user: {}, origin: 'a test' }, settings.deadlines);
+  const ledger = new Ledger(api, clusterLedgerPlace, { runId: 'abcdef12', heartbeatMs: settings.heartbeat });
+  const known = {
+    name: 'mock',
+    version: '4.20.0',
+    release: '4.20',
+    platform: 'AWS',
+    topology: 'highly available',
+    server,
+  } as const;
+  return new Cluster(api, { ...known, ...identity }, ledger);
+}
+
+export async function rejection(promise: Promise<unknown>): Promise<Error> {
+  const value = await promise.then(
+    (result) => ({ result }),
+    (error) => ({ error }),
+  );
+  if (!('error' in value)) throw new Error(`Expected a rejection, got ${JSON.stringify(value.result)}`);
+  return value.error;
+}

@@ -73,8 +73,8 @@ export function startKubelet(era: Era, files: { config?: string; sizing?: string
   say('flags.go:64', 'FLAG: --config="/etc/kubernetes/kubelet.conf"');
   say('flags.go:64', 'FLAG: --reserved-cpus=""');
   say('server.go:529', era === '4.3' ? `Version: ${version}` : `"Kubelet version" kubeletVersion="${version}"`);
-  if (!files.config) throw new Error('failed to load Kubelet config file /etc/kubernetes/kubelet.conf');
-  const config = parse(files.config) as Configuration;
+  // Profiles without the machine-config model run on the kubelet's defaults.
+  const config = parse(files.config ?? '{}') as Configuration;
   if (files.sizing) config.systemReserved = reservedByFlag(files.sizing);
   const listed = config.reservedSystemCPUs ? applyReservedCpus(config, config.reservedSystemCPUs, era, say) : undefined;
 

@@ -25,7 +25,7 @@ const poolColumns = {
 };
 
 export default {
-  profiles: 'all',
+  profiles: ['aws-upi'],
   faults: Object.entries(faults).map(([name, description]) => ({ name, profile: 'aws-upi', description })),
   crds: () => [
     minimalCrd(pools, { shortNames: ['mcp'], columns: poolColumns }),

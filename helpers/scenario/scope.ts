@@ -25,7 +25,7 @@ export class Scope {
   mayWrite = false;
   private readonly controller = new AbortController();
   private readonly underWay = new Set<Promise<unknown>>();
-  readonly signal = this.controller.signal;
+  readonly signal: AbortSignal = this.controller.signal;
 
   constructor(
     readonly settings: Settings,

@@ -1,0 +1,39 @@
+ref:
+  as: reverify-test
+  from: reverify
+  commands: reverify-test-commands.sh
+  cli: latest
+  resources:
+    requests:
+      cpu: 500m
+      memory: 1Gi
+  timeout: 3h0m0s
+  # Time to take one node back through a reboot. Whatever is left then falls to reverify-restore.
+  grace_period: 15m0s
+  env:
+    - name: REVERIFY_REQUIRE
+      documentation: |-
+        The bugs that must pass on this cluster, separated by commas. Skipping one of them fails the step.
+        It has no default, so that every job states what it verifies.
+    - name: REVERIFY_ALLOW_DISRUPTION
+      default: 'true'
+      documentation: Whether to run the checks that reboot or drain nodes, or create or delete machines.
+    - name: REVERIFY_BUGS
+      default: ''
+      documentation: Runs only these bugs, separated by commas, even on a cluster older than their fix.
+    - name: REVERIFY_COMPONENTS
+      default: ''
+      documentation: Runs only the bugs of these components, separated by commas.
+    - name: REVERIFY_CLUSTER_NAME
+      default: ''
+      documentation: The cluster's name in the reports. By default, its infrastructure name.
+    - name: REVERIFY_INSTALLER
+      default: ''
+      documentation: A folder with openshift/installer, or a git URL followed by `#REF`.
+    - name: REVERIFY_CONFIG
+      default: ''
+      documentation: The settings file. By default `${SHARED_DIR}/reverify.yaml`, if an earlier step wrote it.
+  documentation: |-
+    Replays the verification steps of fixed bugs against the cluster, and fails on a regression (exit code 1)
+    or when it cannot tell (3). Leaves junit_reverify.xml, reverify-summary.html and verdict.json among the artifacts.
+    Make reverify-restore the job's first post step.

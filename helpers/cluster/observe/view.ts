@@ -23,6 +23,11 @@ export interface Change<T> {
 export class View<T extends KubeObject = KubeObject> implements Disposable {
   /** Set when the view cannot go on, for example for lack of permission. */
   failure?: Error;
+  /**
+   * When the last list was asked for. All that happened before is in the view, and a change that is being
+   * heard happened after. A watch alone gives no such bound, since it may be lagging.
+   */
+  listedAtMs = 0;
   private objects = new Map<string, T>();
   private readonly listeners = new Set<(change?: Change<T>) => void>();
   private readonly disposal = new AbortController();
@@ -74,6 +79,7 @@ export class View<T extends KubeObject = KubeObject> implements Disposable {
   }
 
   private async list(signal: AbortSignal): Promise<string> {
+    const askedAtMs = Date.now();
     const { items, resourceVersion } = await listAll(this.api, this.kind, this.query);
     if (signal.aborted) return resourceVersion;
     const before = this.objects;
@@ -81,6 +87,7 @@ export class View<T extends KubeObject = KubeObject> implements Disposable {
     for (const [key, object] of before) if (!this.objects.has(key)) this.tell(object, true, true);
     for (const [key, object] of this.objects)
       if (!isDeepStrictEqual(before.get(key), object)) this.tell(object, false, true);
+    this.listedAtMs = askedAtMs;
     return resourceVersion;
   }
 

@@ -7,7 +7,7 @@ import { keepAsEvidence } from './evidence.ts';
 import type { View } from './view.ts';
 
 /** The part of a view that a wait uses, whatever its kind. */
-export type Watched = Pick<View, 'api' | 'kind' | 'query' | 'command' | 'items' | 'failure' | 'sync'> & {
+export type Watched = Pick<View, 'api' | 'kind' | 'query' | 'command' | 'items' | 'failure' | 'listedAtMs' | 'sync'> & {
   onNews(listener: () => void): Disposable;
 };
 
@@ -31,6 +31,8 @@ export interface WaitTerms {
   blame: 'product' | 'cluster';
   /** For a measurement: the deadline counts from this time, and any API outage since then voids a miss. */
   timedFromMs?: number;
+  /** For a measurement: lists afresh this often, so that a silent watch delays news by no more than that. */
+  relistEveryMs?: number;
   /** Looks for the cause when the wait stalls, and at its deadline. May throw to give up. */
   explain?: () => string[] | Promise<string[]>;
 }
@@ -60,6 +62,8 @@ export async function waitFor<T>(wait: Wait<T>): Promise<T> {
     if (look.done) return look.value;
     if (look.state !== stalledOn) [stalls, stalledOn] = [0, look.state];
     const untilStallMs = wait.explain ? looking.changedAtMs + deadlines.stall * 2 ** stalls - Date.now() : Infinity;
+    const listedAtMs = Math.min(...wait.over.map((view) => view.listedAtMs));
+    const untilRelistMs = listedAtMs + (wait.relistEveryMs ?? Infinity) - Date.now();
     if (leftMs() <= 0) {
       // A silent watch must not decide a verdict.
       await Promise.all(wait.over.map((view) => view.sync()));
@@ -69,8 +73,10 @@ export async function waitFor<T>(wait: Wait<T>): Promise<T> {
     } else if (untilStallMs <= 0) {
       stalls++;
       looking.showCauses((await wait.explain?.()) ?? []);
+    } else if (untilRelistMs <= 0) {
+      await Promise.all(wait.over.map((view) => view.sync()));
     } else {
-      await looking.news(Math.min(leftMs(), untilStallMs));
+      await looking.news(Math.min(leftMs(), untilStallMs, untilRelistMs));
     }
   }
 }

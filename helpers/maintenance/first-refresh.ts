@@ -1,0 +1,84 @@
+import { Inconclusive, listSome } from '../scenario/outcomes.ts';
+import { formatDuration } from '../settings/duration.ts';
+import type { DrainLog, Report } from './drain-log.ts';
+import { consolePercentage } from './progress.ts';
+
+/** The names of the pod that leaves quickly and of the one that stays. */
+export interface Cast {
+  early: string;
+  holder: string;
+}
+
+export type Judgement =
+  /** `stale` is the bug. */
+  { verdict: 'awaited' | 'stale'; state: string } | { verdict: 'timely'; afterMs: number };
+
+export interface Terms extends Cast {
+  opening: Report;
+  limitMs: number;
+  /** Nothing that happened before this time is missing from the log. */
+  completeToMs: number;
+}
+
+/**
+ * Was pendingPods refreshed in time? Throws Inconclusive where the log cannot tell. A pass must hold for the
+ * longest time that the sightings allow, and a failure for the shortest. Later refreshes are not judged:
+ * a healthy operator loses some.
+ */
+export function judgeFirstRefresh(log: DrainLog, terms: Terms): Judgement {
+  const { early, holder, opening, limitMs, completeToMs } = terms;
+  const dueAtMs = opening.atMs + limitMs;
+  const lists = ({ status }: Report, pod: string): boolean => status.pendingPods?.includes(pod) ?? false;
+  if (!lists(opening, early) || !lists(opening, holder)) {
+    throw new Inconclusive(
+      `The first status that was seen does not list both ${early} and ${holder}, so there is no refresh to time.`,
+    );
+  }
+  const refresh = log.reports.find(
+    (report) => report.status.phase === 'Running' && lists(report, holder) && !lists(report, early),
+  );
+  requireUndisturbed(log, holder, Math.min(refresh?.atMs ?? Infinity, dueAtMs));
+
+  const earlyLeftAtMs = log.leftAtMs(early);
+  const longestMs = refresh ? refresh.atMs - opening.notBeforeMs : Infinity;
+  if (refresh && longestMs <= limitMs && earlyLeftAtMs !== undefined)
+    return { verdict: 'timely', afterMs: refresh.atMs - opening.atMs };
+
+  const state = describe(log, terms);
+  if (completeToMs < dueAtMs) return { verdict: 'awaited', state };
+  // A healthy operator looks at two thirds of the limit. The pod must have been gone well before that.
+  if (earlyLeftAtMs === undefined || earlyLeftAtMs > opening.atMs + limitMs / 2) {
+    throw new Inconclusive(
+      `The workload did not behave as planned: pod ${early} was not gone within ${formatDuration(limitMs / 2)}, so the operator may have had nothing new to report.`,
+    );
+  }
+  if (refresh && refresh.notBeforeMs < dueAtMs) {
+    const shortest = formatDuration(refresh.notBeforeMs - opening.atMs);
+    throw new Inconclusive(
+      `The refresh was seen too late to be timed: it took between ${shortest} and ${formatDuration(longestMs)}, and the limit is ${formatDuration(limitMs)}.`,
+    );
+  }
+  return { verdict: 'stale', state };
+}
+
+function requireUndisturbed(log: DrainLog, holder: string, untilMs: number): void {
+  const interference = log.interferences.find(({ atMs }) => atMs <= untilMs);
+  if (interference) throw new Inconclusive(interference.sentence);
+  if ((log.leftAtMs(holder) ?? Infinity) < untilMs)
+    throw new Inconclusive(`The workload did not behave as planned: pod ${holder} left although it was held.`);
+  const ended = log.reports.find(({ status, atMs }) => atMs <= untilMs && status.phase !== 'Running')?.status;
+  if (ended) {
+    throw new Inconclusive(
+      `The maintenance became ${ended.phase} before its first refresh. ${ended.lastError ?? ''}`.trim(),
+    );
+  }
+}
+
+function describe(log: DrainLog, { early, opening, limitMs }: Terms): string {
+  const { status } = log.reports.findLast(({ atMs }) => atMs <= opening.atMs + limitMs) ?? opening;
+  const leftAtMs = log.leftAtMs(early);
+  return [
+    `pendingPods lists ${listSome(status.pendingPods ?? [])}, which the console shows as ${Math.round(consolePercentage(status))}%`,
+    `${early} ${leftAtMs === undefined ? 'has not left yet' : `left after ${formatDuration(leftAtMs - opening.atMs)}`}`,
+  ].join('; ');
+}

@@ -1,0 +1,50 @@
+import { defineKind, type Kind, type KubeObject, type Node } from '../cluster/kinds.ts';
+
+/** Zeros, empty strings and empty lists are left out. */
+export interface MaintenanceStatus {
+  phase?: string;
+  /** Names without namespaces, terminating pods included. */
+  pendingPods?: string[];
+  evictionPods?: number;
+  /** Set by every pass that times out, and never cleared. */
+  lastError?: string;
+  /** From v0.13.0. Without it, a pass that changed nothing writes nothing. */
+  lastUpdate?: string;
+}
+
+export interface NodeMaintenance extends KubeObject {
+  spec: { nodeName: string; reason?: string };
+  status?: MaintenanceStatus;
+}
+
+/** What differs between the operator's three homes. */
+export interface Generation {
+  kind: Kind<NodeMaintenance>;
+  drainTaint: string;
+  /** Selects the operator's pods, whose namespace is the installer's choice. */
+  podLabels: string;
+  container: string;
+}
+
+const kindIn = (apiVersion: string): Kind<NodeMaintenance> => defineKind(apiVersion, 'NodeMaintenance');
+const kubevirt = {
+  drainTaint: 'kubevirt.io/drain',
+  podLabels: 'name=node-maintenance-operator',
+  container: 'node-maintenance-operator',
+};
+
+/** Newest first, since an upgrade leaves the older CRD behind. */
+export const generations: Generation[] = [
+  {
+    kind: kindIn('nodemaintenance.medik8s.io/v1beta1'),
+    drainTaint: 'medik8s.io/drain',
+    podLabels: 'node-maintenance-operator',
+    container: 'manager',
+  },
+  { kind: kindIn('nodemaintenance.kubevirt.io/v1beta1'), ...kubevirt },
+  { kind: kindIn('kubevirt.io/v1alpha1'), ...kubevirt },
+];
+
+export function hasTaint(node: Node | undefined, key: string): boolean {
+  return node?.spec?.taints?.some((taint) => taint.key === key) ?? false;
+}

@@ -1,0 +1,28 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import { isTrue, nameOf, pods, type Pod } from '../cluster/kinds.ts';
+import { hasEnded } from '../node/node-state.ts';
+import { Inconclusive, NotApplicable } from '../scenario/outcomes.ts';
+import { generations, type Generation } from './kinds.ts';
+
+export async function servedGeneration(cluster: Cluster): Promise<Generation> {
+  for (const generation of generations) if (await cluster.serves(generation.kind)) return generation;
+  throw new NotApplicable('The Node Maintenance Operator is not installed: no API group serves NodeMaintenance.');
+}
+
+/** None is no proof of absence: the operator may run outside the cluster, or under other labels. */
+export async function operatorPods(cluster: Cluster, { podLabels }: Generation): Promise<Pod[]> {
+  const found = await cluster.list(pods, { labels: podLabels });
+  return found.filter((pod) => !pod.metadata.deletionTimestamp && !hasEnded(pod));
+}
+
+export function requireOneReady(found: Pod[]): void {
+  const [first] = found;
+  if (first && !found.some((pod) => isTrue(pod, 'Ready')))
+    throw new Inconclusive(`The Node Maintenance Operator is down: pod ${nameOf(first.metadata)} is not Ready.`);
+}
+
+/** Changes whenever the operator starts again. */
+export function livesOf(found: Pod[]): string {
+  const restartsOf = ({ status }: Pod): number[] => status?.containerStatuses?.map((one) => one.restartCount) ?? [];
+  return found.map((pod) => [pod.metadata.uid, ...restartsOf(pod)].join()).join(' ');
+}

@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { defineSettle } from '../cluster/change/settle.ts';
+import { nodes, type Node } from '../cluster/kinds.ts';
+import { done, pending, waitFor } from '../cluster/observe/wait.ts';
+import { here } from '../scenario/scope.ts';
+import { generations, hasTaint } from './kinds.ts';
+
+/** The control plane takes it off a moment after the uncordon. */
+export const unschedulableTaint = 'node.kubernetes.io/unschedulable';
+
+/** After a NodeMaintenance has gone: its marks are off the node. */
+export const nodeOutOfMaintenance = defineSettle(
+  'node-out-of-maintenance',
+  { node: z.string(), apiVersion: z.string() },
+  async (cluster, { node: name, apiVersion }) => {
+    const generation = generations.find(({ kind }) => kind.apiVersion === apiVersion);
+    if (!generation) throw new Error(`${apiVersion} is not an API of the Node Maintenance Operator.`);
+    const { kind, drainTaint } = generation;
+    using node = await cluster.view(nodes, { name });
+    using others = (await cluster.serves(kind)) ? await cluster.view(kind) : undefined;
+    const markOn = (seen: Node | undefined): string | undefined =>
+      [drainTaint, ...(seen?.spec?.unschedulable ? [] : [unschedulableTaint])].find((key) => hasTaint(seen, key));
+
+    await waitFor({
+      who: `node ${name}`,
+      to: 'come out of maintenance',
+      deadline: 'controller',
+      blame: 'cluster',
+      over: others ? [node, others] : [node],
+      until: () => {
+        const mark = markOn(node.get(name));
+        const isTakenOver = others?.items.some(({ spec }) => spec.nodeName === name);
+        return mark && !isTakenOver ? pending(`it still has the taint ${mark}`) : done();
+      },
+    });
+    // The operator uncordons before it lets the object go, so waiting would not lift this one.
+    if (node.get(name)?.spec?.unschedulable) {
+      here().scope.progress.warn(
+        `Node ${name} is cordoned although this run's maintenance is over, and is left so. To lift that: oc adm uncordon ${name}`,
+      );
+    }
+  },
+);

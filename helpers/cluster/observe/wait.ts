@@ -22,13 +22,15 @@ export function pending(state: string, milestone = 0): Look<never> {
   return { done: false, state, milestone };
 }
 
+type Blame = 'product' | 'cluster';
+
 export interface WaitTerms {
   /** Reads as "waiting for WHO to TO" and "WHO did not TO within ...". */
   who: string;
   to: string;
   deadline: DeadlineName;
-  /** Whose fault a missed deadline is: the product's fails the check, the cluster's breaks it. */
-  blame: 'product' | 'cluster';
+  /** Whose fault a missed deadline is: the product's fails the check, the cluster's breaks it. A function is asked then. */
+  blame: Blame | (() => Blame);
   /** For a measurement: the deadline counts from this time, and any API outage since then voids a miss. */
   timedFromMs?: number;
   /** For a measurement: lists afresh this often, so that a silent watch delays news by no more than that. */
@@ -108,7 +110,8 @@ async function missed<T>(wait: Wait<T>, limitMs: number, looking: Looking<T>, ou
     .catch((error: unknown) =>
       error instanceof Inconclusive ? error : [`The cause could not be looked up: ${messageOf(error)}`],
     );
-  const blameless = causes instanceof Error || outageMs > 0 || wait.blame === 'cluster';
+  const blame = typeof wait.blame === 'function' ? wait.blame() : wait.blame;
+  const blameless = causes instanceof Error || outageMs > 0 || blame === 'cluster';
   return new (blameless ? Inconclusive : Regression)(
     withDetails(`${who} did not ${wait.to} within ${formatDuration(limitMs)} (deadlines.${wait.deadline}).`, [
       `${looking.history.at(-1)?.state}; unchanged for ${formatDuration(Date.now() - looking.changedAtMs)}.`,

@@ -41,9 +41,9 @@ export function workloads(): Need<Workloads> {
   };
 }
 
-/** `tools` exists from 4.6. Before that, `cli` has a shell too. */
+/** `tools` exists from 4.6. Before that, `cli` has a shell too, and on 3.11 the sample `httpd`. */
 async function clusterImage(cluster: Cluster): Promise<string> {
-  for (const name of ['tools', 'cli']) {
+  for (const name of ['tools', 'cli', 'httpd']) {
     const stream = await cluster.find(imageStreams, { namespace: 'openshift', name });
     const image = stream?.status?.tags?.find(({ tag }) => tag === 'latest')?.items?.[0]?.dockerImageReference;
     if (image) return image;

@@ -15,12 +15,17 @@ export interface OcResult {
   stderr: string;
 }
 
+/** The caller removes it. If this process is killed first, the next run or `restore` does. */
+export function makePrivateFolder(): Promise<string> {
+  return mkdtemp(join(tmpdir(), `${folderPrefix}${process.pid}-`));
+}
+
 /** Runs the real oc against exactly this connection. The caller keeps the deadline, and ends it with `giveUp`. */
 export function runOc(connection: Connection, args: string[], giveUp: AbortSignal): Promise<OcResult> {
   const { scope } = here();
   scope.signal.throwIfAborted();
   const run = async (): Promise<OcResult> => {
-    const folder = await mkdtemp(join(tmpdir(), `${folderPrefix}${process.pid}-`));
+    const folder = await makePrivateFolder();
     try {
       const kubeconfig = join(folder, 'kubeconfig');
       await writeFile(kubeconfig, toKubeconfig(connection), { mode: 0o600 });

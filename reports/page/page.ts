@@ -1,5 +1,5 @@
 // reverify-summary.html: our first screen on top of Allure's report.
-import { tmpdir } from 'node:os';
+import { devNull, tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import type { RunResult } from '../../helpers/scenario/result.ts';
@@ -23,7 +23,8 @@ async function runGenerator(job: GeneratorJob, startsLeft = 3): Promise<string> 
     // Allure reads CI variables and the git checkout around it, and would put them in the page.
     cwd: '/',
     extendEnv: false,
-    env: { TMPDIR: tmpdir() },
+    // It also asks for a home as it loads, which throws for a user id that is not in /etc/passwd.
+    env: { TMPDIR: tmpdir(), HOME: devNull },
     maxBuffer: 500_000_000,
     timeout: generatorTimeoutMs,
     reject: false,

@@ -2,7 +2,8 @@ import path from 'node:path';
 import { readCrdFolder } from './api/crds.ts';
 import { faultsOf, labFaults, labProfiles, loadOperators } from './catalog.ts';
 import { eras, type Era } from './eras.ts';
-import { checkProgramSource } from './programs/index.ts';
+import { checkRealNodePrerequisites } from './nodes/real/prerequisites.ts';
+import { checkKubeletSource, checkProgramSource } from './programs/index.ts';
 import { LabUsageError } from './usage-error.ts';
 
 export interface LabOptions {
@@ -22,7 +23,7 @@ export interface LabOptions {
   onProgress?: (line: string) => void;
   /** Aborts a start, and cleans up. */
   signal?: AbortSignal;
-  /** The lab also stops, and removes its files, when the calling process dies. */
+  /** The lab also stops, and removes its files, when the calling process dies or its supervisor is killed. */
   tied?: boolean;
 }
 
@@ -40,12 +41,19 @@ function wholeNumber(what: string, given: number, most: number): number {
   throw new LabUsageError(`${what} must be a whole number from 0 to ${most}, not ${given}.`);
 }
 
+function checkRealNodes(profile: string, era: Era): void {
+  if (profile !== 'aws-upi') throw new LabUsageError(`Real nodes need profile aws-upi, not ${profile}.`);
+  if (era !== 'current') throw new LabUsageError(`Real nodes need era current, not ${era}.`);
+  checkRealNodePrerequisites();
+  checkKubeletSource(era, process.env);
+}
+
 export async function planLab(options: LabOptions): Promise<Plan> {
   if (!options.dir) throw new LabUsageError('The lab needs a folder to keep its files in.');
   const profile = oneOf('profile', options.profile ?? 'aws-upi', await labProfiles());
   const era = oneOf('era', options.era ?? 'current', Object.keys(eras) as Era[]);
   const nodes = oneOf('kind of nodes', options.nodes ?? 'simulated', ['simulated', 'real']);
-  if (nodes === 'real') throw new LabUsageError('This lab has simulated nodes only.');
+  if (nodes === 'real') checkRealNodes(profile, era);
 
   const operators = await loadOperators(profile);
   const without = (options.without ?? []).map((name) => oneOf(`${profile} operator`, name, [...operators.keys()]));

@@ -11,6 +11,7 @@ import type { Context, Operator, Setup } from '../extension.ts';
 import type { Host } from '../lifecycle/host.ts';
 import { publicFiles, stateDir } from '../lifecycle/lab-dir.ts';
 import { Fleet } from '../nodes/fleet.ts';
+import { realMachines } from '../nodes/real/index.ts';
 import { simulatedMachines } from '../nodes/simulated/index.ts';
 import type { Plan } from '../options.ts';
 import { obtainPrograms } from '../programs/index.ts';
@@ -47,7 +48,7 @@ async function untilUsable(api: Api, nodeCount: number, operatorPodCount: number
 }
 
 /** Starts everything, in order, and resolves when the cluster is ready. */
-export async function bringUp(plan: Plan, host: Host): Promise<void> {
+export async function bringUp(plan: Plan, host: Host): Promise<Fleet> {
   const { dir, era } = plan;
   const setup = await setupOf(plan);
   const programs = await obtainPrograms(era, process.env, host);
@@ -56,7 +57,7 @@ export async function bringUp(plan: Plan, host: Host): Promise<void> {
   const controlPlane = new ControlPlane(stateDir(dir, 'control-plane'), era, programs, host);
   await controlPlane.startEtcd();
   const [target, hub, operators, given] = await Promise.all([
-    controlPlane.startApiServer('target', plan.profile),
+    controlPlane.startApiServer('target', plan.profile, { proxiedNodes: plan.nodes === 'real' }),
     setup.profile.hub ? controlPlane.startApiServer('hub', `${plan.profile}-hub`) : undefined,
     loadOperators(plan.profile),
     readGivenCrds(plan.crds, setup),
@@ -83,8 +84,10 @@ export async function bringUp(plan: Plan, host: Host): Promise<void> {
     await sweepNamespaces(api);
   });
 
-  const logs = new ModelLogs();
-  const fleet = new Fleet(setup, await simulatedMachines(setup, target, plan.rebootMs, logs, host));
+  const logs = new ModelLogs(stateDir(dir, 'model-logs'));
+  const master = await simulatedMachines(setup, target, plan.rebootMs, logs, host);
+  const worker = plan.nodes === 'real' ? await realMachines(setup, target, programs.kubelet, logs, host) : master;
+  const fleet = new Fleet(setup, (spec, registration) => ({ master, worker })[spec.role](spec, registration));
   host.onStop(() => fleet.destroyAll());
   const contextOf = (name: string, operator: Operator): Context => {
     return { ...setup, api: apiOf(operator), target: target.api, hub: hub?.api, fleet, log: logs.logFor(name) };
@@ -98,7 +101,8 @@ export async function bringUp(plan: Plan, host: Host): Promise<void> {
   await untilUsable(target.api, specs.length, deployments.length);
   writeSettings(
     setup,
-    plan.rebootMs,
+    plan,
     [...operators.values()].map((operator) => operator.settings?.(setup) ?? {}),
   );
+  return fleet;
 }

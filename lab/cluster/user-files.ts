@@ -5,6 +5,7 @@ import { contextName } from '../control-plane/kubeconfig.ts';
 import type { Setup } from '../extension.ts';
 import { publicFiles, stateDir } from '../lifecycle/lab-dir.ts';
 import { mergeDeeply } from '../merge-deeply.ts';
+import type { Plan } from '../options.ts';
 
 /** A wrapper that keeps oc away from ~/.kube. */
 export function writeOc({ dir, kubeconfig }: Setup, program: string): void {
@@ -17,8 +18,11 @@ export function writeOc({ dir, kubeconfig }: Setup, program: string): void {
   writeFileSync(publicFiles(dir).oc, `${script.join('\n')}\n`, { mode: 0o755 });
 }
 
-export function writeSettings(setup: Setup, rebootMs: number, extras: object[]): void {
-  const withReboot = `${60 + Math.floor(rebootMs / 1000)}s`;
+export function writeSettings(setup: Setup, { nodes, rebootMs }: Plan, extras: object[]): void {
+  // Real nodes share the machine's CPUs, and a real kubelet tries a failed step again only after ten seconds or more.
+  const onNodeSeconds = nodes === 'real' ? 120 : 60;
+  const onNode = `${onNodeSeconds}s`;
+  const withReboot = `${onNodeSeconds + Math.floor(rebootMs / 1000)}s`;
   const settings = {
     kubeconfig: 'kubeconfig',
     // KUBECONFIG beats this file. The context keeps a forgotten one from sending a lab run to a real cluster.
@@ -35,9 +39,9 @@ export function writeSettings(setup: Setup, rebootMs: number, extras: object[]):
       controller: '30s',
       configRetry: '15s',
       nodeUpdate: withReboot,
-      nodeCommand: '60s',
-      podStart: '60s',
-      deletion: '60s',
+      nodeCommand: onNode,
+      podStart: onNode,
+      deletion: onNode,
       machine: withReboot,
     },
   };

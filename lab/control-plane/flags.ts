@@ -34,6 +34,17 @@ export const admissionConfig = {
   ],
 };
 
+export const egressSocket = 'egress';
+
+/** Has the API server dial nodes through a proxy on that socket. */
+export const egressConfig = {
+  apiVersion: 'apiserver.k8s.io/v1beta1',
+  kind: 'EgressSelectorConfiguration',
+  egressSelections: [
+    { name: 'cluster', connection: { proxyProtocol: 'HTTPConnect', transport: { uds: { udsName: egressSocket } } } },
+  ],
+};
+
 export function apiServerFlags(era: Era, cluster: string, port: number): Flags {
   return {
     'etcd-servers': etcdUrl,

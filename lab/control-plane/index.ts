@@ -13,6 +13,7 @@ import {
   admissionConfig,
   apiServerFlags,
   controllerManagerFlags,
+  egressConfig,
   etcdFlags,
   schedulerFlags,
   type Flags,
@@ -50,6 +51,7 @@ export class ControlPlane {
   ) {
     mkdirSync(folder);
     writeFileSync(path.join(folder, 'admission.json'), JSON.stringify(admissionConfig));
+    writeFileSync(path.join(folder, 'egress.json'), JSON.stringify(egressConfig));
   }
 
   async startEtcd(): Promise<void> {
@@ -58,7 +60,11 @@ export class ControlPlane {
     while (!existsSync(path.join(this.folder, 'etcd:2379'))) await sleep(10);
   }
 
-  async startApiServer(cluster: 'target' | 'hub', contextName: string): Promise<ApiServer> {
+  async startApiServer(
+    cluster: 'target' | 'hub',
+    contextName: string,
+    { proxiedNodes = false } = {},
+  ): Promise<ApiServer> {
     const authority = await newAuthority(`reverify-lab-${cluster}`);
     const admin = await authority.issue('O=system:masters, CN=system:admin');
     const serving = await authority.issue('CN=api.lab.test', [
@@ -80,7 +86,9 @@ export class ControlPlane {
       const port = await freePort();
       const api = new Api(`https://127.0.0.1:${port}`, admin);
       let death: Error | undefined;
-      const ended = this.run('kube-apiserver', apiServerFlags(this.era, cluster, port), `${cluster}-apiserver`);
+      const flags = apiServerFlags(this.era, cluster, port);
+      if (proxiedNodes) flags['egress-selector-config-file'] = 'egress.json';
+      const ended = this.run('kube-apiserver', flags, `${cluster}-apiserver`);
       const died = ended.then((error) => void (death = error));
       while (!death && !(await Promise.race([answers(api, '/readyz'), died]))) await sleep(50);
       if (death?.message.includes('address already in use')) continue;

@@ -63,6 +63,7 @@ export async function startLab(options: LabOptions): Promise<Lab> {
     // The supervisor learns of our death from this channel closing.
     supervisor.channel?.unref();
     supervisor.unref();
+    if (plan.tied) supervisor.once('exit', (_, killedBy) => killedBy && void stopLab(dir).catch(console.error));
   } catch (error) {
     await stopLab(dir);
     throw error;

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { removeRecordedCgroups } from '../nodes/real/cgroups.ts';
 import { releaseDir, stateDir } from './lab-dir.ts';
 import { Children, endProcess, readRecord } from './processes.ts';
 
@@ -7,5 +8,6 @@ export async function stopLab(dir: string): Promise<void> {
   const supervisor = readRecord(stateDir(dir, 'supervisor'));
   if (supervisor && !(await endProcess(supervisor, 'SIGTERM', 30_000))) await endProcess(supervisor, 'SIGKILL', 30_000);
   await new Children(stateDir(dir, 'processes')).endAll();
+  await removeRecordedCgroups(dir);
   releaseDir(path.resolve(dir));
 }

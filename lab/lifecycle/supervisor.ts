@@ -1,5 +1,6 @@
 // The one process that runs a lab's models and owns its programs.
 import { bringUp } from '../cluster/bring-up.ts';
+import { removeRecordedCgroups } from '../nodes/real/cgroups.ts';
 import type { Plan } from '../options.ts';
 import { releaseDir, stateDir } from './lab-dir.ts';
 import { logTail } from './log-tail.ts';
@@ -20,6 +21,7 @@ function stop(): void {
   stopping ??= (async () => {
     await Promise.allSettled(cleanups.map((cleanup) => cleanup()));
     await children.endAll();
+    await removeRecordedCgroups(plan.dir);
     releaseDir(plan.dir);
   })().finally(() => process.exit());
 }

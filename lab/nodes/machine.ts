@@ -30,5 +30,11 @@ export interface Machine {
   destroy(): Promise<void>;
 }
 
-/** Makes a machine that is switched off. Its kubelet will register with these labels and taints. */
-export type MachineMaker = (spec: MachineSpec, registration: { labels: Labels; taints: Taint[] }) => Machine;
+/** What a machine's Node starts with. */
+export interface Registration {
+  labels: Labels;
+  taints: Taint[];
+}
+
+/** Makes a machine that is switched off. */
+export type MachineMaker = (spec: MachineSpec, registration: Registration) => Machine;

@@ -42,6 +42,13 @@ export function checkProgramSource(era: Era, env: NodeJS.ProcessEnv): void {
   }
 }
 
+/** Only real nodes need it, so a folder of the user's may be without. */
+export function checkKubeletSource(era: Era, env: NodeJS.ProcessEnv): void {
+  const given = env.REVERIFY_LAB_PROGRAMS;
+  if (!given || pinsOf(era).some((pin) => findProgram('kubelet', foldersFor(pin, era, env)))) return;
+  throw new LabUsageError(`REVERIFY_LAB_PROGRAMS names ${given}, which lacks kubelet.`);
+}
+
 async function fetchPin(pin: Pin, env: NodeJS.ProcessEnv, host: Host): Promise<void> {
   const staged = path.join(scratchDir(cacheDir(env)), pin.name);
   const conda = findConda(env);

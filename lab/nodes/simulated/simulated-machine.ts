@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignoring, type Api } from '../../api/client.ts';
-import { nodes, type ApiObject, type Labels, type Taint } from '../../api/kinds.ts';
+import { nodes, type ApiObject } from '../../api/kinds.ts';
 import type { Era } from '../../eras.ts';
-import type { Machine, MachineSpec } from '../machine.ts';
+import { DiskInFolder } from '../disk.ts';
+import type { Machine, MachineSpec, Registration } from '../machine.ts';
 import { formatCpus } from './cpu-set.ts';
 import { BootJournal, journalFile } from './journal.ts';
 import { onlineCpus, startKubelet, type KubeletState } from './kubelet-start.ts';
@@ -23,30 +22,19 @@ export interface Surroundings {
 const leaseRenewalMs = 10_000;
 
 /** A folder for a disk, and a kubelet that keeps a Node and its Lease. */
-export class SimulatedMachine implements Machine {
+export class SimulatedMachine extends DiskInFolder implements Machine {
   /** Set while the kubelet runs. */
   kubelet?: KubeletState;
   private renewal?: NodeJS.Timeout;
-  private destroyed = false;
   private rebooting?: Promise<void>;
 
   constructor(
     readonly spec: MachineSpec,
-    readonly disk: string,
-    private readonly registration: { labels: Labels; taints: Taint[] },
+    disk: string,
+    private readonly registration: Registration,
     private readonly around: Surroundings,
-  ) {}
-
-  readFile(file: string): Promise<Buffer | undefined> {
-    return Promise.resolve(existsSync(this.onDisk(file)) ? readFileSync(this.onDisk(file)) : undefined);
-  }
-
-  writeFile(file: string, contents: Buffer | string): Promise<void> {
-    return Promise.resolve(this.write(file, contents, writeFileSync));
-  }
-
-  removeFile(file: string): Promise<void> {
-    return Promise.resolve(rmSync(this.onDisk(file), { force: true }));
+  ) {
+    super(disk);
   }
 
   async boot(): Promise<void> {
@@ -69,7 +57,7 @@ export class SimulatedMachine implements Machine {
       journal.addKubelet('E', 'run.go:72', era === '4.3' ? failure : `"command failed" err=${JSON.stringify(failure)}`);
       console.error(`${this.spec.name}: ${failure}`);
     }
-    this.write(journalFile, journal.text, appendFileSync);
+    this.appendFile(journalFile, journal.text);
     if (kubelet && !this.destroyed) await this.register(kubelet, bootId);
   }
 
@@ -89,17 +77,7 @@ export class SimulatedMachine implements Machine {
   destroy(): Promise<void> {
     this.destroyed = true;
     this.stopKubelet();
-    return Promise.resolve(rmSync(this.disk, { recursive: true, force: true }));
-  }
-
-  private onDisk(file: string): string {
-    return path.join(this.disk, path.resolve('/', file));
-  }
-
-  private write(file: string, contents: Buffer | string, how: typeof appendFileSync): void {
-    if (this.destroyed) return;
-    mkdirSync(path.dirname(this.onDisk(file)), { recursive: true });
-    how(this.onDisk(file), contents);
+    return Promise.resolve(this.removeDisk());
   }
 
   private stopKubelet(): void {

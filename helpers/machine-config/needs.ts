@@ -20,8 +20,11 @@ import { degradationOf, describeUnavailable, isUpdated, pauseOf, stallOf } from 
 import { Pool } from './pool.ts';
 import { RollingPool } from './rolling-pool.ts';
 
-/** Through 4.14 MachineConfigs merge by name, so the pool's must sort after `99-worker-`. */
-const newPoolStem = 'zz-reverify';
+/**
+ * Through 4.14 MachineConfigs merge by name, so the pool's must sort after `99-worker-`. Through 4.5 the name may
+ * have 15 characters at most: with the pool's UID it becomes a finalizer, and those end at 63.
+ */
+const newPoolStem = 'zz';
 
 /** A new pool without nodes. It renders like any other, and reboots nothing. */
 export function emptyPool(): Need<Pool> {

@@ -45,6 +45,8 @@ export async function runAgainst(
     stdin: 'ignore',
     all: true,
     buffer: false,
+    // A run that is told to stop takes as long as its cleanup does.
+    forceKillAfterDelay: false,
     reject: false,
   });
   const forward = (): boolean => child.kill(interruption.by);

@@ -143,6 +143,8 @@ export class Run {
       throw new Inconclusive('Not run, because the cleanup of an earlier check did not finish.');
     }
     const met = await this.meetNeeds(check);
+    // What is changed on a hub lands on the cluster that it manages, so runs without the hub are kept off that too.
+    if (usesHub(check)) await here().scope.finishFirst(met.cluster.ledger.acquire());
     here().scope.mayWrite = true;
     await check.body(met);
   }

@@ -13,7 +13,7 @@ export interface Hub {
   deployment: ClusterDeployment;
 }
 
-const secrets = defineKind<KubeObject & { data?: Record<string, string> }>('v1', 'Secret');
+export const secrets = defineKind<KubeObject & { data?: Record<string, string> }>('v1', 'Secret');
 
 /** A hub manages other people's clusters too, so this never guesses: it is the one named, or the one with the target's id. */
 export async function findDeployment(

@@ -1,4 +1,5 @@
 import { defineKind, type Condition, type KubeObject } from '../cluster/kinds.ts';
+import type { Labels, Taint } from '../machine-api/kinds.ts';
 
 export interface ClusterDeployment extends KubeObject {
   spec: {
@@ -17,9 +18,19 @@ export interface MachinePool extends KubeObject {
     platform: Record<string, unknown>;
     replicas?: number;
     autoscaling?: { minReplicas: number; maxReplicas: number };
+    labels?: Labels;
+    taints?: Taint[];
   };
-  status?: { conditions?: Condition[] };
+  status?: {
+    conditions?: Condition[];
+    machineSets?: { name: string }[];
+    ownedLabels?: string[];
+    ownedTaints?: object[];
+  };
 }
 
 export const clusterDeployments = defineKind<ClusterDeployment>('hive.openshift.io/v1', 'ClusterDeployment');
 export const machinePools = defineKind<MachinePool>('hive.openshift.io/v1', 'MachinePool');
+
+/** On a MachineSet: the `spec.name` of its pool. */
+export const poolLabel = 'hive.openshift.io/machine-pool';

@@ -1,0 +1,76 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Cluster } from '../cluster/cluster.ts';
+import { nameOf, type Name } from '../cluster/kinds.ts';
+import type { View } from '../cluster/observe/view.ts';
+import type { Watched } from '../cluster/observe/wait.ts';
+import type { MachineSet } from '../machine-api/kinds.ts';
+import { show } from '../scenario/expectations.ts';
+import { Inconclusive } from '../scenario/outcomes.ts';
+import { whyUnmanaged } from './hub.ts';
+import { clusterDeployments, machinePools, poolLabel, type ClusterDeployment, type MachinePool } from './kinds.ts';
+
+/** The names of a pool's MachineSets differ by platform and release, so they are never computed. */
+export function belongsTo({ spec, status }: MachinePool, { metadata }: MachineSet): boolean {
+  return (
+    metadata.labels?.[poolLabel] === spec.name || !!status?.machineSets?.some(({ name }) => name === metadata.name)
+  );
+}
+
+const goodWhenTrue = ['MachineSetsGenerated', 'Synced'];
+
+/** What Hive says is wrong with the pool. It may be about an earlier spec, and older releases say nothing. */
+export function complaintsOf(pool: MachinePool | undefined): string[] {
+  return (pool?.status?.conditions ?? [])
+    .filter(({ type, status }) => status === (goodWhenTrue.includes(type) ? 'False' : 'True'))
+    .map(({ type, status, reason, message }) => `Hive reports ${type}=${status}: ${message || reason}`);
+}
+
+/** The hub's side of a wait on the target: a MachinePool and its ClusterDeployment, watched until the check ends. */
+export class PoolWatch {
+  private constructor(
+    private readonly name: Name,
+    private readonly pools: View<MachinePool>,
+    private readonly deployments: View<ClusterDeployment>,
+  ) {}
+
+  static async of(hub: Cluster, { metadata, spec }: MachinePool): Promise<PoolWatch> {
+    const [pools, deployments] = await Promise.all([
+      hub.view(machinePools, { namespace: metadata.namespace, name: metadata.name }),
+      hub.view(clusterDeployments, { namespace: metadata.namespace, name: spec.clusterDeploymentRef.name }),
+    ]);
+    return new PoolWatch(metadata, pools, deployments);
+  }
+
+  get views(): Watched[] {
+    return [this.pools, this.deployments];
+  }
+
+  get pool(): MachinePool | undefined {
+    return this.pools.get(this.name);
+  }
+
+  /** Ends a wait once Hive has a reason of its own to leave the pool alone. */
+  requireManaged(): MachinePool {
+    const [deployment] = this.deployments.items;
+    const unmanaged = deployment ? whyUnmanaged(deployment) : 'The ClusterDeployment was deleted.';
+    if (unmanaged) throw new Inconclusive(unmanaged);
+    const { pool } = this;
+    if (!pool || pool.metadata.deletionTimestamp)
+      throw new Inconclusive(`MachinePool ${nameOf(this.name)} was deleted by someone else.`);
+    return pool;
+  }
+
+  /** Ends a wait also once the pool is no longer as it was written, as when a GitOps tool puts it back. */
+  requireAsWritten(written: MachinePool): MachinePool {
+    const pool = this.requireManaged();
+    // The view may not have caught up with the write yet.
+    if ((pool.metadata.generation ?? 0) < (written.metadata.generation ?? 0)) return pool;
+    for (const field of ['replicas', 'autoscaling', 'labels', 'taints'] as const) {
+      if (isDeepStrictEqual(pool.spec[field], written.spec[field])) continue;
+      throw new Inconclusive(
+        `Someone else changed spec.${field} of MachinePool ${nameOf(this.name)} from ${show(written.spec[field])} to ${show(pool.spec[field])}. Does a GitOps tool keep it?`,
+      );
+    }
+    return pool;
+  }
+}

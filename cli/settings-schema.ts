@@ -1,0 +1,4 @@
+// Prints the JSON Schema of the settings file, for `npm run schema`.
+import { settingsJsonSchema } from '../helpers/settings/sources.ts';
+
+console.log(JSON.stringify(settingsJsonSchema, undefined, 2));

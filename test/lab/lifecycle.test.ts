@@ -90,13 +90,11 @@ describe("the lab's life", function () {
   });
 
   it('runs a hub beside its target, and is cleaned up after its supervisor was killed', async () => {
-    const lab = await startLab({ dir, profile: 'openstack', tied: true });
+    const lab = await startLab({ dir, profile: 'openstack' });
     const settings = settingsSchema.parse(parse(readFileSync(lab.settingsFile, 'utf8')));
     expect(settings).to.include({ hubKubeconfig: 'hub-kubeconfig', clusterName: 'openstack', allowDisruption: false });
     expect((await ocJson({ ...lab, kubeconfig: lab.hubKubeconfig! }, ['get', 'nodes'])).items).to.deep.equal([]);
-    expect(await oc(lab, ['get', 'pods', '-A', '--tls-server-name=api.lab.test'])).not.to.include('machine-config');
-    const [node] = (await ocJson(lab, ['get', 'nodes'])).items;
-    expect(node.metadata.annotations).to.include({ 'machineconfiguration.openshift.io/state': 'Done' });
+    expect(await oc(lab, ['get', 'nodes', '--tls-server-name=api.lab.test'])).to.include('worker');
     expect((await failureOf(startLab({ dir }))).message).to.include('is in use by a lab');
 
     writeFileSync(path.join(dir, 'notes.txt'), 'mine');

@@ -36,6 +36,7 @@ export function reverify(args: string[], { env = {}, cwd = scratch() }: { env?: 
     cwd,
     env: cleanEnv({ ...env }),
     extendEnv: false,
+    forceKillAfterDelay: false,
     stdin: 'ignore',
     all: true,
     reject: false,

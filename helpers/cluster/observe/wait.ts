@@ -112,6 +112,14 @@ async function missed<T>(wait: Wait<T>, limitMs: number, looking: Looking<T>, ou
     );
   const blame = typeof wait.blame === 'function' ? wait.blame() : wait.blame;
   const blameless = causes instanceof Error || outageMs > 0 || blame === 'cluster';
+  if (!blameless) {
+    here().findings.comparisons.push({
+      subject: wait.who,
+      expected: `to ${wait.to} within ${formatDuration(limitMs)}`,
+      actual: looking.history.at(-1)?.state ?? '',
+      holds: false,
+    });
+  }
   return new (blameless ? Inconclusive : Regression)(
     withDetails(`${who} did not ${wait.to} within ${formatDuration(limitMs)} (deadlines.${wait.deadline}).`, [
       `${looking.history.at(-1)?.state}; unchanged for ${formatDuration(Date.now() - looking.changedAtMs)}.`,

@@ -3,7 +3,7 @@ import { isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import { z } from 'zod';
 import { UsageError } from '../scenario/outcomes.ts';
 import { settingsSchema } from './schema.ts';
-import { readTextFile } from './text-file.ts';
+import { pastingHint, readTextFile } from './text-file.ts';
 
 export type Values = Record<string, unknown>;
 export type KeyPath = readonly PropertyKey[];
@@ -65,13 +65,14 @@ export function fromEnvironment(env: NodeJS.ProcessEnv): Source {
 
 export function fromFile(file: string): Source {
   const lineCounter = new LineCounter();
-  const document = parseDocument(readTextFile(file, 'settings file', settingsFileLimitMiB), {
+  const text = readTextFile(file, 'settings file', settingsFileLimitMiB);
+  const document = parseDocument(text, {
     lineCounter,
     prettyErrors: false,
   });
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
   const [fault] = [...document.errors, ...document.warnings];
-  if (fault) throw new UsageError(`${at(fault.pos[0])}: ${fault.message}`);
+  if (fault) throw new UsageError(`${at(fault.pos[0])}: ${fault.message}.${pastingHint(text)}`);
 
   let values: unknown;
   try {

@@ -21,3 +21,12 @@ export function readTextFile(path: string, what: string, limitMiB: number): stri
     throw new UsageError(`Cannot read the ${what} ${path}: it is not valid ${encoding.toUpperCase()} text.`);
   }
 }
+
+/** Names what pasting from a web page or a chat leaves in a file, for a syntax error that would not show it. */
+export function pastingHint(text: string): string {
+  const lines = text.split('\n');
+  const fence = lines.findIndex((line) => line.startsWith('```'));
+  const space = lines.findIndex((line) => line.includes('\u00a0'));
+  if (fence >= 0) return ` Line ${fence + 1} is a Markdown fence; remove it.`;
+  return space >= 0 ? ` Line ${space + 1} has a no-break space; type a plain one.` : '';
+}

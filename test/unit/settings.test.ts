@@ -60,6 +60,8 @@ describe('settings', () => {
     ],
     ['pool: a\npool: b', /:2: Map keys must be unique/],
     ['pool: a\n\tout: b', /:2: /],
+    ['out: a\npool:\u00a0b\noc: c', /Line 2 has a no-break space/],
+    ['```yaml\npool: a\n```', /Line 1 is a Markdown fence/],
     ['- a', /"key: value" lines/],
     [`# ${'x'.repeat(1024 * 1024)}`, /larger than 1 MiB/],
   ];

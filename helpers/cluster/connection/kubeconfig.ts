@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { UsageError } from '../../scenario/outcomes.ts';
 import { keepSecret } from '../../scenario/redact.ts';
 import { didYouMean } from '../../settings/spelling.ts';
-import { readTextFile } from '../../settings/text-file.ts';
+import { pastingHint, readTextFile } from '../../settings/text-file.ts';
 import { proxyFromEnvironment } from './proxy.ts';
 
 // The client library merges kubeconfigs differently from oc, so they are resolved here, by oc's rules, for both.
@@ -99,7 +99,8 @@ function parseKubeconfig(text: string, path: string): KubeconfigFile {
   const document = parseDocument(text, { uniqueKeys: false, merge: true });
   // The parser's own message would quote the line, which may hold a key.
   const [fault] = document.errors;
-  if (fault) throw new UsageError(`${path}:${fault.linePos?.[0].line}: not valid YAML (${fault.code}).`);
+  if (fault)
+    throw new UsageError(`${path}:${fault.linePos?.[0].line}: not valid YAML (${fault.code}).${pastingHint(text)}`);
   const dropBlanks = (key: unknown, value: unknown): unknown =>
     value === null || (value === '' && !/^\d+$/.test(String(key))) ? undefined : value;
   const parsed = fileSchema.safeParse(document.toJS({ reviver: dropBlanks }) ?? {});

@@ -1,7 +1,11 @@
 // reverify runs from its TypeScript source, in a checkout and when installed, so that a new spec needs no build.
-import { register as registerHooks } from 'node:module';
+import modules from 'node:module';
 import { register } from 'tsx/esm/api';
+import { resolve } from './resolve-specs.js';
 
 // The tsconfig.json of whatever folder the user stands in must not change how our source compiles.
 register({ tsconfig: false });
-registerHooks('./resolve-specs.js', import.meta.url);
+
+// Node 20 has only the first way to add a hook, and Node 26 deprecates it.
+if (parseInt(process.versions.node) < 26) modules.register('./resolve-specs.js', import.meta.url);
+else modules.registerHooks({ resolve });

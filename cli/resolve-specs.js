@@ -1,6 +1,10 @@
 // Module hook. A spec may live anywhere, even in a CommonJS project, and must still share this copy of the helpers.
-export async function resolve(specifier, context, nextResolve) {
+export function resolve(specifier, context, nextResolve) {
   const ours = /^reverify($|\/)/.test(specifier);
-  const resolved = await nextResolve(specifier, ours ? { ...context, parentURL: import.meta.url } : context);
-  return /\.ts$/.test(new URL(resolved.url).pathname) ? { ...resolved, format: 'module' } : resolved;
+  const resolved = nextResolve(specifier, ours ? { ...context, parentURL: import.meta.url } : context);
+  return resolved instanceof Promise ? resolved.then(asModule) : asModule(resolved);
+}
+
+function asModule(resolved) {
+  return new URL(resolved.url).pathname.endsWith('.ts') ? { ...resolved, format: 'module' } : resolved;
 }

@@ -57,6 +57,8 @@ export interface OperatorPod {
   namespace: string;
   name: string;
   container: string;
+  /** More containers, each with the same log. */
+  sidecars?: string[];
   labels: Labels;
   role: Role;
 }

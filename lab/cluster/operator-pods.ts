@@ -11,7 +11,8 @@ export function modelOf(pod: Pod): string | undefined {
   return pod.metadata.annotations?.[modelAnnotation];
 }
 
-export function operatorDeployment(model: string, { namespace, name, container, labels, role }: OperatorPod): Manifest {
+export function operatorDeployment(model: string, pod: OperatorPod): Manifest {
+  const { namespace, name, container, sidecars = [], labels, role } = pod;
   // Only a real node runs this. A simulated one serves the model's lines itself.
   const command = ['sh', '-c', `trap "exit 0" TERM; tail -n ${keptLines} -F /logs/${model} & wait`];
   const volumeMounts = [{ name: 'logs', mountPath: '/logs', readOnly: true }];
@@ -27,7 +28,7 @@ export function operatorDeployment(model: string, { namespace, name, container, 
           automountServiceAccountToken: false,
           nodeSelector: { [`node-role.kubernetes.io/${role}`]: '' },
           tolerations: [{ key: 'node-role.kubernetes.io/master', operator: 'Exists' }],
-          containers: [{ name: container, image: operatorImage, command, volumeMounts }],
+          containers: [container, ...sidecars].map((name) => ({ name, image: operatorImage, command, volumeMounts })),
           volumes: [{ name: 'logs', hostPath: { path: '/run/lab/model-logs' } }],
         },
       },

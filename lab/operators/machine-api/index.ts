@@ -56,6 +56,7 @@ export default {
     namespace,
     name: 'machine-api-controllers',
     container: 'machine-controller',
+    sidecars: ['machineset-controller'],
     labels: { api: 'clusterapi', 'k8s-app': 'controller' },
     role: 'master',
   }),

@@ -107,6 +107,7 @@ export class EmptyPool {
     const { metadata } = this.written;
     await this.hub.change.set(machinePools, metadata, ['spec', 'labels'], labels);
     this.written = await this.hub.change.set(machinePools, metadata, ['spec', 'taints'], taints);
+    await this.watch.catchUp();
   }
 
   private synced(

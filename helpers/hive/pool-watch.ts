@@ -49,6 +49,11 @@ export class PoolWatch {
     return this.pools.get(this.name);
   }
 
+  /** After a write of our own, so that the pool as it was before is not taken for someone else's edit. */
+  catchUp(): Promise<void> {
+    return this.pools.sync();
+  }
+
   /** Ends a wait once Hive has a reason of its own to leave the pool alone. */
   requireManaged(): MachinePool {
     const [deployment] = this.deployments.items;
@@ -63,8 +68,6 @@ export class PoolWatch {
   /** Ends a wait also once the pool is no longer as it was written, as when a GitOps tool puts it back. */
   requireAsWritten(written: MachinePool): MachinePool {
     const pool = this.requireManaged();
-    // The view may not have caught up with the write yet.
-    if ((pool.metadata.generation ?? 0) < (written.metadata.generation ?? 0)) return pool;
     for (const field of ['replicas', 'autoscaling', 'labels', 'taints'] as const) {
       if (isDeepStrictEqual(pool.spec[field], written.spec[field])) continue;
       throw new Inconclusive(

@@ -38,6 +38,7 @@ export class ScalablePool {
     group.mark(`pool set to ${replicas}`);
     const path = ['spec', 'replicas'];
     const written = await this.hub.change.set(machinePools, { namespace, name }, path, replicas, { settle });
+    await watch.catchUp();
     return new PoolResize(written, watch, group);
   }
 

@@ -26,6 +26,7 @@ export class DrainLog {
   readonly interferences: { sentence: string; atMs: number }[] = [];
   readonly podsAtStart: number;
   private readonly staying: Map<string | undefined, string>;
+  private readonly evictions = new Map<string, number>();
   private asCreated?: unknown;
 
   constructor(
@@ -45,11 +46,17 @@ export class DrainLog {
     return this.reports.find(({ status }) => status.pendingPods?.length);
   }
 
+  evictedAtMs(pod: string): number | undefined {
+    return this.evictions.get(pod);
+  }
+
   leftAtMs(pod: string): number | undefined {
     return this.departures.find((departure) => departure.pod === pod)?.atMs;
   }
 
   sawPod({ object: { metadata }, deleted, atMs }: Sighting<Pod>): void {
+    if ((deleted || metadata.deletionTimestamp) && !this.evictions.has(metadata.name))
+      this.evictions.set(metadata.name, atMs);
     if (deleted && this.staying.delete(metadata.uid)) this.departures.push({ pod: metadata.name, atMs });
   }
 

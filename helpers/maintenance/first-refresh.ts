@@ -39,19 +39,13 @@ export function judgeFirstRefresh(log: DrainLog, terms: Terms): Judgement {
   );
   requireUndisturbed(log, holder, Math.min(refresh?.atMs ?? Infinity, dueAtMs));
 
-  const earlyLeftAtMs = log.leftAtMs(early);
   const longestMs = refresh ? refresh.atMs - opening.notBeforeMs : Infinity;
-  if (refresh && longestMs <= limitMs && earlyLeftAtMs !== undefined)
+  if (refresh && longestMs <= limitMs && log.leftAtMs(early) !== undefined)
     return { verdict: 'timely', afterMs: refresh.atMs - opening.atMs };
 
   const state = describe(log, terms);
   if (completeToMs < dueAtMs) return { verdict: 'awaited', state };
-  // A healthy operator looks at two thirds of the limit. The pod must have been gone well before that.
-  if (earlyLeftAtMs === undefined || earlyLeftAtMs > opening.atMs + limitMs / 2) {
-    throw new Inconclusive(
-      `The workload did not behave as planned: pod ${early} was not gone within ${formatDuration(limitMs / 2)}, so the operator may have had nothing new to report.`,
-    );
-  }
+  requireSomethingToReport(log, terms);
   if (refresh && refresh.notBeforeMs < dueAtMs) {
     const shortest = formatDuration(refresh.notBeforeMs - opening.atMs);
     throw new Inconclusive(
@@ -70,6 +64,20 @@ function requireUndisturbed(log: DrainLog, holder: string, untilMs: number): voi
   if (ended) {
     throw new Inconclusive(
       `The maintenance became ${ended.phase} before its first refresh. ${ended.lastError ?? ''}`.trim(),
+    );
+  }
+}
+
+/** A healthy pass begins with the evictions, and lasts two thirds of the limit. */
+function requireSomethingToReport(log: DrainLog, { early, opening, limitMs }: Terms): void {
+  const stages = [
+    { stage: 'evicted', atMs: log.evictedAtMs(early), withinMs: limitMs / 3 },
+    { stage: 'gone', atMs: log.leftAtMs(early), withinMs: limitMs / 2 },
+  ];
+  const missed = stages.find(({ atMs = Infinity, withinMs }) => atMs > opening.atMs + withinMs);
+  if (missed) {
+    throw new Inconclusive(
+      `The workload did not behave as planned: pod ${early} was not ${missed.stage} within ${formatDuration(missed.withinMs)}, so the operator may have had nothing new to report.`,
     );
   }
 }

@@ -35,7 +35,7 @@ export class Maintenance {
     private readonly pods: View<Pod>,
     private readonly operatorLives: string,
   ) {
-    this.log = new DrainLog(cluster.uniqueName('reverify'), pods.items);
+    this.log = new DrainLog(cluster.uniqueName('reverify-maintenance'), pods.items);
     this.who = `NodeMaintenance ${this.log.name}`;
     const now = { notBeforeMs: 0, atMs: Date.now(), deleted: false };
     for (const object of maintenances.items) this.log.sawMaintenance({ ...now, object });

@@ -18,6 +18,7 @@ export const nodeOutOfMaintenance = defineSettle(
     const { kind, drainTaint } = generation;
     using node = await cluster.view(nodes, { name });
     using others = (await cluster.serves(kind)) ? await cluster.view(kind) : undefined;
+    const isTakenOver = (): boolean => others?.items.some(({ spec }) => spec.nodeName === name) ?? false;
     const markOn = (seen: Node | undefined): string | undefined =>
       [drainTaint, ...(seen?.spec?.unschedulable ? [] : [unschedulableTaint])].find((key) => hasTaint(seen, key));
 
@@ -29,12 +30,11 @@ export const nodeOutOfMaintenance = defineSettle(
       over: others ? [node, others] : [node],
       until: () => {
         const mark = markOn(node.get(name));
-        const isTakenOver = others?.items.some(({ spec }) => spec.nodeName === name);
-        return mark && !isTakenOver ? pending(`it still has the taint ${mark}`) : done();
+        return mark && !isTakenOver() ? pending(`it still has the taint ${mark}`) : done();
       },
     });
     // The operator uncordons before it lets the object go, so waiting would not lift this one.
-    if (node.get(name)?.spec?.unschedulable) {
+    if (node.get(name)?.spec?.unschedulable && !isTakenOver()) {
       here().scope.progress.warn(
         `Node ${name} is cordoned although this run's maintenance is over, and is left so. To lift that: oc adm uncordon ${name}`,
       );

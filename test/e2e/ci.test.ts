@@ -107,13 +107,13 @@ describe('CI jobs on the lab', function () {
       expect(all).to.include('a gate needs the bugs that must pass');
     });
 
-    it('fails when a required bug is skipped, though another has passed', async () => {
-      const job = { ...rebooting, REVERIFY_BUGS: 'BZ-1779348,BZ-1840881', REVERIFY_ALLOW_DISRUPTION: 'false' };
-      const { running, artifacts } = startStep('test', job);
+    it('fails when a required bug was not verified, though all that ran passed', async () => {
+      const { running, artifacts } = startStep('test', { REVERIFY_BUGS: 'BZ-1840881', REVERIFY_REQUIRE: 'BZ-1779348' });
       const { exitCode, all } = await running;
       expect(exitCode, all).to.equal(3);
-      const { check } = resultsIn(artifacts);
-      expect([check('BZ-1779348').status, check('BZ-1840881').status]).to.deep.equal(['skipped', 'passed']);
+      const { verdict } = resultsIn(artifacts);
+      expect(verdict.checks.map(({ status }) => status)).to.deep.equal(['passed']);
+      expect(verdict.reasons.join()).to.include('BZ-1779348');
     });
 
     it('cleans up and reports after SIGINT and SIGTERM', () =>

@@ -76,19 +76,22 @@ describe('the installed package', function () {
     ]);
   });
 
+  it('passes on the lab from both sources, and writes nothing into itself', async () => {
+    const runs = Object.entries(projects).map(async ([source, project]) => {
+      const before = stateOf(packageIn(project));
+      return { source, project, before, ...(await reverifyIn(project, [...lab, '--bug', 'BZ-1840881'])) };
+    });
+    for (const { source, project, before, exitCode, all } of await Promise.all(runs)) {
+      expect(exitCode, `from ${source}: ${all}`).to.equal(0);
+      const out = join(project, 'reports/out');
+      expect(resultsIn(out).check('BZ-1840881').status, source).to.equal('passed');
+      expect(readFileSync(join(out, 'reverify-summary.html'), 'utf8'), source).to.include('BZ-1840881');
+      expect(stateOf(packageIn(project)), source).to.deep.equal(before);
+    }
+  });
+
   for (const [source, project] of Object.entries(projects)) {
     describe(`from ${source}`, () => {
-      it('passes on the lab, and writes nothing into itself', async () => {
-        const before = stateOf(packageIn(project));
-        const { exitCode, all } = await reverifyIn(project, [...lab, '--bug', 'BZ-1840881']);
-
-        expect(exitCode, all).to.equal(0);
-        const out = join(project, 'reports/out');
-        expect(resultsIn(out).check('BZ-1840881').status).to.equal('passed');
-        expect(readFileSync(join(out, 'reverify-summary.html'), 'utf8')).to.include('BZ-1840881');
-        expect(stateOf(packageIn(project))).to.deep.equal(before);
-      });
-
       it('comes without development tools, tests or results', () => {
         for (const tool of ['typescript', 'eslint', 'prettier', 'playwright-core', 'fast-check']) {
           expect(existsSync(join(project, 'node_modules', tool)), tool).to.equal(false);

@@ -1,0 +1,48 @@
+// Loaded before reverify: kills the process with SIGKILL when its DIE_AT_WRITE-th write has been carried out.
+import childProcess from 'node:child_process';
+import { writeSync } from 'node:fs';
+import https from 'node:https';
+import { syncBuiltinESMExports } from 'node:module';
+
+let writes = 0;
+const stepsByLedger = new Map();
+
+function carriedOut(what) {
+  if (++writes !== Number(process.env.DIE_AT_WRITE)) return;
+  writeSync(2, `died after ${what}\n`);
+  process.kill(process.pid, 'SIGKILL');
+}
+
+/** Renewing the lock and asking about permissions change nothing that a restore could see. */
+function changesNothing(path, payload) {
+  const ledger = payload && JSON.parse(payload).data?.['ledger.json'];
+  if (!ledger) return path.endsWith('/selfsubjectaccessreviews');
+  const name = JSON.parse(payload).metadata.name;
+  const steps = JSON.stringify(JSON.parse(ledger).steps);
+  const same = stepsByLedger.get(name) === steps;
+  stepsByLedger.set(name, steps);
+  return same;
+}
+
+const { request } = https;
+https.request = (url, options, onResponse) => {
+  let payload;
+  const sent = request(url, options, (response) => {
+    const isWrite = options.method !== 'GET' && response.statusCode < 300 && !changesNothing(url.pathname, payload);
+    if (isWrite) carriedOut(`${options.method} ${url.pathname}`);
+    onResponse(response);
+  });
+  const end = sent.end.bind(sent);
+  sent.end = (body) => end((payload = body));
+  return sent;
+};
+
+// `oc debug` writes too: it has made its pod once it says so.
+const { spawn } = childProcess;
+childProcess.spawn = (program, args, options) => {
+  const child = spawn(program, args, options);
+  if (args?.[0] === 'debug')
+    child.stderr.on('data', (text) => String(text).includes('Starting pod') && carriedOut('oc debug'));
+  return child;
+};
+syncBuiltinESMExports();

@@ -1,0 +1,44 @@
+import { Api } from '../../lab/api/client.ts';
+import type { Lab } from '../../lab/index.ts';
+import { accessIn } from '../support/front.ts';
+
+export const group = 'machineconfiguration.openshift.io/v1';
+export const poolKind = { apiVersion: group, kind: 'MachineConfigPool' };
+export const configKind = { apiVersion: group, kind: 'KubeletConfig' };
+
+/** Watches a lab with the lab's own client, so that the truth owes nothing to the helpers being measured. */
+export async function witness(lab: Lab) {
+  const { cluster, user } = accessIn(lab.kubeconfig);
+  const [ca, cert, key] = [
+    cluster['certificate-authority-data'],
+    user['client-certificate-data'],
+    user['client-key-data'],
+  ].map(atob);
+  const api = new Api(cluster.server, { ca, cert, key });
+  const [pools, nodes, configs] = await Promise.all(
+    [poolKind, { apiVersion: 'v1', kind: 'Node' }, configKind].map((kind) => api.watch<any>(kind)),
+  );
+  const seen = { reboots: 0, configChangesAtMs: [] as number[], completionsAtMs: [] as number[] };
+
+  nodes.onChange(
+    (node, { previous }) =>
+      void (previous && previous.status.nodeInfo.bootID !== node.status.nodeInfo.bootID && seen.reboots++),
+  );
+  configs.onChange((config, { previous }) => {
+    if (!previous || (config.metadata.deletionTimestamp && !previous.metadata.deletionTimestamp))
+      seen.configChangesAtMs.push(Date.now());
+  });
+  // The status takes the new config's name only when every node is on it and ready.
+  pools.onChange((pool, { previous }) => {
+    if (previous?.status?.configuration?.name && previous.status.configuration.name !== pool.status.configuration.name)
+      seen.completionsAtMs.push(Date.now());
+  });
+  return { api, pools, seen };
+}
+
+export function median(values: number[]) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+export type Row = [measure: string, result: string, target: string, met: boolean];

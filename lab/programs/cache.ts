@@ -10,10 +10,21 @@ export function canCreate(folder: string): boolean {
   return existsSync(folder) ? canAccess(folder, constants.W_OK) : canCreate(path.dirname(folder));
 }
 
+/** Undefined for a user id with no HOME and no account, as in an OpenShift pod. */
+export function homeOf(env: NodeJS.ProcessEnv): string | undefined {
+  try {
+    return env.HOME || os.homedir();
+  } catch {
+    return undefined;
+  }
+}
+
 export function cacheDir(env: NodeJS.ProcessEnv): string {
   if (env.REVERIFY_LAB_CACHE) return path.resolve(env.REVERIFY_LAB_CACHE);
-  const usual = path.resolve(env.XDG_CACHE_HOME || path.join(env.HOME || os.homedir(), '.cache'), 'reverify');
-  if (canCreate(usual)) return usual;
+  const home = homeOf(env);
+  const caches = env.XDG_CACHE_HOME || (home && path.join(home, '.cache'));
+  const usual = caches && path.resolve(caches, 'reverify');
+  if (usual && canCreate(usual)) return usual;
   const uid = process.getuid?.();
   const fallback = path.join(os.tmpdir(), `reverify-cache-${uid}`);
   // Anyone could have made this folder, and the lab runs what is in it.

@@ -1,10 +1,9 @@
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { logTail } from '../lifecycle/log-tail.ts';
 import type { Children } from '../lifecycle/processes.ts';
-import { canCreate } from './cache.ts';
+import { canCreate, homeOf } from './cache.ts';
 import { findOnPath } from './find.ts';
 import type { Pin } from './pins.ts';
 
@@ -21,7 +20,7 @@ export async function installFromConda(
 ): Promise<void> {
   const logFile = `${prefix}.log`;
   const log = openSync(logFile, 'w');
-  const home = env.HOME || os.homedir();
+  const home = homeOf(env);
   const spec = `${pin.name}=${pin.version}`;
   const child = children.spawn(
     conda,
@@ -30,7 +29,7 @@ export async function installFromConda(
       stdio: ['ignore', log, log],
       env: {
         ...env,
-        HOME: canCreate(home) ? home : path.dirname(prefix),
+        HOME: home && canCreate(home) ? home : path.dirname(prefix),
         CONDA_REGISTER_ENVS: 'false',
         MAMBA_REGISTER_ENVS: 'false',
       },

@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
-import { tmpdir } from 'node:os';
+import os, { tmpdir } from 'node:os';
 import path from 'node:path';
+import { mock } from 'node:test';
 import { expect } from 'chai';
 import { execa } from 'execa';
 import { create } from 'tar';
@@ -55,6 +56,7 @@ describe("the lab's programs", () => {
   });
 
   afterEach(() => {
+    mock.restoreAll();
     server.close().closeAllConnections();
     rmSync(root, { recursive: true });
   });
@@ -94,6 +96,17 @@ describe("the lab's programs", () => {
       /cannot solve: .* --override-channels --channel conda-forge kubernetes-server=1.34.3/,
     );
     expect(requests).to.deep.equal([]);
+  });
+
+  it('keeps its cache among the temporary files for a user id with no home', async () => {
+    delete env.HOME;
+    mock.method(os, 'homedir', () => {
+      throw new Error('uv_os_homedir returned ENOENT');
+    });
+    mock.method(os, 'tmpdir', () => root);
+    write('path/micromamba', '#!/bin/sh\necho "home is $HOME"; exit 1\n');
+    const error = await obtain().catch((error) => error);
+    expect(error.message).to.include(`home is ${path.join(root, `reverify-cache-${process.getuid!()}`)}`);
   });
 
   it("takes them from a named folder, an era's own first, and says what that lacks", async () => {

@@ -17,12 +17,12 @@ export interface Profile {
   instance(machine: { role: Role; index: number; address: string; infrastructureName: string }): Instance;
 }
 
+/** docs/lab.md gives the mechanism of each. */
 export interface Fault {
   /** A bug's id, or a word for a sickness. */
   name: string;
   /** The profile on which it shows. */
   profile: string;
-  description: string;
 }
 
 /** What is known about a lab before it runs. */
@@ -46,7 +46,6 @@ export interface Context extends Setup {
   /** The cluster that the operator runs on: the target, unless it says `cluster: 'hub'`. */
   api: Api;
   target: Api;
-  hub?: Api;
   fleet: Fleet;
   /** Goes to the lab's log file and to the log of the operator's pod. */
   log: Log;

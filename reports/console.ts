@@ -6,6 +6,7 @@ import { conclude } from '../helpers/scenario/verdict.ts';
 import { formatDuration } from '../helpers/settings/duration.ts';
 import { ConsoleProgress, printable } from './console-progress.ts';
 import { isLab, labNotice, lastPassOf } from './run-facts.ts';
+import { count } from './text.ts';
 
 // The library's own guess would also colour a CI log.
 const colors = picocolors.createColors(
@@ -21,19 +22,15 @@ function indented(text: string, depth: number): string {
   return printable(text).replace(/^/gm, ' '.repeat(depth));
 }
 
-function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 function describeCost({ reboots, machines }: Pick<Plan, 'reboots' | 'machines'>): string {
-  return `${plural(reboots, 'node reboot')}, ${plural(machines, 'new machine')}`;
+  return `${count(reboots, 'node reboot')}, ${count(machines, 'new machine')}`;
 }
 
 /** Tells a run as it goes. */
 export class RunConsole extends ConsoleProgress {
   planned(plan: Plan): void {
     const running = plan.checks.filter(({ action }) => action === 'run').length;
-    this.say(`${running} of ${plural(plan.checks.length, 'check')} can run, at a cost of ${describeCost(plan)}.`);
+    this.say(`${running} of ${count(plan.checks.length, 'check')} can run, at a cost of ${describeCost(plan)}.`);
     for (const { bug, reason } of plan.checks.filter(({ action }) => action === 'broken'))
       this.say(`${bug} cannot run. ${reason}`);
   }

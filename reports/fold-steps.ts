@@ -1,7 +1,7 @@
 import { noFindings, statuses, type StepResult } from '../helpers/scenario/result.ts';
 
 /** A step that stands for the steps inside it. */
-export interface FoldedSteps extends StepResult {
+interface FoldedSteps extends StepResult {
   folded: true;
 }
 

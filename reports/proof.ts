@@ -5,7 +5,7 @@ import { printable } from './console-progress.ts';
 /** One run on one lab, and how the cluster differed afterwards. */
 export type Trial = { run: RunResult; changes: string[] } | { trouble: string };
 
-export interface Proof {
+interface Proof {
   check: Check;
   healthy: string;
   withBug: string;

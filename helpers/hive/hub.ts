@@ -13,7 +13,9 @@ export interface Hub {
   deployment: ClusterDeployment;
 }
 
-export const secrets = defineKind<KubeObject & { data?: Record<string, string> }>('v1', 'Secret');
+type Secret = KubeObject & { data?: Record<string, string> };
+
+export const secrets = defineKind<Secret>('v1', 'Secret');
 
 /** A hub manages other people's clusters too, so this never guesses: it is the one named, or the one with the target's id. */
 export async function findDeployment(
@@ -75,9 +77,7 @@ export async function connectToManaged(hub: Api, { metadata, spec }: ClusterDepl
   if (!name) throw new Inconclusive(`ClusterDeployment ${nameOf(metadata)} names no admin kubeconfig.`);
   const secret: Name = { namespace: metadata.namespace, name };
   // `raw-kubeconfig` lacks the certificate authorities that Hive adds.
-  const encoded = (
-    await hub.json<NonNullable<typeof secrets.objects>[number]>({ method: 'GET', path: pathOf(secrets, secret) })
-  ).data?.kubeconfig;
+  const encoded = (await hub.json<Secret>({ method: 'GET', path: pathOf(secrets, secret) })).data?.kubeconfig;
   if (!encoded) throw new Inconclusive(`Secret ${nameOf(secret)} has no key "kubeconfig".`);
   return new Api(
     resolveUntrustedKubeconfig(Buffer.from(encoded, 'base64').toString(), `Secret ${nameOf(secret)}`),

@@ -11,7 +11,7 @@ import { formatDuration } from '../settings/duration.ts';
 
 export const fileLimitMiB = 4;
 
-export interface GitSource {
+interface GitSource {
   /** Without credentials, so it may be shown. */
   url: string;
   ref: string;

@@ -4,8 +4,12 @@ import { onPlatform } from '../cluster/needs.ts';
 import { toDo, toRead } from '../cluster/permissions.ts';
 import { awsTemplate } from '../machine-api/drafts.ts';
 import { inMachineApi, machines, machineSets } from '../machine-api/kinds.ts';
-import { meetMachineApi, reliesOnMachineApi, requireWorkingMachineApi } from '../machine-api/needs.ts';
-import { toCreateMachineSet } from '../machine-api/needs.ts';
+import {
+  meetMachineApi,
+  reliesOnMachineApi,
+  requireWorkingMachineApi,
+  toCreateMachineSet,
+} from '../machine-api/needs.ts';
 import { NewMachineSet } from '../machine-api/own-machine-set.ts';
 import { isWindows } from '../node/node-state.ts';
 import type { Need, NeedContext } from '../scenario/need.ts';

@@ -4,8 +4,14 @@ import { clusterVersions, infrastructures, isControlPlane } from '../cluster/ide
 import { conditionOf, isTrue, nodes as nodeKind } from '../cluster/kinds.ts';
 import { done, pending, waitFor } from '../cluster/observe/wait.ts';
 import { inMachineApi, machines as machineKind, machineSets, type Machine } from '../machine-api/kinds.ts';
-import { describeMachine, hasFailed, isCloudLimit, isLeaving, isMaster } from '../machine-api/machine-state.ts';
-import { troubleOf } from '../machine-api/machine-state.ts';
+import {
+  describeMachine,
+  hasFailed,
+  isCloudLimit,
+  isLeaving,
+  isMaster,
+  troubleOf,
+} from '../machine-api/machine-state.ts';
 import { hasRole, isReady } from '../node/node-state.ts';
 import { expectThat } from '../scenario/expectations.ts';
 import { attach, note, recordCommand } from '../scenario/findings.ts';

@@ -21,7 +21,7 @@ export function templateOf({ metadata, spec: { template } }: MachineSet): Machin
   };
 }
 
-export type AwsSettings = NonNullable<Settings['aws']['machineSet']>;
+type AwsSettings = NonNullable<Settings['aws']['machineSet']>;
 
 /** A worker as the installer would describe it, in the user's own subnet, security group and instance profile. */
 export function awsTemplate(

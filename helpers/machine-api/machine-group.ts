@@ -10,8 +10,15 @@ import { attach, chart } from '../scenario/findings.ts';
 import { Inconclusive, listSome } from '../scenario/outcomes.ts';
 import type { StepChart } from '../scenario/result.ts';
 import { inMachineApi, machines as machineKind, machineSets, type Machine, type MachineSet } from './kinds.ts';
-import { countsOf, describeCounts, describeMachine, hasFailed, hasInstance } from './machine-state.ts';
-import { isLeaving, machinesOf } from './machine-state.ts';
+import {
+  countsOf,
+  describeCounts,
+  describeMachine,
+  hasFailed,
+  hasInstance,
+  isLeaving,
+  machinesOf,
+} from './machine-state.ts';
 
 export const toSeeMachines = [
   ...toRead(machineSets, inMachineApi),
@@ -20,7 +27,7 @@ export const toSeeMachines = [
   ...toSeeBudgets,
 ];
 
-export type GroupWait<T> = Omit<Wait<T>, 'over'> & { alsoOver?: Watched[] };
+type GroupWait<T> = Omit<Wait<T>, 'over'> & { alsoOver?: Watched[] };
 
 /** Some MachineSets with their Machines and Nodes, watched and charted until the check ends. */
 export class MachineGroup {
@@ -75,7 +82,7 @@ export class MachineGroup {
   async waitFor<T>({ alsoOver = [], ...wait }: GroupWait<T>): Promise<T> {
     try {
       const over = [...Object.values(this.views), ...alsoOver];
-      return await waitFor({ explain: () => this.blockedDrains(), ...wait, over });
+      return await waitFor({ explain: () => whyNotDrained(this.cluster, this.machines), ...wait, over });
     } finally {
       this.record();
       const sets = this.sets.map((set) => `${set.metadata.name}: ${describeCounts(countsOf([set]))}`);
@@ -138,10 +145,6 @@ export class MachineGroup {
       const value = name === 'desired' ? desired : ready;
       if (points.at(-1)?.value !== value) points.push({ atMs, value });
     });
-  }
-
-  private blockedDrains(): Promise<string[]> {
-    return whyNotDrained(this.cluster, this.machines);
   }
 }
 

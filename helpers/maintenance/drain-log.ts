@@ -4,12 +4,12 @@ import { isDrained } from '../node/node-state.ts';
 import type { MaintenanceStatus, NodeMaintenance } from './kinds.ts';
 
 /** Something happened between these two times. They are far apart when a watch was away. */
-export interface Moment {
+interface Moment {
   notBeforeMs: number;
   atMs: number;
 }
 
-export interface Sighting<T> extends Moment {
+interface Sighting<T> extends Moment {
   object: T;
   deleted: boolean;
 }

@@ -9,11 +9,11 @@ export interface Cast {
   holder: string;
 }
 
-export type Judgement =
+type Judgement =
   /** `stale` is the bug. */
   { verdict: 'awaited' | 'stale'; state: string } | { verdict: 'timely'; afterMs: number };
 
-export interface Terms extends Cast {
+interface Terms extends Cast {
   opening: Report;
   limitMs: number;
   /** Nothing that happened before this time is missing from the log. */

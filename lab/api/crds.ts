@@ -10,7 +10,7 @@ export interface Crd extends ApiObject {
   status?: { conditions?: Condition[] | null };
 }
 
-export interface CrdOptions {
+interface CrdOptions {
   namespaced?: boolean;
   shortNames?: string[];
   /** By default, status alone. */

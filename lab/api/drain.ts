@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ignoring, pathOf, type Api } from './client.ts';
 import { keyOf, nodes, pods, type Pod } from './kinds.ts';
 
-export interface DrainOptions {
+interface DrainOptions {
   log: (line: string) => void;
   /** Without it, the drain goes on until the node is empty. */
   timeoutMs?: number;

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Api } from './client.ts';
 import { keyOf, type ApiObject, type Kind } from './kinds.ts';
 
-export type Listener<T> = (object: T, change: { previous?: T; deleted: boolean }) => void;
+type Listener<T> = (object: T, change: { previous?: T; deleted: boolean }) => void;
 
 // The lab's own etcd is behind every server, so versions are numbers that only grow.
 const versionOf = (object: ApiObject): number => Number(object.metadata.resourceVersion);

@@ -90,7 +90,7 @@ export async function bringUp(plan: Plan, host: Host): Promise<Fleet> {
   const fleet = new Fleet(setup, (spec, registration) => ({ master, worker })[spec.role](spec, registration));
   host.onStop(() => fleet.destroyAll());
   const contextOf = (name: string, operator: Operator): Context => {
-    return { ...setup, api: apiOf(operator), target: target.api, hub: hub?.api, fleet, log: logs.logFor(name) };
+    return { ...setup, api: apiOf(operator), target: target.api, fleet, log: logs.logFor(name) };
   };
   await pMap(operators, async ([name, operator]) => operator.prepare?.(contextOf(name, operator)));
 

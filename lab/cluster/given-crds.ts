@@ -3,7 +3,7 @@ import { loadOperators } from '../catalog.ts';
 import { eras, type Era } from '../eras.ts';
 import type { Setup } from '../extension.ts';
 
-export interface GivenCrds {
+interface GivenCrds {
   /** The lab's own CRDs, each replaced by a given one of the same name. */
   inPlaceOf(own: Crd[]): Crd[];
   /** The same, plus the given CRDs that no model knows. A model's CRD elsewhere would announce an absent operator. */

@@ -8,7 +8,7 @@ import { toolsImage } from './images.ts';
 const config = (kind: string): Kind => ({ apiVersion: 'config.openshift.io/v1', kind });
 const imageStreams: Kind = { apiVersion: 'image.openshift.io/v1', kind: 'ImageStream' };
 
-export const clusterOperators = config('ClusterOperator');
+const clusterOperators = config('ClusterOperator');
 
 export const identityCrds = [
   minimalCrd(config('ClusterVersion'), { columns: { Version: '.status.desired.version' } }),

@@ -5,11 +5,7 @@ export const toolsImage = `registry.lab.test/openshift/tools@sha256:${'70015'.pa
 export const supportToolsImage = 'registry.redhat.io/rhel9/support-tools:latest';
 export const operatorImage = 'registry.lab.test/openshift/operator:lab';
 
-export const debugImageMissing: Fault = {
-  name: 'debug-image-missing',
-  profile: 'aws-upi',
-  description: 'No node can pull openshift/tools, the image that oc debug asks for.',
-};
+export const debugImageMissing: Fault = { name: 'debug-image-missing', profile: 'aws-upi' };
 
 export function canPull(image: string, faults: ReadonlySet<string>): boolean {
   return !(faults.has(debugImageMissing.name) && (image === toolsImage || /\/support-tools(:|$)/.test(image)));

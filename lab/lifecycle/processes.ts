@@ -4,7 +4,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** A process id with its start time, because ids are reused. */
-export interface ProcessRecord {
+interface ProcessRecord {
   pid: number;
   started: string;
 }

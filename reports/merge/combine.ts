@@ -8,7 +8,7 @@ export interface InputRun {
   run: RunResult;
 }
 
-export interface Combined {
+interface Combined {
   run: RunResult;
   /** Where each check of the merged run came from. */
   origins: Map<CheckResult, { dir: string; check: CheckResult }>;

@@ -24,7 +24,7 @@ const pastCheck = z.object({
 });
 const historySchema = z.object({ history: z.object({ startMs: epochMs, checks: pastCheck.array() }).array() });
 
-export type PastCheck = z.infer<typeof pastCheck>;
+type PastCheck = z.infer<typeof pastCheck>;
 export type HistoryEntry = z.infer<typeof historySchema>['history'][number];
 
 /** A missing or empty file is a history that starts now. Also makes sure that it can be saved. */

@@ -5,7 +5,7 @@ import { stateDir } from '../../lifecycle/lab-dir.ts';
 import { LabUsageError } from '../../usage-error.ts';
 
 /** Where the cgroups of nodes go. */
-export interface CgroupLayout {
+interface CgroupLayout {
   /** One folder for each hierarchy. */
   parents: string[];
   /** Such as `cpu,cpuacct` or `name=systemd`. Empty on cgroup v2. */

@@ -8,7 +8,7 @@ import { removeCgroups } from './cgroups.ts';
 import { namespaceFlags, nodePath } from './prerequisites.ts';
 
 /** What a node borrows from the host. */
-export interface Hardware {
+interface Hardware {
   disk: string;
   kubelet: string;
   image: string;

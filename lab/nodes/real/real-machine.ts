@@ -5,7 +5,7 @@ import type { Machine, MachineSpec, Registration } from '../machine.ts';
 import type { Power } from './power.ts';
 
 /** What one machine is given by the lab. */
-export interface Rack {
+interface Rack {
   api: Api;
   systemFiles(): Promise<Record<string, string>>;
   powerOn(): Power;

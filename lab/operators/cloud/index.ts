@@ -19,13 +19,7 @@ const homes: Record<Era, Omit<OperatorPod, 'role'>> = {
 
 export default {
   profiles: ['azure-vmss'],
-  faults: [
-    {
-      name: 'BZ-1703512',
-      profile: 'azure-vmss',
-      description: "A load balancer sync applies the scale set's pending model change, which reboots the workers.",
-    },
-  ],
+  faults: [{ name: 'BZ-1703512', profile: 'azure-vmss' }],
   pod: ({ era }) => ({ ...homes[era], role: 'master' }),
   settings: () => ({ deadlines: { loadBalancer: '60s' }, azure: { settleFor: '2s' } }),
   start: startServiceController,

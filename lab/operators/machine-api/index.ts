@@ -29,17 +29,8 @@ function upiSettings({ dir, faults }: Setup): object {
 export default {
   profiles: ['aws-upi', 'openstack'],
   faults: [
-    {
-      name: 'BZ-1697968',
-      profile: 'aws-upi',
-      description:
-        "The cluster was installed by the old guide: the installer's Machines are left in, and there is no api-int record.",
-    },
-    {
-      name: 'BZ-2109258',
-      profile: 'openstack',
-      description: 'The delete policies Newest and Random know the delete annotation only by its new name.',
-    },
+    { name: 'BZ-1697968', profile: 'aws-upi' },
+    { name: 'BZ-2109258', profile: 'openstack' },
   ],
   crds: () => [
     minimalCrd(machines, { namespaced: true, columns: { Phase: '.status.phase', Node: '.status.nodeRef.name' } }),

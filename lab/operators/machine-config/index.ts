@@ -8,14 +8,7 @@ import { startNodeController } from './node-controller.ts';
 import { startNodeDaemons } from './node-daemon.ts';
 import { startRenderController } from './render-controller.ts';
 
-const faults = {
-  'BZ-1779348': 'The controller does not know reservedSystemCPUs, drops it, and reports Success.',
-  'BZ-1840881': "A pool's KubeletConfigs share one MachineConfig, so deleting either loses both.",
-  'BZ-1841358': 'A KubeletConfig that matched no pool is never tried again.',
-  'BZ-1946513': 'systemReserved stays in kubelet.conf, where the flag from the node-sizing file overrides it.',
-  'OCPBUGS-14399': "protectKernelDefaults: false is taken for unset, so the template's true wins.",
-  'pool-degraded': 'A file on one worker was edited by hand, which degrades the worker pool.',
-};
+const faults = ['BZ-1779348', 'BZ-1840881', 'BZ-1841358', 'BZ-1946513', 'OCPBUGS-14399', 'pool-degraded'];
 
 const poolColumns = {
   Config: '.status.configuration.name',
@@ -26,7 +19,7 @@ const poolColumns = {
 
 export default {
   profiles: ['aws-upi'],
-  faults: Object.entries(faults).map(([name, description]) => ({ name, profile: 'aws-upi', description })),
+  faults: faults.map((name) => ({ name, profile: 'aws-upi' })),
   crds: () => [
     minimalCrd(pools, { shortNames: ['mcp'], columns: poolColumns }),
     minimalCrd(machineConfigs, { shortNames: ['mc'], subresources: {} }),

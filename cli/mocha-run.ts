@@ -4,7 +4,7 @@ import { Run, type RunListener } from '../helpers/run/run.ts';
 import type { Check } from '../helpers/scenario/catalog.ts';
 import type { RunResult } from '../helpers/scenario/result.ts';
 import { conclude } from '../helpers/scenario/verdict.ts';
-import { printable } from '../reports/console-progress.ts';
+import { forTerminal } from '../reports/console-progress.ts';
 import { formatSummary, RunConsole } from '../reports/console.ts';
 import { openRunFolder, type RunFolder } from '../reports/index.ts';
 import type { Flags } from './flags.ts';
@@ -72,7 +72,7 @@ export class MochaRun extends RunConsole implements RunListener {
       const { status, reason } = await this.run.perform(check);
       if (status === 'passed') return;
       if (status === 'skipped') context.skip();
-      const error = new (status === 'failed' ? AssertionError : Error)(printable(reason));
+      const error = new (status === 'failed' ? AssertionError : Error)(forTerminal(reason));
       error.stack = error.message;
       this.echoes.add(error);
       throw error;

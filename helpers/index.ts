@@ -4,7 +4,7 @@ export type { ChangeOptions, Draft } from './cluster/change/changes.ts';
 export { defineSettle } from './cluster/change/settle.ts';
 export type { Cluster } from './cluster/cluster.ts';
 export { conditionOf, defineKind, isTrue, nodes, pods } from './cluster/kinds.ts';
-export type { AnyObject, Condition, Kind, KubeObject, Name, Node, Pod, Query } from './cluster/kinds.ts';
+export type { AnyObject, Condition, Kind, KubeObject, Name, Node, Pod, Query, Taint } from './cluster/kinds.ts';
 export { ownNamespace } from './cluster/namespaces.ts';
 export { onPlatform, servedKind } from './cluster/needs.ts';
 export type { Change, View } from './cluster/observe/view.ts';

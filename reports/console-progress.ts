@@ -15,7 +15,7 @@ interface Waiting {
 const logEveryMs = 55_000;
 
 /** Text from a cluster may hold secrets, or escape codes that would drive the terminal. */
-export function printable(text: string): string {
+export function forTerminal(text: string): string {
   return stripVTControlCharacters(redact(text)).replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
 }
 
@@ -31,7 +31,7 @@ export class ConsoleProgress implements Progress {
   }
 
   say(line: string): void {
-    this.print(printable(line).replace(/^/gm, this.indent));
+    this.print(forTerminal(line).replace(/^/gm, this.indent));
   }
 
   warn(line: string): void {
@@ -74,7 +74,7 @@ export class ConsoleProgress implements Progress {
     this.erase();
     const newest = [...this.waits].at(-1);
     if (!this.live || !newest) return;
-    const line = printable(`${this.indent}  ${describe(newest)}`).replace(/[\n\t]/g, ' ');
+    const line = forTerminal(`${this.indent}  ${describe(newest)}`).replace(/[\n\t]/g, ' ');
     const width = (this.stream.columns || 80) - 1;
     // A line that wraps cannot be erased. The middle goes, since the state and the time are at the ends.
     const head = Math.floor(width / 3);

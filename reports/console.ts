@@ -4,7 +4,7 @@ import type { Check } from '../helpers/scenario/catalog.ts';
 import type { CheckResult, RunResult, Status } from '../helpers/scenario/result.ts';
 import { conclude } from '../helpers/scenario/verdict.ts';
 import { formatDuration } from '../helpers/settings/duration.ts';
-import { ConsoleProgress, printable } from './console-progress.ts';
+import { ConsoleProgress, forTerminal } from './console-progress.ts';
 import { isLab, labNotice, lastPassOf } from './run-facts.ts';
 import { count } from './text.ts';
 
@@ -19,7 +19,7 @@ function badge(status: Status): string {
 }
 
 function indented(text: string, depth: number): string {
-  return printable(text).replace(/^/gm, ' '.repeat(depth));
+  return forTerminal(text).replace(/^/gm, ' '.repeat(depth));
 }
 
 function describeCost({ reboots, machines }: Pick<Plan, 'reboots' | 'machines'>): string {
@@ -36,14 +36,14 @@ export class RunConsole extends ConsoleProgress {
   }
 
   checkBegan({ bug, title }: Check): void {
-    this.print(`\n${colors.bold(bug.id)} ${printable(title)}`);
+    this.print(`\n${colors.bold(bug.id)} ${forTerminal(title)}`);
     this.indent = '  ';
   }
 
   checkEnded({ status, reason, durationMs }: CheckResult): void {
     this.indent = '';
     this.print(
-      `  ${badge(status)} ${status === 'skipped' ? printable(reason) : colors.dim(formatDuration(durationMs))}`,
+      `  ${badge(status)} ${status === 'skipped' ? forTerminal(reason) : colors.dim(formatDuration(durationMs))}`,
     );
     if (reason && status !== 'skipped') this.print(indented(reason, 4));
   }
@@ -51,14 +51,14 @@ export class RunConsole extends ConsoleProgress {
 
 export function formatPlan(plan: Plan): string {
   const lines = plan.checks.flatMap(({ bug, title, action, reason, cost }) => [
-    `${action.padEnd(6)} ${bug} ${printable(title)}`,
+    `${action.padEnd(6)} ${bug} ${forTerminal(title)}`,
     ...[reason, ...cost.disturbs.map((phrase) => `It ${action === 'run' ? '' : 'otherwise '}${phrase}.`)]
       .filter(Boolean)
       .map((text) => indented(text, 9)),
   ]);
   return [
     '',
-    ...plan.warnings.map((warning) => `Warning: ${printable(warning)}`),
+    ...plan.warnings.map((warning) => `Warning: ${forTerminal(warning)}`),
     ...lines,
     '',
     `Cost: ${describeCost(plan)}.`,
@@ -78,7 +78,7 @@ export function formatSummary(run: RunResult, page: string | undefined): string 
           .join('\n'),
       );
     return [
-      `${badge(status)} ${id.padEnd(width)} ${printable(title)}${informing ? ' (informing)' : ''}`,
+      `${badge(status)} ${id.padEnd(width)} ${forTerminal(title)}${informing ? ' (informing)' : ''}`,
       ...[...new Set(why)].map((text) => indented(text, 10)),
     ];
   });
@@ -92,7 +92,7 @@ export function formatSummary(run: RunResult, page: string | undefined): string 
     '',
     ...lines,
     '',
-    ...run.warnings.map((warning) => `Warning: ${printable(warning)}`),
+    ...run.warnings.map((warning) => `Warning: ${forTerminal(warning)}`),
     ...(run.clusters.some(isLab) ? [labNotice] : []),
     `${colors.bold(paint(outcome.toUpperCase()))} (exit code ${exitCode}, ${formatDuration(run.durationMs)})`,
     ...reasons.map((reason) => indented(reason, 2)),

@@ -1,6 +1,6 @@
 import type { Check } from '../helpers/scenario/catalog.ts';
 import type { CheckResult, RunResult } from '../helpers/scenario/result.ts';
-import { printable } from './console-progress.ts';
+import { forTerminal } from './console-progress.ts';
 
 /** One run on one lab, and how the cluster differed afterwards. */
 export type Trial = { run: RunResult; changes: string[] } | { trouble: string };
@@ -71,5 +71,5 @@ export function formatProof(proofs: Proof[]): string {
     all.map((objection) => `${check.bug.id} ${check.title}: ${objection}`),
   );
   const proven = proofs.filter((proof) => proof.objections.length === 0).length;
-  return printable(['', ...table, '', ...objections, `${proven} of ${proofs.length} checks are proven.`].join('\n'));
+  return forTerminal(['', ...table, '', ...objections, `${proven} of ${proofs.length} checks are proven.`].join('\n'));
 }

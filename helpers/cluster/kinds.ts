@@ -38,6 +38,8 @@ export interface Condition {
   message?: string;
 }
 
+export type Taint = { key: string; value?: string; effect: string };
+
 export interface Kind<T extends KubeObject = KubeObject> {
   apiVersion: string;
   kind: string;

@@ -1,5 +1,5 @@
-import { defineKind, type Condition, type KubeObject } from '../cluster/kinds.ts';
-import type { Labels, Taint } from '../machine-api/kinds.ts';
+import { defineKind, type Condition, type KubeObject, type Taint } from '../cluster/kinds.ts';
+import type { Labels } from '../machine-api/kinds.ts';
 
 export interface ClusterDeployment extends KubeObject {
   spec: {

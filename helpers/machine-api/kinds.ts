@@ -1,8 +1,7 @@
-import { defineKind, type Condition, type KubeObject } from '../cluster/kinds.ts';
+import { defineKind, type Condition, type KubeObject, type Taint } from '../cluster/kinds.ts';
 import type { LabelSelector } from '../cluster/selector.ts';
 
 export type Labels = Record<string, string>;
-export type Taint = { key: string; value?: string; effect: string };
 
 export interface MachineSpec {
   /** What the Machine's Node gets. */

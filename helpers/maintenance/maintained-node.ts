@@ -1,17 +1,11 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { nodes } from '../cluster/kinds.ts';
+import { nodes, type Taint } from '../cluster/kinds.ts';
 import { done, pending } from '../cluster/observe/wait.ts';
 import { expectThat } from '../scenario/expectations.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
 import { hasTaint, type Generation } from './kinds.ts';
 import { Maintenance } from './maintenance.ts';
 import { unschedulableTaint } from './settling.ts';
-
-export interface Taint {
-  key: string;
-  value?: string;
-  effect: string;
-}
 
 function spell({ key, value, effect }: Taint): string {
   return `${key}${value ? `=${value}` : ''}:${effect}`;

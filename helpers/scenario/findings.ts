@@ -2,7 +2,7 @@ import { redact } from './redact.ts';
 import type { Attachment, Chart, Command } from './result.ts';
 import { here } from './scope.ts';
 
-export const attachmentLimitChars = 1024 * 1024;
+const attachmentLimitChars = 1024 * 1024;
 
 /** A sentence for the report: a measured figure, or a limit of the check. */
 export function note(sentence: string): void {

@@ -38,7 +38,7 @@ const deadlines = z.strictObject({
   maintenanceRefresh: deadline('45s', 'The first refresh of pendingPods. Slower is BZ-1812354.'),
   maintenanceDrain: deadline('10m', 'A node maintenance succeeding once nothing holds it.'),
   hiveSync: deadline('5m', "Hive bringing a MachinePool's change to the target's MachineSets."),
-  machine: deadline('30m', 'A Machine becoming a Ready node, or going away.'),
+  machine: deadline('30m', 'Each next stage of a Machine that is coming or going.'),
   loadBalancer: deadline('10m', 'A load balancer being created or deleted.'),
   installerFetch: deadline('5m', 'Fetching the installer from a git URL.'),
 });

@@ -1,7 +1,13 @@
 import { bug, check, step } from 'reverify';
-import { awsUpiCluster, awsUpiMachineSet, installerSource } from 'reverify/installer';
-import { expectApiRecords, expectIgnitionFromApiInt } from 'reverify/installer';
-import { expectManifestsRemoved, expectNoMachineGuidance } from 'reverify/installer';
+import {
+  awsUpiCluster,
+  awsUpiMachineSet,
+  installerSource,
+  expectApiRecords,
+  expectIgnitionFromApiInt,
+  expectManifestsRemoved,
+  expectNoMachineGuidance,
+} from 'reverify/installer';
 
 bug('BZ-1697968', { title: 'Workers on AWS user-provisioned infrastructure', component: 'Installer' }, () => {
   const noGuidance = 'It has no guidance for Machines or MachineSets';

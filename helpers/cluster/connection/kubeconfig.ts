@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
@@ -74,7 +73,7 @@ export interface Connection {
 export function resolveKubeconfig(choice: { kubeconfig?: string; context?: string }, env = process.env): Connection {
   const listed = env.KUBECONFIG
     ? env.KUBECONFIG.split(delimiter).filter(Boolean)
-    : [join(env.HOME ?? homedir(), '.kube', 'config')];
+    : [join(env.HOME ?? '/', '.kube', 'config')];
   const paths = choice.kubeconfig ? [choice.kubeconfig] : [...new Set(listed)].filter((path) => existsSync(path));
   if (paths.length === 0)
     throw new UsageError(`There is no kubeconfig at ${listed.join(' or ')}. Give --kubeconfig or set KUBECONFIG.`);

@@ -6,7 +6,7 @@ import { Inconclusive } from '../../scenario/outcomes.ts';
 import { here } from '../../scenario/scope.ts';
 import { toKubeconfig, type Connection } from './kubeconfig.ts';
 
-export const outputLimitMiB = 16;
+const outputLimitMiB = 16;
 const folderPrefix = 'reverify-oc-';
 
 export interface OcResult {

@@ -42,6 +42,8 @@ export class MochaRun extends RunConsole implements RunListener {
       if (runner.grepTotal(suite) === 0) this.run.leaveOut(check, "Left out by mocha's --grep.");
     }
     runner.on('fail', (_test, error: Error) => this.echoes.has(error) || this.run.noteCrash(error));
+    // Mocha swallows these, and one may be an assertion that nobody awaited.
+    process.on('unhandledRejection', (error) => this.run.noteCrash(error));
     this.folder.listenTo(runner);
     await this.run.begin();
   }

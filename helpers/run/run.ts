@@ -99,7 +99,8 @@ export class Run {
 
   /** For an error that escaped every check, such as one thrown from a spec's timer. */
   noteCrash(error: unknown): void {
-    this.problems.push(`An error was thrown outside any step: ${messageOf(error)}`);
+    const problem = `An error escaped its check. Is an await missing? ${messageOf(error)}`;
+    if (!this.problems.includes(problem)) this.problems.push(problem);
   }
 
   async end(): Promise<RunResult> {

@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import { resultsIn, reverify, scratch } from '../support/cli.ts';
 import { writeKubeconfig } from '../support/front.ts';
 import { MockApi } from '../support/mock-api.ts';
-import { usageMeter } from '../support/running.ts';
+import { ownSpec, usageMeter } from '../support/running.ts';
 
 describe('the commands, on a cluster that has nothing', function () {
   this.timeout(90_000);
@@ -89,6 +89,19 @@ describe('the commands, on a cluster that has nothing', function () {
 
     writeFileSync(path, 'mine');
     expect([(await create()).exitCode, readFileSync(path, 'utf8')]).to.deep.equal([2, 'mine']);
+  });
+
+  it('are not green when an assertion fails and nobody awaits it', async () => {
+    const spec = ownSpec(`
+      import { bug, check, expect, nodes, step } from 'reverify';
+      bug('OWN-1', { title: 'Forgets an await', component: 'Test' }, () => {
+        check('c', {}, async ({ cluster }) => {
+          await step('s', () => void Promise.resolve().then(() => expect(1).to.equal(2)));
+          await cluster.list(nodes);
+        });
+      });`);
+    const { exitCode, all } = await reverify(['run', '--kubeconfig', kubeconfig, ...spec]);
+    expect([exitCode, all.includes('Is an await missing? expected 1 to equal 2')], all).to.deep.equal([3, true]);
   });
 
   it('prove fails a check that has no fault', async () => {

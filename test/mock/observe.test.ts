@@ -183,6 +183,17 @@ describe('observing through a rough API', () => {
       expect(mock.requests).to.have.length(5);
     });
 
+    it('outlasts the 403 of a server that is coming back from a long outage', async () => {
+      const troubles = [...Array(5).fill(503), 403];
+      await inScope({}, async (scope) => {
+        const cluster = clusterAt(mock.url, scope);
+        await cluster.get(configMaps, name);
+        mock.intercept = (_request, response) =>
+          troubles.length > 0 && (response.writeHead(troubles.shift()).end(), true);
+        expect((await cluster.get(configMaps, name)).data).to.deep.equal({ state: 'new' });
+      });
+    });
+
     it('is not repeated when it is forbidden', async () => {
       mock.intercept = (_request, response) => (response.writeHead(403).end('{"message":"no"}'), true);
       expect((await rejection(fetchThing())).message).to.include('was refused (403): no');

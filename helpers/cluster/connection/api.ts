@@ -84,7 +84,7 @@ export class Api {
     signal = places.getStore()?.scope.signal,
   ): Promise<T> {
     const firstSentAtMs = Date.now();
-    for (let failures = 0; ; failures++) {
+    for (let failures = 0, refusals = 0; ; failures++) {
       signal?.throwIfAborted();
       const sentAtMs = Date.now();
       try {
@@ -96,7 +96,8 @@ export class Api {
         signal?.throwIfAborted();
         if (hasStatus(error, 401)) this.transport.forgetCredential();
         if (hasStatus(error, 401) && failures === 0) continue;
-        if (!this.mayPass(error, failures)) {
+        if (hasStatus(error, 403)) refusals++;
+        if (!this.mayPass(error, refusals)) {
           if (error instanceof ApiError) this.outages.answered();
           throw error instanceof Inconclusive ? error : this.unreachable(error);
         }
@@ -113,7 +114,7 @@ export class Api {
     }
   }
 
-  private mayPass(error: unknown, failures: number): boolean {
+  private mayPass(error: unknown, refusals: number): boolean {
     if (!(error instanceof ApiError)) {
       return (
         !(error instanceof Inconclusive) &&
@@ -125,7 +126,7 @@ export class Api {
     return (
       error.status === 429 ||
       error.status >= 500 ||
-      (recovering && (error.status === 401 || (error.status === 403 && failures < 5)))
+      (recovering && (error.status === 401 || (error.status === 403 && refusals <= 4)))
     );
   }
 

@@ -26,7 +26,7 @@ export function withheld({ status }: Node, resource: 'cpu' | 'memory'): number {
 
 /** More than any of the nodes withholds now, so that a reservation that is ignored cannot look honoured. */
 export function largerMemoryReservation(nodes: Node[]): string {
-  return `${Math.ceil(Math.max(...nodes.map((node) => withheld(node, 'memory'))) / mebibyte) + 256}Mi`;
+  return `${Math.ceil(Math.max(...nodes.map((node) => withheld(node, 'memory') - hugePages(node))) / mebibyte) + 256}Mi`;
 }
 
 /** On most releases the reservation is not in kubelet.conf, so it is worked out from allocatable memory. */
@@ -52,9 +52,10 @@ function memoryOverhead(node: Node, conf: KubeletSettings): number {
   const eviction = threshold.endsWith('%')
     ? (parseQuantity(capacity.memory) * parseFloat(threshold)) / 100
     : parseQuantity(threshold);
-  const hugePages = Object.entries(capacity).filter(([resource]) => resource.startsWith('hugepages-'));
-  return hugePages.reduce(
-    (total, [, size]) => total + parseQuantity(size),
-    eviction + parseQuantity(kubeReserved?.memory ?? 0),
-  );
+  return eviction + parseQuantity(kubeReserved?.memory ?? 0) + hugePages(node);
+}
+
+function hugePages({ status }: Node): number {
+  const pools = Object.entries(status?.capacity ?? {}).filter(([resource]) => resource.startsWith('hugepages-'));
+  return pools.reduce((total, [, size]) => total + parseQuantity(size), 0);
 }

@@ -7,7 +7,7 @@ import { parseQuantity } from '../../helpers/cluster/quantity.ts';
 import { parseCpuSet } from '../../helpers/node/cpu-set.ts';
 import { excerptOf, parseKubeletConf } from '../../helpers/node/kubelet-conf.ts';
 import { parseKubeletJournal } from '../../helpers/node/kubelet-journal.ts';
-import { reservableCpus } from '../../helpers/node/reservations.ts';
+import { largerMemoryReservation, reservableCpus } from '../../helpers/node/reservations.ts';
 import { Inconclusive } from '../../helpers/scenario/outcomes.ts';
 import { useUpstream } from '../support/cli.ts';
 
@@ -74,6 +74,13 @@ describe('quantities', () => {
   it('refuse what Kubernetes refuses', () => {
     for (const text of ['', '1K', '1 Gi', '1GB', 'Mi', '1e', undefined])
       expect(() => parseQuantity(text), text).to.throw(Inconclusive);
+  });
+});
+
+describe('a larger memory reservation', () => {
+  it('does not reserve huge pages a second time', () => {
+    const status = { capacity: { memory: '64Gi', 'hugepages-1Gi': '32Gi' }, allocatable: { memory: '31Gi' } };
+    expect(largerMemoryReservation([{ status } as any])).to.equal('1280Mi');
   });
 });
 

@@ -11,7 +11,8 @@ export function verdictFile(run: RunResult): string {
     exitCode,
     outcome,
     reasons,
-    restored: run.restored,
+    // What is written mid-run stays on disk if the run is killed, whatever it has changed since.
+    restored: run.restored && run.finished,
     finished: run.finished,
     startedAt: new Date(run.startMs).toISOString(),
     durationMs: run.durationMs,

@@ -38,8 +38,12 @@ const platformsByProvider: Record<string, string> = {
   vsphere: 'VSphere',
 };
 
-export function isControlPlane({ metadata }: Node): boolean {
-  return ['master', 'control-plane'].some((role) => `node-role.kubernetes.io/${role}` in (metadata.labels ?? {}));
+export function hasRole({ metadata }: Node, role: string): boolean {
+  return `node-role.kubernetes.io/${role}` in (metadata.labels ?? {});
+}
+
+export function isControlPlane(node: Node): boolean {
+  return hasRole(node, 'master') || hasRole(node, 'control-plane');
 }
 
 export async function identify(api: Api): Promise<Identity> {
@@ -75,7 +79,9 @@ export async function identify(api: Api): Promise<Identity> {
 function topologyOf(declared: string | undefined, allNodes: Node[]): Identity['topology'] {
   if (declared === 'External') return 'hosted';
   if (declared === 'SingleReplica' || allNodes.length === 1) return 'single-node';
-  return allNodes.length > 0 && allNodes.every(isControlPlane) ? 'compact' : 'highly available';
+  // Masters that take no workloads, and no other node, are a cluster that has lost its workers.
+  const isBoth = (node: Node): boolean => isControlPlane(node) && hasRole(node, 'worker');
+  return allNodes.every(isControlPlane) && allNodes.some(isBoth) ? 'compact' : 'highly available';
 }
 
 /** Compares major and minor only, since a nightly of 4.7 is a pre-release that has 4.7's fixes. */

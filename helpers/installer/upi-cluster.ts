@@ -1,6 +1,6 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { sickOperators } from '../cluster/health.ts';
-import { clusterVersions, infrastructures, isControlPlane } from '../cluster/identity.ts';
+import { hasRole, clusterVersions, infrastructures, isControlPlane } from '../cluster/identity.ts';
 import { conditionOf, isTrue, nodes as nodeKind } from '../cluster/kinds.ts';
 import { done, pending, waitFor } from '../cluster/observe/wait.ts';
 import { inMachineApi, machines as machineKind, machineSets, type Machine } from '../machine-api/kinds.ts';
@@ -12,7 +12,7 @@ import {
   isMaster,
   troubleOf,
 } from '../machine-api/machine-state.ts';
-import { hasRole, isReady } from '../node/node-state.ts';
+import { isReady } from '../node/node-state.ts';
 import { expectThat } from '../scenario/expectations.ts';
 import { attach, note, recordCommand } from '../scenario/findings.ts';
 import { Inconclusive, listSome, NotApplicable, withDetails } from '../scenario/outcomes.ts';
@@ -101,8 +101,13 @@ export class UpiCluster {
       ...this.sickMachines.map((machine) => `Machine ${describeMachine(machine)}.`),
     ].filter((ailment) => typeof ailment === 'string');
     if (ailments.length > 0) throw new Inconclusive(withDetails('The cluster is not in good health.', ailments));
-    if (isCompact)
-      throw new NotApplicable('This cluster runs its workloads on its masters, and has no workers to show.');
+    if (isCompact) {
+      const finding = 'This cluster runs its workloads on its masters, and has no workers to show.';
+      if (cluster.identity.topology === 'single-node' || here().scope.settings.aws.compact)
+        throw new NotApplicable(finding);
+      // Following the guide makes the masters schedulable, so this is also how workers that never joined look.
+      throw new Inconclusive(`${finding} If it is meant to have none, say so in the setting aws.compact.`);
+    }
     note(`${masters.length} masters and ${ready.length} of ${workers.length} workers are Ready: ${listSome(ready)}.`);
   }
 }

@@ -1,3 +1,4 @@
+import { hasRole } from '../cluster/identity.ts';
 import { z } from 'zod';
 import { defineSettle } from '../cluster/change/settle.ts';
 import { runLabel } from '../cluster/change/undo-step.ts';

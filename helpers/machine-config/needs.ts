@@ -16,7 +16,7 @@ import { kubeletConfigs, machineConfigPools, machineConfigs, performanceProfiles
 import type { KubeletConfig, MachineConfigPool } from './kinds.ts';
 import { configInForce, machineConfigsOf } from './kubelet-config.ts';
 import { heirsOf, membersOf } from './membership.ts';
-import { degradationOf, describeUnavailable, isUpdated, pauseOf, stallOf } from './pool-state.ts';
+import { degradationOf, describeUnavailable, pauseOf, rolloutOf, stallOf } from './pool-state.ts';
 import { Pool } from './pool.ts';
 import { RollingPool } from './rolling-pool.ts';
 
@@ -149,14 +149,8 @@ function requireOwnMachineConfig(pool: string, configs: KubeletConfig[], { ident
   }
 }
 
-/** Judged from the nodes, since the pool's counts lag behind them. */
 function requireAtRest(pool: MachineConfigPool, members: Node[]): void {
-  const behind = members.filter((node) => !isUpdated(node, pool));
-  const rolling =
-    behind.length > 0
-      ? `Pool ${pool.metadata.name} is in the middle of a rollout: ${behind.length} of ${members.length} nodes are not on ${pool.spec.configuration?.name} yet.`
-      : undefined;
-  const obstacle = degradationOf(pool) ?? pauseOf(pool) ?? rolling ?? stallOf(pool, members);
+  const obstacle = degradationOf(pool) ?? pauseOf(pool) ?? rolloutOf(pool, members) ?? stallOf(pool, members);
   if (obstacle) throw new Inconclusive(obstacle);
 }
 

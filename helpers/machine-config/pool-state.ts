@@ -43,6 +43,13 @@ export function pauseOf({ metadata, spec }: MachineConfigPool): string | undefin
   return spec.paused ? `Pool ${metadata.name} is paused, so its nodes are not updated.` : undefined;
 }
 
+/** Judged from the nodes, since the pool's counts lag behind them. A paused pool moves only the nodes it has begun. */
+export function rolloutOf(pool: MachineConfigPool, members: Node[]): string | undefined {
+  const behind = members.filter((node) => (pool.spec.paused ? isMidUpdate(node) : !isUpdated(node, pool)));
+  if (behind.length === 0) return undefined;
+  return `Pool ${pool.metadata.name} is in the middle of a rollout: ${behind.length} of ${members.length} nodes are not on ${pool.spec.configuration?.name} yet.`;
+}
+
 /** Nodes that are out for other reasons use up maxUnavailable, and the operator then waits without a word. */
 export function stallOf({ metadata, spec }: MachineConfigPool, members: Node[]): string | undefined {
   const written = spec.maxUnavailable ?? 1;

@@ -1,13 +1,14 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { ignoring } from '../cluster/connection/api.ts';
-import { isControlPlane } from '../cluster/identity.ts';
+import { hasRole, isControlPlane } from '../cluster/identity.ts';
 import { nodes, type Node } from '../cluster/kinds.ts';
 import { toRead } from '../cluster/permissions.ts';
 import { machineConfigPools } from '../machine-config/kinds.ts';
 import { poolsOf } from '../machine-config/membership.ts';
+import { degradationOf, rolloutOf } from '../machine-config/pool-state.ts';
 import { Inconclusive, NotApplicable, withDetails } from '../scenario/outcomes.ts';
 import { blockedEvictions, toSeeBudgets } from './budgets.ts';
-import { hasRole, isWindows, unavailability } from './node-state.ts';
+import { isWindows, unavailability } from './node-state.ts';
 
 export const toChooseNode = [...toRead(nodes), ...toRead(machineConfigPools), ...toSeeBudgets];
 
@@ -21,7 +22,10 @@ interface Choice {
 /** A Ready, uncordoned Linux worker in no custom pool, that no budget keeps from draining. */
 export async function nodeToDisturb(cluster: Cluster, { objection, advice = '' }: Choice = {}): Promise<Node> {
   const pools = (await cluster.list(machineConfigPools).catch(ignoring(404))) ?? [];
-  const workers = (await cluster.list(nodes)).filter(
+  const all = await cluster.list(nodes);
+  if (cluster.identity.topology === 'highly available' && all.every(isControlPlane))
+    throw new Inconclusive('This cluster has no worker nodes, and its masters take no workloads.');
+  const workers = all.filter(
     (node) =>
       hasRole(node, 'worker') &&
       !isControlPlane(node) &&
@@ -32,6 +36,11 @@ export async function nodeToDisturb(cluster: Cluster, { objection, advice = '' }
     throw new NotApplicable(
       `This ${cluster.identity.topology} cluster has no plain Linux worker to spare. ${advice}`.trim(),
     );
+
+  // The Machine Config Operator would be draining and rebooting these nodes too.
+  const workerPool = pools.find(({ metadata }) => metadata.name === 'worker');
+  const rolling = workerPool && (degradationOf(workerPool) ?? rolloutOf(workerPool, workers));
+  if (rolling) throw new Inconclusive(rolling);
 
   const blocked = (await blockedEvictions(cluster)).filter(({ lasting }) => lasting);
   const reasons: string[] = [];

@@ -4,10 +4,6 @@ export function isReady(node: Node | undefined): boolean {
   return isTrue(node, 'Ready');
 }
 
-export function hasRole({ metadata }: Node, role: string): boolean {
-  return `node-role.kubernetes.io/${role}` in (metadata.labels ?? {});
-}
-
 export function isWindows({ metadata: { labels } }: Node): boolean {
   return (labels?.['kubernetes.io/os'] ?? labels?.['beta.kubernetes.io/os']) === 'windows';
 }

@@ -96,6 +96,7 @@ export const settingsSchema = z.strictObject({
   aws: z
     .strictObject({
       installation: z.enum(['upi', 'ipi']).optional().describe('How the cluster was installed, where it does not say.'),
+      compact: flag.prefault(false).describe('The cluster is meant to have no workers.'),
       machineSet: z
         .strictObject({
           subnet: text.describe('A subnet id, or the value of its Name tag.'),

@@ -59,9 +59,15 @@ describe('the check of an installed UPI cluster', () => {
     ['one that is said to be IPI', /^skipped: .*IPI/, silent, says('ipi')],
     ['one that is said to be UPI', /^passed/, silent, says('upi')],
     [
-      'a compact one',
+      'one whose workers may never have joined',
+      /^broken: .*on its masters.*aws.compact/,
+      [...upi, node('master', ['master', 'worker']), node('worker', ['master'])],
+    ],
+    [
+      'one that is said to be compact',
       /^skipped: .*on its masters/,
       [...upi, node('master', ['master', 'worker']), node('worker', ['master'])],
+      { aws: { compact: true } },
     ],
     [
       'a leftover master Machine',

@@ -110,6 +110,7 @@ describe('choosing a pool to reconfigure', () => {
       [[...masters, node('m', ['master', 'worker'])], {}, { topology: 'compact' }],
       /^skipped: This compact .* --pool master/,
     ],
+    ['a cluster that has lost its workers is sick', [masters], /^broken: This cluster has no worker nodes/],
     ['and then rolls that', [[...masters, node('m', ['master', 'worker'])], { pool: 'master' }], /^m$/],
     [
       'a hosted cluster has no pools',

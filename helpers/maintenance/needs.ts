@@ -57,7 +57,8 @@ async function barePodOn(cluster: Cluster, { metadata }: Node): Promise<string |
     (pod) =>
       isDrained(pod) &&
       !pod.metadata.deletionTimestamp &&
-      !pod.metadata.ownerReferences?.some(({ controller }) => controller),
+      // OLM replaces its catalog pods, but did not mark itself as their controller before 2023.
+      !pod.metadata.ownerReferences?.some(({ controller, kind }) => controller || kind === 'CatalogSource'),
   );
   return bare && `has pod ${nameOf(bare.metadata)}, which no controller would replace`;
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { defineSettle } from '../cluster/change/settle.ts';
 import { nodes, type Node } from '../cluster/kinds.ts';
 import { done, pending, waitFor } from '../cluster/observe/wait.ts';
-import { here } from '../scenario/scope.ts';
+import { Inconclusive } from '../scenario/outcomes.ts';
 import { generations, hasTaint } from './kinds.ts';
 
 /** The control plane takes it off a moment after the uncordon. */
@@ -35,8 +35,8 @@ export const nodeOutOfMaintenance = defineSettle(
     });
     // The operator uncordons before it lets the object go, so waiting would not lift this one.
     if (node.get(name)?.spec?.unschedulable && !isTakenOver()) {
-      here().scope.progress.warn(
-        `Node ${name} is cordoned although this run's maintenance is over, and is left so. To lift that: oc adm uncordon ${name}`,
+      throw new Inconclusive(
+        `Node ${name} is cordoned although this run's maintenance is over, by a faulty operator or by someone else. It is left so; to lift that: oc adm uncordon ${name}`,
       );
     }
   },

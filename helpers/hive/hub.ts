@@ -71,6 +71,15 @@ export function whyUnmanaged(deployment: ClusterDeployment): string | undefined 
   return reason && `ClusterDeployment ${nameOf(metadata)} ${reason}.`;
 }
 
+const deployments = defineKind<KubeObject & { status?: { availableReplicas?: number } }>('apps/v1', 'Deployment');
+
+/** A Hive that is down leaves every condition looking healthy. Not everyone may look, and it may be installed elsewhere. */
+export async function requireHiveRunning(hub: Cluster): Promise<void> {
+  const controllers = await hub.find(deployments, { namespace: 'hive', name: 'hive-controllers' }).catch(ignoring(403));
+  if (controllers && !controllers.status?.availableReplicas)
+    throw new Inconclusive('Hive is down: hive/hive-controllers has no available pod.');
+}
+
 /** Connects to the managed cluster with the admin kubeconfig that Hive keeps for it. */
 export async function connectToManaged(hub: Api, { metadata, spec }: ClusterDeployment): Promise<Api> {
   const name = spec.clusterMetadata?.adminKubeconfigSecretRef?.name;

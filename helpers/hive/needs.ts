@@ -9,7 +9,7 @@ import { blockedEvictions } from '../node/budgets.ts';
 import type { Need, NeedContext } from '../scenario/need.ts';
 import { Inconclusive, listSome, NotApplicable } from '../scenario/outcomes.ts';
 import { NewPool } from './empty-pool.ts';
-import { secrets, type Hub } from './hub.ts';
+import { requireHiveRunning, secrets, type Hub } from './hub.ts';
 import { clusterDeployments, machinePools, type MachinePool } from './kinds.ts';
 import { belongsTo } from './pool-watch.ts';
 import { ScalablePool } from './scalable-pool.ts';
@@ -19,7 +19,7 @@ export function poolToScale(platform: string): Need<ScalablePool> {
   return {
     usesHub: true,
     async meet(context) {
-      const { cluster, costs } = context;
+      const { cluster, costs, settings } = context;
       const hub = hubOf(context);
       const { metadata, spec } = hub.deployment;
       if (!spec.platform?.[platform]) {
@@ -27,10 +27,14 @@ export function poolToScale(platform: string): Need<ScalablePool> {
         throw new NotApplicable(`ClusterDeployment ${nameOf(metadata)} is on ${actual}, not ${platform}.`);
       }
       const pools = await meetHive(hub, ['patch']);
-      const pool = pools.find(({ spec }) => !spec.autoscaling);
-      if (!pool) {
-        const names = listSome(pools.map(({ metadata }) => metadata.name));
-        throw new NotApplicable(`Every MachinePool is autoscaled (${names}), so Hive would not set its replicas.`);
+      // Never some other pool by default: its machines may hold local disks, or be costly to launch.
+      const pool = pools.find(({ spec }) => spec.name === settings.hive.machinePool);
+      if (!pool || pool.spec.autoscaling) {
+        const problem = pool ? 'is autoscaled, so Hive would not set its replicas' : 'does not exist';
+        const fixed = listSome(pools.flatMap(({ spec }) => (spec.autoscaling ? [] : [spec.name]))) || 'none';
+        throw new NotApplicable(
+          `The pool ${settings.hive.machinePool} ${problem}. Pools of a fixed size, for the setting hive.machinePool: ${fixed}.`,
+        );
       }
       const machines = await meetTarget(cluster);
       reliesOnMachineApi(cluster);
@@ -76,7 +80,12 @@ async function meetHive(
     toRead(machinePools, { namespace }),
     toDo(verbs, machinePools, { namespace }),
   );
-  hub.reliesOn({ namespace: 'hive', labels: 'control-plane=controller-manager' });
+  hub.reliesOn({
+    namespace: 'hive',
+    labels: 'control-plane=controller-manager',
+    about: `${namespace}/${metadata.name}`,
+  });
+  await requireHiveRunning(hub);
   const [first, ...rest] = (await hub.list(machinePools, { namespace }))
     .filter((pool) => pool.spec.clusterDeploymentRef.name === metadata.name && !pool.metadata.deletionTimestamp)
     .sort((one, other) => Number(other.spec.name === 'worker') - Number(one.spec.name === 'worker'));

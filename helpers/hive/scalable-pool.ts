@@ -4,6 +4,7 @@ import { MachineGroup } from '../machine-api/machine-group.ts';
 import { countsOf } from '../machine-api/machine-state.ts';
 import { expectEqual } from '../scenario/expectations.ts';
 import { listSome } from '../scenario/outcomes.ts';
+import { requireHiveRunning } from './hub.ts';
 import { machinePools, poolLabel, type MachinePool } from './kinds.ts';
 import { belongsTo, complaintsOf, PoolWatch } from './pool-watch.ts';
 import { generationOf, poolResized } from './settling.ts';
@@ -39,7 +40,7 @@ export class ScalablePool {
     const path = ['spec', 'replicas'];
     const written = await this.hub.change.set(machinePools, { namespace, name }, path, replicas, { settle });
     await watch.catchUp();
-    return new PoolResize(written, watch, group);
+    return new PoolResize(this.hub, written, watch, group);
   }
 
   private async startWatching(): Promise<{ watch: PoolWatch; group: MachineGroup }> {
@@ -56,6 +57,7 @@ export class PoolResize {
   private readonly replicas: number;
 
   constructor(
+    private readonly hub: Cluster,
     private readonly written: MachinePool,
     private readonly watch: PoolWatch,
     private readonly group: MachineGroup,
@@ -80,7 +82,7 @@ export class PoolResize {
         if (countsOf(sets).desired === replicas) return done();
         return pending(listSome(sets.map(({ metadata, spec }) => `${metadata.name} has ${spec.replicas ?? 0}`)));
       },
-      explain: () => complaintsOf(watch.pool),
+      explain: () => requireHiveRunning(this.hub).then(() => complaintsOf(watch.pool)),
     });
     expectEqual('Replicas desired by the MachineSets', countsOf(group.sets).desired, replicas);
   }

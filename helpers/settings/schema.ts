@@ -87,6 +87,7 @@ export const settingsSchema = z.strictObject({
     .prefault({}),
   hive: z
     .strictObject({
+      machinePool: text.prefault('worker').describe('The spec.name of the MachinePool that may be scaled.'),
       clusterDeployment: text
         .pipe(z.string().regex(/^([^/\s]+\/)?[^/\s]+$/, 'must be NAME or NAMESPACE/NAME'))
         .optional()

@@ -104,7 +104,7 @@ describe('Hive', () => {
         () => hub.apply('MODIFIED', clusterDeployment('ours', { spec: { platform: { aws: {} } } })),
         /^skipped: .* is on aws/,
       ],
-      ['an autoscaled pool', () => hub.apply('MODIFIED', autoscaled), /^skipped: .*autoscaled \(ours-worker\)/],
+      ['an autoscaled pool', () => hub.apply('MODIFIED', autoscaled), /^skipped: .*worker is autoscaled.*: none/],
       ["only other clusters' pools", () => hub.apply('DELETED', autoscaled), /^skipped: .*has no MachinePool/],
       ['no master Machine', () => target.apply('DELETED', master), /^broken: .*no master Machine/],
       [
@@ -120,9 +120,15 @@ describe('Hive', () => {
       });
     }
 
-    it('is a fixed one, where the workers are autoscaled', async () => {
+    it('is not some other pool, where the workers are autoscaled', async () => {
       [autoscaled, machinePool('ours', 'infra', { replicas: 2 })].forEach((pool) => hub.apply('ADDED', pool));
-      expect((await meet()).sizes).to.eql([3, 2]);
+      expect(await outcomeOf(meet())).to.match(/^skipped: .*hive.machinePool: infra/);
+    });
+
+    it('is not offered while Hive is down', async () => {
+      const metadata = { namespace: 'hive', name: 'hive-controllers' };
+      hub.apply('ADDED', { apiVersion: 'apps/v1', kind: 'Deployment', metadata, status: {} });
+      expect(await outcomeOf(meet())).to.match(/^broken: Hive is down/);
     });
   });
 

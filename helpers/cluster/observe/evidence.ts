@@ -16,6 +16,8 @@ export interface OperatorPods {
   namespace?: string;
   labels: string;
   container?: string;
+  /** For an operator that serves other teams too: only the lines that mention this are kept. */
+  about?: string;
 }
 
 /** Should the check fail or break, the view's objects as last seen and their events are attached. */
@@ -42,12 +44,22 @@ export function keepAsEvidence(view: Watched): void {
 }
 
 /** Should the check fail or break, the tail of this operator's log is attached. */
-export function keepLogAsEvidence(api: Api, { container, ...query }: OperatorPods): void {
+export function keepLogAsEvidence(api: Api, { container, about, ...query }: OperatorPods): void {
   here().scope.evidence.set(`log ${query.namespace} ${query.labels}`, async () => {
-    const parameters = new URLSearchParams({ tailLines: String(logLines), ...(container && { container }) }).toString();
+    const parameters = new URLSearchParams({
+      tailLines: String(about ? 25 * logLines : logLines),
+      ...(container && { container }),
+    }).toString();
     for (const { metadata } of (await listAll(api, pods, query)).items.slice(0, 3)) {
       const log = await api
         .once(`${pathOf(pods, metadata)}/log?${parameters}`)
+        .then((text) =>
+          text
+            .split('\n')
+            .filter((line) => line.includes(about ?? ''))
+            .slice(-logLines)
+            .join('\n'),
+        )
         .catch((error: unknown) => `The log could not be read: ${messageOf(error)}`);
       attach(`Log of ${nameOf(metadata)}`, log);
     }

@@ -22,16 +22,3 @@ export async function cleanUp(clusters: Cluster[], aboveId = 0): Promise<UndoRep
   }
   return report;
 }
-
-/** Gives up every lock. Returns a sentence for each that could not be given up. */
-export async function releaseAll(clusters: Cluster[]): Promise<string[]> {
-  const problems: string[] = [];
-  for (const { ledger, identity } of clusters) {
-    await ledger
-      .release()
-      .catch((error: unknown) =>
-        problems.push(`The lock on ${identity.name} was not released. ${messageOf(error)} Run \`reverify restore\`.`),
-      );
-  }
-  return problems;
-}

@@ -8,7 +8,8 @@ import { watchFor } from '../cluster/observe/wait.ts';
 import { Inconclusive, listSome, messageOf, NotApplicable } from '../scenario/outcomes.ts';
 import { here, Scope, type Progress } from '../scenario/scope.ts';
 import type { Settings } from '../settings/schema.ts';
-import { cleanUp, releaseAll } from './cleanup.ts';
+import { cleanUp } from './cleanup.ts';
+import { releaseLocks } from './locks.ts';
 import { describeCluster } from './plan.ts';
 import { Site } from './site.ts';
 
@@ -39,19 +40,19 @@ export async function restore(settings: Settings, progress: Progress, stopOn: Ab
     noteProblem(error);
   };
   await new Scope(settings, progress).run(restoreAll, stopOn).catch(noteProblem);
-  return [...new Set([...problems, ...(await releaseAll(site.clusters))])];
+  return [...new Set([...problems, ...(await releaseLocks(site))])];
 }
 
 class LiveRun extends Inconclusive {}
 
 async function openHub(site: Site, api: Api): Promise<void> {
   try {
-    const hub = await site.hub();
-    const { clusterId } = site.hasTarget ? (await site.target()).identity : { clusterId: undefined };
-    if (hub.deployment.spec.clusterMetadata?.clusterID !== clusterId) await site.managed(hub);
+    const [target] = site.clusters;
+    const hub = await site.hub((await target?.ledger.read())?.content.hub?.deployment);
+    if (hub.deployment.spec.clusterMetadata?.clusterID !== target?.identity.clusterId) await site.managed(hub);
   } catch (error) {
     if (!(error instanceof NotApplicable)) throw error;
-    // With a target and no match, no run on that target can have touched the hub. A hub alone may hold anyone's ledger.
+    // A target's own ledger tells whether its run used a hub. A hub alone may hold anyone's ledger.
     const ledgers = site.hasTarget
       ? []
       : ((await listAll(api, configMaps, { labels: ledgerLabel }).catch(ignoring(403)))?.items ?? []);

@@ -8,7 +8,8 @@ import { here, Scope, type Progress } from '../scenario/scope.ts';
 import { step } from '../scenario/step.ts';
 import type { Settings } from '../settings/schema.ts';
 import { attempt, type Outcome } from './attempt.ts';
-import { cleanUp, hasLeftovers, releaseAll } from './cleanup.ts';
+import { cleanUp, hasLeftovers } from './cleanup.ts';
+import { lockForHub, releaseLocks } from './locks.ts';
 import { makePlan, type Plan } from './plan.ts';
 import { prepare, usesHub } from './preparation.ts';
 import type { Selection } from './selection.ts';
@@ -105,7 +106,7 @@ export class Run {
 
   async end(): Promise<RunResult> {
     await this.turn;
-    const problems = await releaseAll(this.site.clusters);
+    const problems = await releaseLocks(this.site);
     this.lockRemains = problems.length > 0;
     this.problems.push(...problems);
     return this.result(true);
@@ -144,8 +145,7 @@ export class Run {
       throw new Inconclusive('Not run, because the cleanup of an earlier check did not finish.');
     }
     const met = await this.meetNeeds(check);
-    // What is changed on a hub lands on the cluster that it manages, so runs without the hub are kept off that too.
-    if (usesHub(check)) await here().scope.finishFirst(met.cluster.ledger.acquire());
+    if (usesHub(check)) await here().scope.finishFirst(lockForHub(this.site));
     here().scope.mayWrite = true;
     await check.body(met);
   }

@@ -46,6 +46,10 @@ export class Site {
     return this.targetApi !== undefined;
   }
 
+  get openHub(): Cluster | undefined {
+    return this.opened.hub;
+  }
+
   /** Those opened so far, one for each ledger, in the order in which they are cleaned up. */
   get clusters(): Cluster[] {
     const { target, managed, hub } = this.opened;
@@ -69,11 +73,11 @@ export class Site {
   }
 
   /** The deployment is read afresh each time, since its state may have changed. */
-  async hub(): Promise<Hub> {
+  async hub(named = this.settings.hive.clusterDeployment): Promise<Hub> {
     const api = this.hubApi;
     if (!api) throw new NotApplicable('No Hive hub is given. Name one with --hub-kubeconfig.');
     const deployment = await findDeployment(api, {
-      name: this.settings.hive.clusterDeployment,
+      name: named,
       clusterId: this.opened.target?.identity.clusterId,
     });
     const { namespace = '', name } = deployment.metadata;

@@ -91,6 +91,12 @@ describe('a Hive hub and its cluster', function () {
         'ledger',
       );
 
+      const withoutHub = await reverify(['restore', '--kubeconfig', lab.kubeconfig]);
+      expect([withoutHub.exitCode, withoutHub.all.includes('ClusterDeployment nightly/lab')], withoutHub.all).to.eql([
+        3,
+        true,
+      ]);
+
       const { exitCode, all } = await reverify(['restore', '--config', hubAlone]);
       expect(exitCode, all).to.equal(0);
       const { items } = await ocJson(lab, ['get', 'machinesets', '-A']);

@@ -115,7 +115,7 @@ describe('a run that does not end well', function () {
 
       const next = await runOn(lab, twoReboots);
       expect([next.exitCode, next.output]).to.satisfy(
-        ([code, output]) => code === 3 && /An earlier run left 3 changes behind .* `reverify restore`/.test(output),
+        ([code, output]) => code === 3 && /An earlier run left 3 changes .* `reverify restore`/.test(output),
       );
       expect((await restoreOn(lab)).exitCode).to.equal(3);
       // A cordoned worker uses up maxUnavailable, which keeps restore waiting until it has been interrupted.

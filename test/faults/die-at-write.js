@@ -18,7 +18,7 @@ function changesNothing(path, payload) {
   const ledger = payload && JSON.parse(payload).data?.['ledger.json'];
   if (!ledger) return path.endsWith('/selfsubjectaccessreviews');
   const name = JSON.parse(payload).metadata.name;
-  const steps = JSON.stringify(JSON.parse(ledger).steps);
+  const steps = JSON.stringify({ ...JSON.parse(ledger), holder: undefined });
   const same = stepsByLedger.get(name) === steps;
   stepsByLedger.set(name, steps);
   return same;

@@ -170,7 +170,7 @@ describe('changing and undoing', function () {
       /oc label nodes n b-\n[^]*oc delete configmaps -l reverify.io\/run=abcdef12 --field-selector metadata.name=pool -n shop/,
     );
     expect((await rejection(on((cluster) => cluster.ledger.requireFree()))).message).to.include(
-      'left 2 changes behind',
+      'An earlier run left 2 changes',
     );
   });
 

@@ -14,6 +14,8 @@ const contentSchema = z.object({
   holder: z
     .object({ id: z.string(), who: z.string(), since: z.string(), heartbeatMs: z.number().positive(), beat: z.int() })
     .optional(),
+  /** Where the same run has a second ledger. This one stays until that one has gone. */
+  hub: z.object({ server: z.string(), deployment: z.string() }).optional(),
   steps: z.array(undoStepSchema),
 });
 

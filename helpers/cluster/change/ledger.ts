@@ -45,6 +45,10 @@ export class Ledger {
     return this.held?.content.steps ?? [];
   }
 
+  get hub(): LedgerContent['hub'] {
+    return this.held?.content.hub;
+  }
+
   async read(): Promise<StoredLedger | undefined> {
     const stored = await this.api
       .json<ConfigMap>({ method: 'GET', path: pathOf(configMaps, this.place) })
@@ -98,6 +102,10 @@ export class Ledger {
     });
   }
 
+  pointToHub(hub: LedgerContent['hub']): Promise<void> {
+    return this.inTurn(() => this.store({ ...this.holding().content, hub }));
+  }
+
   /** Deletes the ledger if it is empty, and else leaves it for `restore`, which then need not wait. */
   release(): Promise<void> {
     clearTimeout(this.heartbeat);
@@ -105,7 +113,7 @@ export class Ledger {
     return this.inTurn(async () => {
       if (!this.held) return;
       const { content } = this.holding();
-      if (content.steps.length > 0) {
+      if (content.steps.length > 0 || content.hub) {
         await this.swap({ ...content, holder: undefined }, this.held);
         return;
       }
@@ -183,11 +191,11 @@ export class Ledger {
   private refusal(content?: LedgerContent): Inconclusive {
     const ledger = nameOf(this.place);
     if (!content) return new Inconclusive(`Another run held ${ledger} a moment ago. Try again.`);
-    const changes = `${content.steps.length} change${content.steps.length === 1 ? '' : 's'}`;
+    const changes = `${content.steps.length} change${content.steps.length === 1 ? '' : 's'}${content.hub ? ` here, and perhaps more on the hub ${content.hub.server}` : ''}`;
     return new Inconclusive(
       content.holder
         ? `The cluster is locked by ${content.holder.who} since ${content.holder.since} (${ledger}, ${changes} to undo). If that run has died, \`reverify restore\` puts back what it left.`
-        : `An earlier run left ${changes} behind (${ledger}). Run \`reverify restore\` first.`,
+        : `An earlier run left ${changes} (${ledger}). Run \`reverify restore\` first.`,
     );
   }
 }

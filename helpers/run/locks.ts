@@ -1,0 +1,42 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import { nameOf } from '../cluster/kinds.ts';
+import { messageOf } from '../scenario/outcomes.ts';
+import type { Site } from './site.ts';
+
+/**
+ * What is changed on a hub lands on the cluster that it manages, so that is locked too. Its ledger then
+ * names the hub, and a `restore` that is not given the hub cannot think that nothing remains.
+ */
+export async function lockForHub(site: Site): Promise<void> {
+  const { cluster: hub, deployment } = await site.hub();
+  for (const { ledger } of site.clusters.filter((cluster) => cluster !== hub)) {
+    await ledger.acquire();
+    await ledger.pointToHub({ server: hub.identity.server, deployment: nameOf(deployment.metadata) });
+  }
+}
+
+/** Gives up every lock, the hub's first. Returns a sentence for each that stays for a reason other than its own steps. */
+export async function releaseLocks(site: Site): Promise<string[]> {
+  const problems: string[] = [];
+  for (const cluster of site.clusters.toReversed()) {
+    const noteProblem = (error: unknown): void => {
+      problems.push(
+        `The lock on ${cluster.identity.name} was not released. ${messageOf(error)} Run \`reverify restore\`.`,
+      );
+    };
+    await forgetHub(cluster, site.openHub).catch(noteProblem);
+    await cluster.ledger.release().catch(noteProblem);
+  }
+  return [...new Set(problems)];
+}
+
+async function forgetHub({ ledger }: Cluster, hub: Cluster | undefined): Promise<void> {
+  if (!ledger.hub) return;
+  const { server, deployment } = ledger.hub;
+  if (!hub || (await hub.ledger.read())?.content.runId === ledger.runId) {
+    throw new Error(
+      `The hub ${server} may still hold changes for ClusterDeployment ${deployment}; give it with --hub-kubeconfig.`,
+    );
+  }
+  await ledger.pointToHub(undefined);
+}

@@ -3,3 +3,4 @@ require: cli/mocha-typescript.js
 timeout: 20s
 forbid-only: true
 fail-zero: true
+exit: true

@@ -5,7 +5,6 @@ import { runLabel } from '../cluster/change/undo-step.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { nodes as nodeKind } from '../cluster/kinds.ts';
 import { done, pending, waitFor } from '../cluster/observe/wait.ts';
-import { hasRole } from '../node/node-state.ts';
 import { expectEqual } from '../scenario/expectations.ts';
 import { Inconclusive, listSome, Regression } from '../scenario/outcomes.ts';
 import type { MachineTemplate } from './drafts.ts';

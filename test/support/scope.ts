@@ -20,7 +20,8 @@ export async function inScope<T>(settings: object, work: (scope: Scope, lines: s
 /** A Cluster on a mock server, without asking it who it is. */
 export function clusterAt(server: string, { settings }: Scope, identity: object = {}): Cluster {
   const api = new Api({ cluster: { server }, user: {}, origin: 'a test' }, settings.deadlines);
-  const ledger = new Ledger(api, clusterLedgerPlace, { runId: 'abcdef12', heartbeatMs: settings.heartbeat });
+  // No heartbeat falls within a test, or an abandoned ledger would go on calling a server that has stopped.
+  const ledger = new Ledger(api, clusterLedgerPlace, { runId: 'abcdef12', heartbeatMs: 86_400_000 });
   const known = {
     name: 'mock',
     version: '4.20.0',

@@ -228,9 +228,9 @@ describe('node maintenance, on a mock server', () => {
       expect(await settle()).to.deep.equal([]);
     });
 
-    it("reports someone else's cordon, and leaves it", async () => {
+    it('does not settle while the node is cordoned, and leaves the cordon', async () => {
       await start([node('a', { unschedulable: true, taints: [{ key: 'node.kubernetes.io/unschedulable' }] })]);
-      expect((await settle()).join()).to.include('Node a is cordoned');
+      expect((await rejection(settle())).message).to.match(/^Node a is cordoned.*oc adm uncordon a$/);
     });
   });
 });

@@ -157,6 +157,8 @@ describe('a Machine on a UPI cluster', () => {
     ['sick', 'is over quota', machine('m', { phase: 'Failed', errorMessage: 'VcpuLimitExceeded' })],
     ['sick', 'lost its instance', machine('m', { phase: 'Failed', nodeRef })],
   ];
+  // The Machines are made when this file loads, which may be long before its tests run.
+  const oneDayMs = 86_400_000;
   for (const [standing, how, object] of standings)
-    it(`is ${standing} if it ${how}`, () => void expect(standingOf(object, 60_000)).to.equal(standing));
+    it(`is ${standing} if it ${how}`, () => void expect(standingOf(object, oneDayMs)).to.equal(standing));
 });

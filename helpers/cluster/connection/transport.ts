@@ -14,6 +14,9 @@ export interface Request {
   body?: object;
 }
 
+/** Short, since a connection that died silently while idle would cost its next request the whole time-out. */
+const idleConnectionMs = 4000;
+
 /**
  * Sends single requests as one identity. The client library supplies TLS, proxies and authentication; its API
  * classes are left aside, since they have no time-outs and drop fields of kinds that they do not know.
@@ -22,6 +25,8 @@ export class Transport {
   // Loaded on first use, because `list` and `--help` should not pay for it. require() takes half the time of import().
   private readonly client = createRequire(import.meta.url)('@kubernetes/client-node') as typeof KubernetesClient;
   private fromPlugin?: Promise<PluginCredential>;
+  /** Kept, with its open connections, for as long as the credentials stay the same. */
+  private prepared?: { kubeconfig: string; options: RequestOptions };
 
   constructor(
     private readonly connection: Connection,
@@ -48,10 +53,21 @@ export class Transport {
     return new Promise((resolve, reject) => {
       // A request that still waits for its proxy does not hear its own signal.
       signal.addEventListener('abort', () => reject(signal.reason as Error));
-      (url.protocol === 'https:' ? https : http)
-        .request(url, { ...options, method, headers, signal }, resolve)
-        .on('error', reject)
-        .end(payload);
+      const dispatch = (): void => {
+        let answered = false;
+        const sent = (url.protocol === 'https:' ? https : http).request(
+          url,
+          { ...options, method, headers, signal },
+          (response) => {
+            answered = true;
+            resolve(response);
+          },
+        );
+        // A kept connection that the other side has closed meanwhile is no sign of an outage.
+        sent.on('error', (error) => (sent.reusedSocket && !answered && !signal.aborted ? dispatch() : reject(error)));
+        sent.end(payload);
+      };
+      dispatch();
     });
   }
 
@@ -64,10 +80,20 @@ export class Transport {
     // Like oc, send no credentials over plain HTTP. The library allows HTTP only with this flag.
     const user = secure ? await this.currentUser() : {};
     const cluster = secure ? this.connection.cluster : { ...this.connection.cluster, 'insecure-skip-tls-verify': true };
+    const kubeconfig = toKubeconfig({ cluster, user });
+    // An auth provider's token is renewed by the library, which must then be asked each time.
+    if (this.prepared?.kubeconfig === kubeconfig && !user['auth-provider']) return this.prepared.options;
+
     const config = new this.client.KubeConfig();
-    config.loadFromString(toKubeconfig({ cluster, user }));
+    config.loadFromString(kubeconfig);
     const options: RequestOptions = { headers: impersonation(user) };
     await config.applyToHTTPSOptions(options);
+    // The library gives no way to configure the agent that it makes.
+    const agent = options.agent as http.Agent & { keepAlive: boolean; options: http.AgentOptions };
+    // A proxy's agent would take the idle time for a limit on opening its tunnel.
+    agent.keepAlive = !cluster['proxy-url'];
+    if (agent.keepAlive) agent.options.timeout = idleConnectionMs;
+    this.prepared = { kubeconfig, options };
     return options;
   }
 

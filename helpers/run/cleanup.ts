@@ -1,6 +1,6 @@
 import { describeLeftovers, undo, type UndoReport } from '../cluster/change/undo.ts';
 import type { Cluster } from '../cluster/cluster.ts';
-import { messageOf, withDetails } from '../scenario/outcomes.ts';
+import { withDetails } from '../scenario/outcomes.ts';
 
 export function hasLeftovers({ ledger }: Cluster, aboveId = 0): boolean {
   return ledger.steps.some(({ id }) => id > aboveId);

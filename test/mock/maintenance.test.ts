@@ -99,6 +99,28 @@ describe('node maintenance, on a mock server', () => {
       expect(await outcomeOf(met())).to.match(/^broken: .*shop\/operator is not Ready/);
     });
 
+    it('is broken while the workers are rolling', async () => {
+      const spec = { nodeSelector: { matchLabels: node('a').metadata.labels }, configuration: { name: 'next' } };
+      const pool = {
+        apiVersion: 'machineconfiguration.openshift.io/v1',
+        kind: 'MachineConfigPool',
+        metadata: { name: 'worker' },
+        spec,
+      };
+      await start([node('a'), node('b'), operator(), pool]);
+      expect(await outcomeOf(met())).to.match(/^broken: Pool worker is in the middle of a rollout/);
+    });
+
+    it('drains an old catalog pod, which OLM replaces', async () => {
+      await start([
+        node('a'),
+        node('b'),
+        operator(),
+        pod('catalog', 'b', { ownerReferences: [{ kind: 'CatalogSource' }] }),
+      ]);
+      expect((await met()).name).to.equal('b');
+    });
+
     it("spares others' bare pods, and their taints where the bug would wipe them", async () => {
       const tainted = node('c', { taints: [{ key: 'gpu', effect: 'NoSchedule' }] });
       await start([node('a'), node('b'), tainted, operator(), pod('lone', 'b', { ownerReferences: [] })]);

@@ -159,6 +159,22 @@ describe('observing through a rough API', () => {
     );
   });
 
+  it("keeps other teams' lines out of a shared operator's log", async () => {
+    mock.apply('ADDED', {
+      apiVersion: 'v1',
+      kind: 'Pod',
+      metadata: { namespace: 'hive', name: 'p', labels: { a: 'b' } },
+    });
+    mock.intercept = (request, response) =>
+      request.url.includes('/log?') && (response.end('x ours/c\ny theirs/c\n'), true);
+    const attachments = await inScope({}, async (scope) => {
+      clusterAt(mock.url, scope).reliesOn({ namespace: 'hive', labels: 'a=b', about: 'ours/c' });
+      for (const gather of scope.evidence.values()) await gather('');
+      return scope.findings.attachments;
+    });
+    expect(attachments.map(({ content }) => content)).to.deep.equal(['x ours/c']);
+  });
+
   describe('a single request', () => {
     const fetchThing = (deadlines = {}) =>
       inScope({ deadlines }, (scope) => clusterAt(mock.url, scope).get(configMaps, name));

@@ -2,7 +2,3 @@
 export class ReportUsageError extends Error {
   override name = 'ReportUsageError';
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

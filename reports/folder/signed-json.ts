@@ -1,7 +1,7 @@
 // JSON files that say who wrote them, and how they are read back.
 import { readFileSync, statSync } from 'node:fs';
 import { z } from 'zod';
-import { messageOf } from '../errors.ts';
+import { messageOf } from '../../helpers/scenario/outcomes.ts';
 
 const MiB = 1024 * 1024;
 export const maxFileBytes = 128 * MiB;

@@ -2,8 +2,9 @@
 import { accessSync, constants, existsSync, mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
+import { messageOf } from '../../helpers/scenario/outcomes.ts';
 import { statuses, type CheckResult, type ClusterInfo, type RunResult } from '../../helpers/scenario/result.ts';
-import { messageOf, ReportUsageError } from '../errors.ts';
+import { ReportUsageError } from '../errors.ts';
 import { writeAtomically } from '../folder/atomic-write.ts';
 import { epochMs, readVersioned, signedJson } from '../folder/signed-json.ts';
 import { clusterNamed, lastPassPrefix } from '../run-facts.ts';

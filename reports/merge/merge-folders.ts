@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { messageOf } from '../../helpers/scenario/outcomes.ts';
 import type { RunResult } from '../../helpers/scenario/result.ts';
 import { readAdditions } from '../allure/additions.ts';
-import { messageOf, ReportUsageError } from '../errors.ts';
+import { ReportUsageError } from '../errors.ts';
 import { fileNames, folderNames } from '../folder/own-files.ts';
 import { readRunFile } from '../folder/run-file.ts';
 import { OpenRunFolder } from '../folder/run-folder.ts';

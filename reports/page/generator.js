@@ -1,14 +1,19 @@
-// A process of its own: reads a GeneratorJob (see job.ts) on stdin and writes Allure's one-file page to stdout.
+// A worker thread: takes a GeneratorJob (see job.ts) and answers with Allure's one-file page.
 // Plain JavaScript, because it also runs after a Ctrl-C and should start at once.
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { devNull, tmpdir } from 'node:os';
+import { syncBuiltinESMExports } from 'node:module';
+import os, { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { json } from 'node:stream/consumers';
-import { AllureReport } from '@allurereport/core';
-import AwesomePlugin from '@allurereport/plugin-awesome';
-import { BufferResultFile } from '@allurereport/reader-api';
+import { parentPort, workerData } from 'node:worker_threads';
 
-const { name, files, environments, categories, history, options } = await json(process.stdin);
+// Allure asks for a home as it loads, which throws for a user id that has none, as in an OpenShift pod.
+os.homedir = () => devNull;
+syncBuiltinESMExports();
+const { AllureReport } = await import('@allurereport/core');
+const { default: AwesomePlugin } = await import('@allurereport/plugin-awesome');
+const { BufferResultFile } = await import('@allurereport/reader-api');
+
+const { name, files, environments, categories, history, options } = workerData;
 for (const [id, environment] of Object.entries(environments)) {
   environment.matcher = ({ labels }) => labels.some((label) => label.name === '_environment' && label.value === id);
 }
@@ -37,11 +42,9 @@ try {
     },
   });
   await report.start();
-  for (const [file, base64] of files)
-    await report.readResult(new BufferResultFile(Buffer.from(base64, 'base64'), file));
+  for (const [file, content] of files) await report.readResult(new BufferResultFile(Buffer.from(content), file));
   await report.done();
 } finally {
   if (tempDir) await rm(tempDir, { recursive: true, force: true });
 }
-if (!page) throw new Error('Allure produced no page');
-process.stdout.write(page);
+parentPort.postMessage(page?.toString());

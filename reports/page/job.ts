@@ -9,8 +9,7 @@ import { md5, oneLine, shorten } from '../text.ts';
 
 export interface GeneratorJob {
   name: string;
-  /** Name and base64 content. */
-  files: [string, string][];
+  files: AllureResults['attachments'];
   environments: Record<string, { name: string; variables: Record<string, string> }>;
   categories: object[];
   history: object[];
@@ -94,7 +93,7 @@ export function generatorJob(run: RunResult, allure: AllureResults, past: Histor
   }
   return {
     name: oneLine(`reverify ${buildsOf(run).join(', ')}`),
-    files: [...files].map(([name, content]) => [name, Buffer.from(content).toString('base64')]),
+    files,
     environments,
     categories,
     history: past.slice(-entriesInTrends).map((entry) => historyPoint(entry, run, environments)),

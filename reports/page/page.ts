@@ -1,7 +1,8 @@
 // reverify-summary.html: our first screen on top of Allure's report.
+import { once } from 'node:events';
 import { devNull, tmpdir } from 'node:os';
-import { fileURLToPath } from 'node:url';
-import { execa } from 'execa';
+import { Worker } from 'node:worker_threads';
+import { messageOf } from '../../helpers/scenario/outcomes.ts';
 import type { RunResult } from '../../helpers/scenario/result.ts';
 import type { AllureResults } from '../allure/results.ts';
 import type { HistoryEntry } from '../merge/history.ts';
@@ -15,24 +16,26 @@ const analytics = /<script async src="https:\/\/www\.googletagmanager\.com[^>]*>
 /** Holds even if Allure or an attachment refers to something remote. */
 const offlinePolicy = `<meta http-equiv="Content-Security-Policy" content="default-src 'unsafe-inline' 'unsafe-eval' data: blob:">`;
 
-async function runGenerator(job: GeneratorJob, startsLeft = 3): Promise<string> {
-  const result = await execa(process.execPath, [fileURLToPath(new URL('generator.js', import.meta.url))], {
-    input: JSON.stringify(job),
-    // In its own process group, out of reach of the terminal's Ctrl-C.
-    detached: true,
-    // Allure reads CI variables and the git checkout around it, and would put them in the page.
-    cwd: '/',
-    extendEnv: false,
-    // It also asks for a home as it loads, which throws for a user id that is not in /etc/passwd.
-    env: { TMPDIR: tmpdir(), HOME: devNull },
-    maxBuffer: 500_000_000,
-    timeout: generatorTimeoutMs,
-    reject: false,
+/** In a thread, since a child process gets the terminal's Ctrl-C until it has left our process group. */
+async function runGenerator(job: GeneratorJob): Promise<string> {
+  const generator = new Worker(new URL('generator.js', import.meta.url), {
+    workerData: job,
+    // Allure would put CI variables in the page, and what a git on the PATH says of the checkout around it.
+    env: { TMPDIR: tmpdir(), PATH: devNull },
+    execArgv: [],
   });
-  // Between its fork and its move to a group of its own, a Ctrl-C still reaches it.
-  if (result.signal === 'SIGINT' && startsLeft > 1) return runGenerator(job, startsLeft - 1);
-  if (result.failed) throw new Error(`Allure could not build the page: ${result.stderr || result.shortMessage}`);
-  return result.stdout;
+  const tooSlow = setTimeout(() => void generator.terminate(), generatorTimeoutMs);
+  let page: string | undefined;
+  generator.on('message', (html: string) => (page = html));
+  try {
+    await once(generator, 'exit');
+  } catch (cause) {
+    throw new Error(`Allure could not build the page: ${messageOf(cause)}`, { cause });
+  } finally {
+    clearTimeout(tooSlow);
+  }
+  if (page === undefined) throw new Error(`Allure gave up on the page, or took over ${generatorTimeoutMs / 1000} s.`);
+  return page;
 }
 
 function insertAfter(html: string, tag: string, addition: string): string {

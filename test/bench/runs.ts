@@ -72,7 +72,7 @@ export async function scale(): Promise<Row[]> {
   };
   return [
     cpuRow('CPU time, 250 nodes against 25', (run) => run.cpuSeconds),
-    cpuRow('The same, with oc and the page generator', (run) => run.cpuSeconds + run.childCpuSeconds),
+    cpuRow('The same, with oc', (run) => run.cpuSeconds + run.childCpuSeconds),
     ['Peak memory, 250 nodes', `${Math.round(large.peakMB)} MB`, 'at most 400 MB', large.peakMB <= 400],
     ['Debug pods at once, 250 nodes', String(large.mostAtOnce), 'at most parallelNodes, 5', large.mostAtOnce <= 5],
   ];

@@ -12,7 +12,7 @@ import { cpuCount } from '../node/reservations.ts';
 import type { Need } from '../scenario/need.ts';
 import { Inconclusive, listSome, NotApplicable } from '../scenario/outcomes.ts';
 import { didYouMean } from '../settings/spelling.ts';
-import { kubeletConfigs, machineConfigPools, machineConfigs, performanceProfiles } from './kinds.ts';
+import { group, kubeletConfigs, machineConfigPools, machineConfigs, performanceProfiles } from './kinds.ts';
 import type { KubeletConfig, MachineConfigPool } from './kinds.ts';
 import { configInForce, machineConfigsOf } from './kubelet-config.ts';
 import { heirsOf, membersOf } from './membership.ts';
@@ -22,9 +22,12 @@ import { RollingPool } from './rolling-pool.ts';
 
 /**
  * Through 4.14 MachineConfigs merge by name, so the pool's must sort after `99-worker-`. Through 4.5 the name may
- * have 15 characters at most: with the pool's UID it becomes a finalizer, and those end at 63.
+ * have 15 characters at most: with the pool's UID it becomes a finalizer, and those end at 63. Early 4.7 takes a
+ * hyphen in it for the start of a MachineConfig's suffix (BZ-1946584).
  */
-const newPoolStem = 'zz';
+function newPoolName(cluster: Cluster): string {
+  return cluster.uniqueName('zz').replaceAll('-', '');
+}
 
 /** A new pool without nodes. It renders like any other, and reboots nothing. */
 export function emptyPool(): Need<Pool> {
@@ -32,7 +35,7 @@ export function emptyPool(): Need<Pool> {
     async meet({ cluster }) {
       const pools = await meetOperator(cluster);
       const owner = configInForce(poolNamed('worker', pools), await cluster.list(kubeletConfigs), cluster.identity);
-      return new Pool(cluster, cluster.uniqueName(newPoolStem), { isNew: true, owner });
+      return new Pool(cluster, newPoolName(cluster), { isNew: true, owner });
     },
   };
 }
@@ -73,7 +76,7 @@ export function poolToReconfigure(demands: Demands = {}): Need<RollingPool> {
 
       const names = listSome(affected.map(({ metadata }) => metadata.name));
       costs({ reboots: 2 * affected.length, disturbs: [`drains and reboots ${names} twice`] });
-      return new RollingPool(cluster, named ?? cluster.uniqueName(newPoolStem), { isNew: !named, owner }, affected);
+      return new RollingPool(cluster, named ?? newPoolName(cluster), { isNew: !named, owner }, affected);
     },
   };
 }
@@ -141,12 +144,17 @@ async function requireRoomFor(
 }
 
 function requireOwnMachineConfig(pool: string, configs: KubeletConfig[], { identity }: Cluster): void {
-  const theirs = configs.find((config) => machineConfigsOf(config).some((name) => name.startsWith(`99-${pool}-`)));
-  if (theirs && isOlderThan(identity, '4.7')) {
-    throw new NotApplicable(
-      `Pool ${pool} has the KubeletConfig ${theirs.metadata.name}, and before 4.7 deleting ours would delete its settings too. Leave out --pool to use a canary node.`,
+  const theirs = configs.filter((config) => machineConfigsOf(config).some((name) => name.startsWith(`99-${pool}-`)));
+  const endangered = ({ metadata }: KubeletConfig, harm: string): NotApplicable =>
+    new NotApplicable(
+      `Pool ${pool} has the KubeletConfig ${metadata.name}, and ${harm}. Leave out --pool to use a canary node.`,
     );
-  }
+  if (theirs[0] && isOlderThan(identity, '4.7'))
+    throw endangered(theirs[0], 'before 4.7 deleting ours would delete its settings too');
+  // BZ-2041814: beside a second config, a restarted controller gives one without a suffix the next number, for good.
+  const unnumbered = theirs.find(({ metadata }) => metadata.annotations?.[`${group}/mc-name-suffix`] === undefined);
+  if (unnumbered && isOlderThan(identity, '4.12'))
+    throw endangered(unnumbered, 'before 4.12 the operator may renumber it to beat ours');
 }
 
 function requireAtRest(pool: MachineConfigPool, members: Node[]): void {

@@ -111,7 +111,7 @@ describe('a run that does not end well', function () {
         /Pool worker is paused[^]*oc label nodes \S+ node-role[^]*oc delete kubeletconfigs[^]*oc delete machineconfigpools/,
       );
       expect(ended.check('BZ-1946513').reason).to.include('the cleanup of an earlier check did not finish');
-      expect(await oc(lab, ['get', 'mcp', '-o', 'name'])).to.include('/zz-');
+      expect(await oc(lab, ['get', 'mcp', '-o', 'name'])).to.match(/\/zz[0-9a-f]{8,13}$/m);
 
       const next = await runOn(lab, twoReboots);
       expect([next.exitCode, next.output]).to.satisfy(

@@ -59,10 +59,10 @@ const dbOn = (nodeName: string) =>
     spec: { nodeName },
     status: { phase: 'Running' },
   });
-const ownerConfig = (kubeletConfig: object) => [
+const ownerConfig = (kubeletConfig: object, annotations = {}) => [
   pool('worker', {}, ['99-worker-generated-kubelet']),
   object(`${group}/v1`, 'KubeletConfig', 'owner', {
-    metadata: { finalizers: ['99-worker-generated-kubelet'] },
+    metadata: { annotations, finalizers: ['99-worker-generated-kubelet'] },
     spec: { kubeletConfig },
   }),
 ];
@@ -179,6 +179,23 @@ describe('choosing a pool to reconfigure', () => {
       [[...usual, ...ownerConfig({ kubeReservedCgroup: '/k' })]],
       /^skipped: KubeletConfig owner sets kubeReservedCgroup/,
     ],
+    [
+      "an owner's config that ours would take with it",
+      [[...usual, ...ownerConfig({})], { pool: 'worker' }, { release: '4.6' }],
+      /^skipped: .* owner, and before 4.7 deleting ours/,
+    ],
+    [
+      "an owner's config that the operator may renumber",
+      [[...usual, ...ownerConfig({})], { pool: 'worker' }, { release: '4.11' }],
+      /^skipped: .* owner, and before 4.12 .* renumber/,
+    ],
+    [
+      'not if it has its suffix',
+      [[...usual, ...ownerConfig({}, { [`${group}/mc-name-suffix`]: '' })], { pool: 'worker' }, { release: '4.11' }],
+      /^w1,w2$/,
+    ],
+    ['nor from 4.12', [[...usual, ...ownerConfig({})], { pool: 'worker' }, { release: '4.12' }], /^w1,w2$/],
+    ['nor beside a canary', [[...usual, ...ownerConfig({})], {}, { release: '4.11' }], /^w1$/],
   ];
   for (const [name, given, expected] of cases) it(name, async () => expect(await choice(...given)).to.match(expected));
 });

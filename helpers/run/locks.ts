@@ -8,7 +8,7 @@ import type { Site } from './site.ts';
  * names the hub, and a `restore` that is not given the hub cannot think that nothing remains.
  */
 export async function lockForHub(site: Site): Promise<void> {
-  const { cluster: hub, deployment } = await site.hub();
+  const { cluster: hub, deployment } = site.openHub ?? (await site.hub());
   for (const { ledger } of site.clusters.filter((cluster) => cluster !== hub)) {
     await ledger.acquire();
     await ledger.pointToHub({ server: hub.identity.server, deployment: nameOf(deployment.metadata) });
@@ -24,7 +24,7 @@ export async function releaseLocks(site: Site): Promise<string[]> {
         `The lock on ${cluster.identity.name} was not released. ${messageOf(error)} Run \`reverify restore\`.`,
       );
     };
-    await forgetHub(cluster, site.openHub).catch(noteProblem);
+    await forgetHub(cluster, site.openHub?.cluster).catch(noteProblem);
     await cluster.ledger.release().catch(noteProblem);
   }
   return [...new Set(problems)];
@@ -33,10 +33,9 @@ export async function releaseLocks(site: Site): Promise<string[]> {
 async function forgetHub({ ledger }: Cluster, hub: Cluster | undefined): Promise<void> {
   if (!ledger.hub) return;
   const { server, deployment } = ledger.hub;
-  if (!hub || (await hub.ledger.read())?.content.runId === ledger.runId) {
-    throw new Error(
-      `The hub ${server} may still hold changes for ClusterDeployment ${deployment}; give it with --hub-kubeconfig.`,
-    );
-  }
+  const changes = `changes for ClusterDeployment ${deployment}`;
+  if (!hub) throw new Error(`The hub ${server} may still hold ${changes}; give it with --hub-kubeconfig.`);
+  if ((await hub.ledger.read())?.content.runId === ledger.runId)
+    throw new Error(`The hub ${server} still holds ${changes}.`);
   await ledger.pointToHub(undefined);
 }

@@ -10,7 +10,7 @@ import { clusterVersions, identify, infrastructures, type Identity } from '../cl
 import { nodes, type Name } from '../cluster/kinds.ts';
 import { Permissions, toDo } from '../cluster/permissions.ts';
 import { connectToManaged, findDeployment, type Hub } from '../hive/hub.ts';
-import { clusterDeployments, machinePools, type ClusterDeployment } from '../hive/kinds.ts';
+import { clusterDeployments, machinePools } from '../hive/kinds.ts';
 import { NotApplicable } from '../scenario/outcomes.ts';
 import type { ClusterInfo } from '../scenario/result.ts';
 import type { Settings } from '../settings/schema.ts';
@@ -28,7 +28,7 @@ export class Site {
   private readonly targetApi?: Api;
   readonly hubApi?: Api;
   private readonly runId = randomBytes(4).toString('hex');
-  private readonly opened: { target?: Cluster; hub?: Cluster; managed?: Cluster } = {};
+  private readonly opened: { target?: Cluster; hub?: Hub; managed?: Cluster } = {};
 
   /** Only reads kubeconfigs, and throws UsageError for a bad one. */
   constructor(
@@ -46,14 +46,14 @@ export class Site {
     return this.targetApi !== undefined;
   }
 
-  get openHub(): Cluster | undefined {
+  get openHub(): Hub | undefined {
     return this.opened.hub;
   }
 
   /** Those opened so far, one for each ledger, in the order in which they are cleaned up. */
   get clusters(): Cluster[] {
     const { target, managed, hub } = this.opened;
-    return [target, managed?.ledger === target?.ledger ? undefined : managed, hub].filter(
+    return [target, managed?.ledger === target?.ledger ? undefined : managed, hub?.cluster].filter(
       (cluster) => cluster !== undefined,
     );
   }
@@ -89,16 +89,18 @@ export class Site {
       topology: 'highly available',
       server: api.connection.cluster.server,
     };
-    this.opened.hub ??= new Cluster(
-      api,
-      identity,
-      this.ledger(api, { namespace, name: `reverify-${name}` }, { kind: machinePools, namespace }),
-      new OcCommands('oc --kubeconfig "$HUB_KUBECONFIG"'),
-    );
-    return { cluster: this.opened.hub, deployment };
+    const cluster =
+      this.opened.hub?.cluster ??
+      new Cluster(
+        api,
+        identity,
+        this.ledger(api, { namespace, name: `reverify-${name}` }, { kind: machinePools, namespace }),
+        new OcCommands('oc --kubeconfig "$HUB_KUBECONFIG"'),
+      );
+    return (this.opened.hub = { cluster, deployment });
   }
 
-  async managed({ cluster: hub, deployment }: { cluster: Cluster; deployment: ClusterDeployment }): Promise<Cluster> {
+  async managed({ cluster: hub, deployment }: Hub): Promise<Cluster> {
     if (this.opened.managed) return this.opened.managed;
     await hub.requirePermissions(toDo(['get'], clusterDeployments, { namespace: deployment.metadata.namespace }));
     const managed = await this.open(

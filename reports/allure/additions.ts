@@ -1,8 +1,10 @@
 // What a spec added to its result through allure-js-commons. The run result has no place for it, so it is carried
 // from allure-mocha's result into the corrected one, and from there into a merge.
+import { isUtf8 } from 'node:buffer';
 import { extname, join } from 'node:path';
 import { Stage, Status, type Attachment, type StepResult, type TestResult } from 'allure-js-commons';
 import { z } from 'zod';
+import { redact, redactAll } from '../../helpers/scenario/redact.ts';
 import type { CheckResult } from '../../helpers/scenario/result.ts';
 import { readLimited } from '../folder/signed-json.ts';
 import { md5 } from '../text.ts';
@@ -71,10 +73,14 @@ function takeAdditions(result: Omit<Additions, 'files'>, read: (source: string) 
   return { labels, links, parameters, description, attachments, steps: result.steps.map(adoptAll), files };
 }
 
+function redactText(content: Buffer): Buffer {
+  return isUtf8(content) ? Buffer.from(redact(content.toString())) : content;
+}
+
 /** Never throws, since an error in a listener stops mocha for good. A malformed result says so instead. */
 export function recordedAdditions(result: TestResult, read: (source: string) => Buffer): Additions {
   const parsed = resultSchema.safeParse(result);
-  if (parsed.success) return takeAdditions(parsed.data, read);
+  if (parsed.success) return takeAdditions(redactAll(parsed.data), (source) => redactText(read(source)));
   const description = `What the spec added through Allure is malformed: ${z.prettifyError(parsed.error)}`;
   return { ...noAdditions, description };
 }

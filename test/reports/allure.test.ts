@@ -1,4 +1,5 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
 import { mergeRuns } from '../../reports/index.ts';
@@ -87,6 +88,13 @@ describe('Allure results', () => {
     });
 
     it('keep what the spec added, although a test plan would have dropped it', () => expectAdditions(at('mocha')));
+
+    it('mask the secrets in it, and leave what is not text', () => {
+      const folder = at('mocha', 'allure-results');
+      const files = readdirSync(folder).map((name) => readFileSync(join(folder, name), 'latin1'));
+      expect(files).to.include.members(['token: [redacted]', '\x89\xff\x00']);
+      expect(files.join()).to.include('token=[redacted]').and.include('password: [redacted]').and.not.include('sesame');
+    });
 
     it('keep it through a merge, which also does without them', async () => {
       await mergeRuns([at('mocha')], { out: at('merged'), required: [] });

@@ -16,7 +16,12 @@ suite.addTest(
   }),
 );
 suite.addTest(
-  new Mocha.Test('skips', function () {
+  new Mocha.Test('skips', async function () {
+    await allure.parameter('login', 'token=sesame-sesame');
+    await allure.step('with password: sesame-sesame', () =>
+      allure.attachment('log', 'token: sesame-sesame', 'text/plain'),
+    );
+    await allure.attachment('picture', Buffer.from([0x89, 0xff, 0x00]), 'image/png');
     this.skip();
   }),
 );

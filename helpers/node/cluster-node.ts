@@ -2,7 +2,8 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { nodes, type Node } from '../cluster/kinds.ts';
 import { attach, recordCommand } from '../scenario/findings.ts';
 import { Inconclusive, withDetails } from '../scenario/outcomes.ts';
-import { runOnNode, type CommandResult } from './debug.ts';
+import type { CommandResult } from './debug-pod.ts';
+import { runOnNode, type CommandOptions } from './debug.ts';
 import { excerptOf, kubeletConfPath, parseKubeletConf, type KubeletSettings } from './kubelet-conf.ts';
 import { parseKubeletJournal, tellingLines, type KubeletStart } from './kubelet-journal.ts';
 
@@ -19,14 +20,15 @@ export class ClusterNode {
   ) {}
 
   /** Runs a shell script as root on the node, and returns its true exit code and output. */
-  run(script: string): Promise<CommandResult> {
-    return runOnNode(this.cluster, this.name, script);
+  run(script: string, options?: CommandOptions): Promise<CommandResult> {
+    return runOnNode(this.cluster, this.name, script, options);
   }
 
   /** Reads kubelet.conf and this boot's journal with one debug pod, and attaches both. `fields` are quoted in the bug comment. */
   async inspectKubelet(fields: string[] = []): Promise<{ conf: KubeletSettings; journal: KubeletStart }> {
     const { output } = await this.run(
       `cat ${kubeletConfPath} && echo && echo '${divider}' && ${journal} | grep -E '${tellingLines}'`,
+      { repeatable: true },
     );
     const [confText = '', journalText] = output.split(`\n${divider}\n`);
     if (journalText === undefined)

@@ -1,21 +1,23 @@
-import { randomUUID } from 'node:crypto';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Cluster } from '../cluster/cluster.ts';
-import { runOc, type OcResult } from '../cluster/connection/oc.ts';
+import { backoffMs } from '../cluster/connection/api.ts';
+import { runOc } from '../cluster/connection/oc.ts';
 import { nodes, pods } from '../cluster/kinds.ts';
-import { ownNamespace, toUseNamespaces } from '../cluster/namespaces.ts';
-import { done, pending, waitFor } from '../cluster/observe/wait.ts';
+import { toUseNamespaces } from '../cluster/namespaces.ts';
 import { toCreate, toDo, toRead } from '../cluster/permissions.ts';
-import { recordCommand } from '../scenario/findings.ts';
+import { note } from '../scenario/findings.ts';
 import type { Need } from '../scenario/need.ts';
-import { Inconclusive, withDetails } from '../scenario/outcomes.ts';
+import { Inconclusive } from '../scenario/outcomes.ts';
 import { here } from '../scenario/scope.ts';
-import { startingState } from './pod-state.ts';
+import { debugOnce, LostAnswer, type CommandResult } from './debug-pod.ts';
 
-export interface CommandResult {
-  exitCode: number;
-  /** Standard output and error, merged: oc reads both from the pod's log. */
-  output: string;
+export interface CommandOptions {
+  /** The script only reads, or does no harm twice. It is then run again when API trouble loses its answer. */
+  repeatable?: boolean;
 }
+
+/** An outage does not use these up: each try first waits for the API. */
+const mostTries = 10;
 
 /** Needed by a check that runs commands on nodes. */
 export function nodeAccess(): Need<void> {
@@ -32,64 +34,30 @@ export function nodeAccess(): Need<void> {
         ['version', '--client'],
         AbortSignal.timeout(settings.deadlines.request),
       );
-      if (exitCode !== 0) throw new Inconclusive(`${settings.oc} does not work: ${stderr.trim()}`);
+      if (exitCode !== 0)
+        throw new Inconclusive(`${settings.oc} does not work: ${stderr.trim() || 'it gave no answer.'}`);
     },
   };
 }
 
 /** Runs a shell script in the node's own root file system, with `oc debug node`. */
-export async function runOnNode(cluster: Cluster, node: string, script: string): Promise<CommandResult> {
-  const { debug: image } = here().scope.settings.images;
-  const namespace = await ownNamespace(cluster, 'privileged');
-  // oc loses the exit code, and reports success even when the pod vanished, so the command frames its own answer.
-  const marker = randomUUID().slice(0, 8);
-  const framing = `echo begin-${marker}; chroot /host sh -c "$1"; printf '\\nend-${marker} %s\\n' $?`;
-  // The kubelet would expand $(NAME) and $$ in a pod's command.
-  const literalScript = script.replace(/\$(?=[$(])/g, '$$$$');
-  const args = [
-    'debug',
-    `node/${node}`,
-    `--to-namespace=${namespace}`,
-    ...(image ? [`--image=${image}`] : []),
-    '--',
-    'sh',
-    '-c',
-    framing,
-    'sh',
-    literalScript,
-  ];
-
-  using debugPods = await cluster.view(pods, { namespace, fields: `spec.nodeName=${node}` });
-  await cluster.ledger.update();
-  recordCommand('ran', cluster.commands.line(args));
-  const giveUp = new AbortController();
-  let ended = false;
-  const running = runOc(cluster.api.connection, args, giveUp.signal).finally(() => (ended = true));
-  try {
-    await waitFor({
-      who: `the command on ${node}`,
-      to: 'finish',
-      deadline: 'nodeCommand',
-      blame: 'cluster',
-      over: [debugPods],
-      alsoOn: running,
-      until: () => (ended ? done() : pending(startingState(debugPods.items.at(-1), 'images.debug'))),
-    });
-  } finally {
-    giveUp.abort();
+export async function runOnNode(
+  cluster: Cluster,
+  node: string,
+  script: string,
+  { repeatable }: CommandOptions = {},
+): Promise<CommandResult> {
+  if (!repeatable) return debugOnce(cluster, { node, script });
+  const { settings, signal } = here().scope;
+  for (let tries = 1; ; tries++) {
+    // Each try is more patient, so that an oc that is merely slow gets through.
+    const patienceMs = Math.min((1 + tries) * settings.deadlines.request, settings.deadlines.nodeCommand);
+    try {
+      return await debugOnce(cluster, { node, script, patienceMs });
+    } catch (error) {
+      if (!(error instanceof LostAnswer) || tries === mostTries) throw error;
+      note(`Running oc debug on ${node} again, after API trouble: ${error.message.split('\n').at(-1)?.trim()}`);
+      await delay(backoffMs(tries - 1), undefined, { signal }).catch(() => signal.throwIfAborted());
+    }
   }
-  return unframe(await running, marker, node);
-}
-
-function unframe({ stdout, stderr, exitCode }: OcResult, marker: string, node: string): CommandResult {
-  const [, output, code] = new RegExp(`begin-${marker}\\n([^]*)\\nend-${marker} (\\d+)\\n`).exec(stdout) ?? [];
-  if (output !== undefined) return { exitCode: Number(code), output };
-  const banner = /^(Starting pod|To use host binaries|Removing debug pod|$)/;
-  const said = [...stdout.split('\n').slice(-5), ...stderr.split('\n')].filter((line) => !banner.test(line)).slice(-15);
-  throw new Inconclusive(
-    withDetails(
-      `oc debug node/${node} ended with exit code ${exitCode} before the command's answer was complete.`,
-      said,
-    ),
-  );
 }

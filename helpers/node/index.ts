@@ -1,7 +1,8 @@
 export { blockedEvictions, budgetKind } from './budgets.ts';
 export { nodeToDisturb, toChooseNode } from './choice.ts';
 export { ClusterNode } from './cluster-node.ts';
-export { nodeAccess, type CommandResult } from './debug.ts';
+export type { CommandResult } from './debug-pod.ts';
+export { nodeAccess, type CommandOptions } from './debug.ts';
 export { isReady } from './node-state.ts';
 export { expectPinnedOutside } from './pinning.ts';
 export { expectSystemReservedMemory, largerMemoryReservation, reservableCpus, withheld } from './reservations.ts';

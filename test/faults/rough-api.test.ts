@@ -2,39 +2,37 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { leavingNoTrace, runOn, useLab } from '../support/cli.ts';
 import { startFront, type Meddling } from '../support/front.ts';
-import { startRun } from '../support/running.ts';
+import { ownSpec, startRun } from '../support/running.ts';
 
 const id = 'BZ-1779348';
 const quickToNotice = { REVERIFY_DEADLINES_REQUEST: '3s', REVERIFY_DEADLINES_WATCH_SILENCE: '1s' };
+
+function refusing(code: number, headers = {}): Meddling {
+  return (_request, response) => (response.writeHead(code, headers).end('{"message":"staged"}'), 'handled');
+}
 
 /** Troubles about a quarter of the client's requests, in an order fixed by the seed, and notes which it has made. */
 function rough(seed: number, made: Set<string>): Meddling {
   const dice = fc.sample(fc.noBias(fc.nat(3)), { seed, numRuns: 5000 });
   let watches = 0;
   const turns = { watch: 0, write: 0, read: 0 };
-  const answer = (response, code: number, headers = {}) => (
-    response.writeHead(code, headers).end('{"message":"staged"}'),
-    'handled' as const
-  );
   const troubles: Record<string, Record<string, Meddling>> = {
     watch: {
       silence: (_request, response) => (response.writeHead(200).flushHeaders(), 'handled'),
-      410: (_request, response) => answer(response, 410),
+      410: refusing(410),
       cut: (_request, response) => void setTimeout(() => response.destroy(), 50),
     },
-    write: { 'lost answer': () => 'lose', 'write refused': (_request, response) => answer(response, 500) },
+    write: { 'lost answer': () => 'lose', 'write refused': refusing(500) },
     read: {
-      429: (_request, response) => answer(response, 429, { 'Retry-After': '1' }),
-      503: (_request, response) => answer(response, 503),
+      429: refusing(429, { 'Retry-After': '1' }),
+      503: refusing(503),
       reset: (request) => (request.socket.destroy(), 'handled'),
-      ...Object.fromEntries(
-        ['500', '502', '504'].map((code) => [code, (_request, response) => answer(response, Number(code))]),
-      ),
+      ...Object.fromEntries(['500', '502', '504'].map((code) => [code, refusing(Number(code))])),
       'no answer': () => 'handled',
     },
   };
   return (request, response) => {
-    // oc has no retries of its own, so trouble there is rightly `broken`.
+    // oc makes too few requests for dice. It has a test of its own below.
     if (request.headers['user-agent'] !== 'reverify') return undefined;
     const sort = request.url.includes('watch=true') ? 'watch' : request.method === 'GET' ? 'read' : 'write';
     // Watches are few, so every other one is troubled.
@@ -79,6 +77,72 @@ for (const [faults, status, exitCode] of [
     });
   });
 }
+
+describe('a rough API under oc debug', function () {
+  this.timeout(300_000);
+  const lab = useLab({ workers: 2 });
+  const [node, create, log] = [/^GET .*\/nodes\//, /^POST .*\/pods/, /^GET .*\/log\?/];
+
+  /** Each trouble, in turn, meets oc's next request of its sort. Returns the run, and the troubles that were not used. */
+  async function runThrough(troubles: [RegExp, Meddling][], args: string[], env = {}) {
+    const left = [...troubles];
+    using front = await startFront(lab.kubeconfig, (request, response) =>
+      request.headers['user-agent'] !== 'reverify' && left[0]?.[0].test(`${request.method} ${request.url}`)
+        ? left.shift()[1](request, response)
+        : undefined,
+    );
+    const run = await leavingNoTrace(lab, () =>
+      runOn(lab, ['--kubeconfig', front.kubeconfig, ...args], { ...quickToNotice, ...env }),
+    );
+    return { ...run, left };
+  }
+
+  it('does not change the verdict, and is told in the report', async () => {
+    const cut: Meddling = (_request, response) => (response.write('begin', () => response.destroy()), 'handled');
+    const run = await runThrough(
+      [
+        [log, () => 'handled'],
+        [node, refusing(429)],
+        [node, refusing(504)],
+        [create, () => 'lose'],
+        [create, refusing(503)],
+        [log, refusing(500)],
+        [log, cut],
+      ],
+      ['--bug', id],
+    );
+    expect([run.exitCode, run.left], run.output).to.deep.equal([0, []]);
+    expect(JSON.stringify(run.check(id))).to.match(/again, after API trouble: Error from server \(ServiceUnavailable/);
+  });
+
+  it('is broken at once by a refusal that will not pass', async () => {
+    const run = await runThrough([[create, refusing(403)]], ['--bug', id]);
+    expect(run.check(id).status, run.output).to.equal('broken');
+    expect(run.check(id).reason).to.include('Forbidden');
+  });
+
+  const runningOnce = () =>
+    ownSpec(`
+      import { bug, check, nodes } from 'reverify';
+      import { ClusterNode, nodeAccess } from 'reverify/node';
+      bug('TEAM-1', { title: 'Once', component: 'Examples' }, () => {
+        check('runs', { needs: { access: nodeAccess() } }, async ({ cluster }) => {
+          await new ClusterNode(cluster, (await cluster.list(nodes))[0].metadata.name).run('true');
+        });
+      });`);
+
+  it('gives up on a silent oc at the deadline of the command', async () => {
+    const run = await runThrough([[log, () => 'handled']], runningOnce(), { REVERIFY_DEADLINES_NODE_COMMAND: '3s' });
+    expect(run.check('TEAM-1').status, run.output).to.equal('broken');
+    expect(run.check('TEAM-1').reason).to.include('did not finish within 3s (deadlines.nodeCommand)');
+  });
+
+  it('never repeats a command that may do harm twice', async () => {
+    const run = await runThrough([[log, refusing(503)]], runningOnce());
+    expect(run.check('TEAM-1').status, run.output).to.equal('broken');
+    expect(run.check('TEAM-1').reason).to.include('ServiceUnavailable');
+  });
+});
 
 describe('an API server that is away for a while', function () {
   this.timeout(300_000);

@@ -40,7 +40,7 @@ export function runOc(connection: Connection, args: string[], giveUp: AbortSigna
       });
       scope.signal.throwIfAborted();
       if (result.isMaxBuffer) throw new Inconclusive(`oc ${args[0]} printed more than ${outputLimitMiB} MiB.`);
-      if (result.code)
+      if (result.code && !result.isCanceled)
         throw new Inconclusive(
           `Cannot run ${scope.settings.oc} (${result.code}). Put oc on PATH, or name it in the setting "oc".`,
         );

@@ -23,6 +23,9 @@ export interface RunListener extends Progress {
   save(result: RunResult): Promise<void>;
 }
 
+/** How long a check may take to stop before the reports are written without it. Enough for oc to be ended. */
+const stoppingTimeMs = 3000;
+
 /** One run: plan, lock, each check and its cleanup, unlock. It builds the one RunResult. */
 export class Run {
   private readonly site: Site;
@@ -34,6 +37,7 @@ export class Run {
   private interruptedBy?: RunResult['interruptedBy'];
   private cleaning = false;
   private lockRemains = false;
+  private ended = false;
   private turn: Promise<unknown> = Promise.resolve();
 
   /** Throws UsageError for a bad kubeconfig. */
@@ -96,6 +100,7 @@ export class Run {
     this.interruptedBy = signal;
     this.stopper.abort(new Inconclusive(`The run was interrupted by ${signal}.`));
     if (this.cleaning) void this.save();
+    else setTimeout(() => this.saveIfOverdue(), stoppingTimeMs).unref();
   }
 
   /** For an error that escaped every check, such as one thrown from a spec's timer. */
@@ -107,6 +112,7 @@ export class Run {
   async end(): Promise<RunResult> {
     await this.turn;
     const problems = await releaseLocks(this.site);
+    this.ended = true;
     this.lockRemains = problems.length > 0;
     this.problems.push(...problems);
     return this.result(true);
@@ -183,10 +189,15 @@ export class Run {
   }
 
   /** A full disk must not keep the cluster from being cleaned up. */
-  private save(): Promise<void> {
+  private save(result = this.result()): Promise<void> {
     return this.listener
-      .save(this.result())
+      .save(result)
       .catch((error: unknown) => this.listener.warn(`The reports so far were not written: ${messageOf(error)}`));
+  }
+
+  /** A write in flight, or the lock's release, may wait out an outage, and the kill would come first. */
+  private saveIfOverdue(): void {
+    if (!this.ended) void this.save({ ...this.result(), restored: false });
   }
 
   private resultOf(check: Check): CheckResult {

@@ -1,8 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
+import { blockDrains } from '../support/blocked-drains.ts';
 import { leavingNoTrace, resultsIn, runOn, useLab } from '../support/cli.ts';
-import { eventually, oc, ocCreate, ocJson } from '../support/lab.ts';
+import { startFront } from '../support/front.ts';
+import { eventually, oc } from '../support/lab.ts';
 import { ownSpec, restoreOn, startRun } from '../support/running.ts';
 
 const twoReboots = ['--bug', 'BZ-1779348', '--bug', 'BZ-1946513'];
@@ -19,49 +21,14 @@ bug('OWN-1', { title: 'Holds the cluster', component: 'Test' }, () => {
   });
 });`;
 
-describe('a run that does not end well', function () {
-  this.timeout(180_000);
+describe('a run that does not end well', () => {
   const lab = useLab({ workers: 2 });
   const pause = (paused: boolean) =>
     oc(lab, ['patch', 'mcp', 'worker', '--type=merge', '-p', JSON.stringify({ spec: { paused } })]);
 
-  /** Keeps the canary from draining, so that the test decides when the run may go on. */
-  async function blockDrains() {
-    const { items } = await ocJson(lab, ['get', 'nodes', '-l', 'node-role.kubernetes.io/worker']);
-    const containers = [{ name: 'c', image: 'db' }];
-    await ocCreate(lab, {
-      apiVersion: 'v1',
-      kind: 'Namespace',
-      metadata: { name: 'shop', labels: { 'pod-security.kubernetes.io/enforce': 'privileged' } },
-    });
-    await eventually(() =>
-      ocCreate(lab, {
-        apiVersion: 'v1',
-        kind: 'Pod',
-        metadata: { namespace: 'shop', name: 'db-0', labels: { app: 'db' } },
-        spec: { nodeName: items[0].metadata.name, containers },
-      }),
-    );
-    // A second pod that never starts makes the budget look as if it were recovering, so the run does not avoid the node.
-    await ocCreate(lab, {
-      apiVersion: 'v1',
-      kind: 'Pod',
-      metadata: { namespace: 'shop', name: 'db-1', labels: { app: 'db' } },
-      spec: { nodeSelector: { no: 'where' }, containers },
-    });
-    await oc(lab, ['create', 'pdb', 'db', '-n', 'shop', '--selector=app=db', '--min-available=1']);
-    await eventually(async () =>
-      expect((await ocJson(lab, ['get', 'pdb', 'db', '-n', 'shop'])).status).to.include({
-        currentHealthy: 1,
-        expectedPods: 2,
-      }),
-    );
-    return () => oc(lab, ['delete', 'namespace', 'shop']);
-  }
-
   it('names a blocking budget during the wait; on SIGINT and SIGTERM it writes reports first, and still cleans up', () =>
     leavingNoTrace(lab, async () => {
-      const unblock = await blockDrains();
+      const unblock = await blockDrains(lab);
       const run = startRun(lab, ['--bug', 'BZ-1840881', ...twoReboots]);
       await run.printed(/Pod shop\/db-0 cannot be evicted: PodDisruptionBudget shop\/db allows 0 disruptions/);
       run.kill('SIGINT');
@@ -93,9 +60,29 @@ describe('a run that does not end well', function () {
       return ended;
     }));
 
+  it('writes its reports after a signal although a write is waiting for the API', () =>
+    leavingNoTrace(lab, async () => {
+      let api: 'up' | 'away' | 'back' = 'up';
+      using front = await startFront(lab.kubeconfig, (request) => {
+        if (api === 'up' && request.method === 'PUT') api = 'away';
+        return api === 'away' ? (request.socket.destroy(), 'handled') : undefined;
+      });
+      // With so slow a heartbeat, the first PUT is that of the first undo step.
+      const run = startRun(lab, ['--kubeconfig', front.kubeconfig, ...ownSpec(holder)], { REVERIFY_HEARTBEAT: '5m' });
+      await eventually(() => expect(api).to.equal('away'));
+      run.kill('SIGINT');
+      await eventually(() => expect(readFileSync(join(run.out, 'reverify-summary.html'), 'utf8')).to.include('SIGINT'));
+      expect(resultsIn(run.out).verdict).to.include({ exitCode: 130, restored: false });
+
+      api = 'back';
+      const ended = await run.ended;
+      expect([ended.exitCode, ended.verdict.restored], ended.output).to.deep.equal([130, true]);
+      return ended;
+    }));
+
   it('breaks later disruptive checks when cleanup fails, says what remains, and leaves it to restore', () =>
     leavingNoTrace(lab, async () => {
-      const unblock = await blockDrains();
+      const unblock = await blockDrains(lab);
       const run = startRun(lab, twoReboots);
       await run.printed(/draining/);
       await pause(true);
@@ -177,7 +164,7 @@ describe('a run that does not end well', function () {
           expect(await lateWrite.then(() => 'written', () => 'refused')).to.equal('refused');
         });
       });`);
-    const run = await leavingNoTrace(lab, () => runOn(lab, spec, { REVERIFY_DEADLINES_CHECK: '3s' }));
+    const run = await leavingNoTrace(lab, () => runOn(lab, spec, { REVERIFY_DEADLINES_CHECK: '10s' }));
     expect([run.exitCode, ...statuses(run)], run.output).to.deep.equal([3, 'broken', 'passed']);
     expect(run.check('OWN-2')).to.deep.include({ stoppedIn: ['Hang'] });
     expect(JSON.stringify(run.run)).to.not.include('straggler');

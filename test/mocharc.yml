@@ -1,6 +1,7 @@
 # The project's own tests. The live specs have .mocharc.yml.
 require: cli/mocha-typescript.js
-timeout: 20s
+# Only a guard against hangs, so it leaves room for a slow and busy machine.
+timeout: 5m
 forbid-only: true
 fail-zero: true
 exit: true

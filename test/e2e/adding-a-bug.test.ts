@@ -9,8 +9,7 @@ const page = readFileSync(join(root, 'docs/adding-a-bug.md'), 'utf8');
 const blocks = (language: string) =>
   [...page.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, 'gm'))].map((match) => match[1]);
 
-describe('docs/adding-a-bug.md', function () {
-  this.timeout(240_000);
+describe('docs/adding-a-bug.md', () => {
   const [spec, tour] = blocks('ts');
 
   it('leads from a skeleton to a proven spec', async () => {

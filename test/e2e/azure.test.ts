@@ -1,8 +1,7 @@
 import { expect } from 'chai';
 import { leavingNoTrace, runOn, useLab } from '../support/cli.ts';
 
-describe('BZ-1703512, on a lab with the bug', function () {
-  this.timeout(180_000);
+describe('BZ-1703512, on a lab with the bug', () => {
   const lab = useLab({ profile: 'azure-vmss', faults: ['BZ-1703512'] });
 
   it('fails only while a model change is pending, and says so when it passes', async () => {

@@ -5,6 +5,7 @@ import { expect } from 'chai';
 import { execa } from 'execa';
 import { parse, stringify } from 'yaml';
 import { differences, snapshot } from '../../lab/index.ts';
+import { blockDrains } from '../support/blocked-drains.ts';
 import { cleanEnv, leavingNoTrace, resultsIn, root, scratch, useLab } from '../support/cli.ts';
 import { eventually, labStartMs, ocJson } from '../support/lab.ts';
 import { buildImage, openFolder, startProxy } from './ci-support.ts';
@@ -118,11 +119,13 @@ describe('CI jobs on the lab', function () {
 
     it('cleans up and reports after SIGINT and SIGTERM', () =>
       leavingNoTrace(lab, async () => {
+        const unblock = await blockDrains(lab);
         const { running, artifacts } = startStep('test', rebooting);
         await aNodeIsUpdating();
         running.kill('SIGINT');
         await eventually(() => expect(resultsIn(artifacts).run.interruptedBy).to.equal('SIGINT'));
         running.kill('SIGTERM');
+        await unblock();
 
         const { exitCode, all } = await running;
         expect(exitCode, all).to.equal(130);
@@ -133,6 +136,7 @@ describe('CI jobs on the lab', function () {
 
     it('has its reports on disk when an abort ends in a kill, and the post step restores', async () => {
       const before = await snapshot(lab);
+      const unblock = await blockDrains(lab);
       const { running, artifacts } = startStep('test', rebooting);
       await aNodeIsUpdating();
       // So that cleanup cannot finish before the kill.
@@ -145,6 +149,7 @@ describe('CI jobs on the lab', function () {
         running.kill('SIGKILL');
         await running;
         proxy.open();
+        await unblock();
       }
       expect((await running).signal).to.equal('SIGKILL');
       expect(resultsIn(artifacts).verdict).to.include({ outcome: 'interrupted', restored: false });

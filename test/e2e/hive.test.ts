@@ -5,8 +5,7 @@ import { parse, stringify } from 'yaml';
 import { leavingNoTrace, resultsIn, reverify, runOn, scratch, useLab } from '../support/cli.ts';
 import { oc, ocCreate, ocJson } from '../support/lab.ts';
 
-describe('a Hive hub and its cluster', function () {
-  this.timeout(120_000);
+describe('a Hive hub and its cluster', () => {
   const lab = useLab({ profile: 'openstack' });
   const hub = () => ({ oc: lab.oc, kubeconfig: lab.hubKubeconfig! });
   /** Settings with no target, and on the hub only what the docs list, in the deployment's namespace. */

@@ -1,8 +1,7 @@
 import { expect } from 'chai';
 import { leavingNoTrace, runOn, useLab } from '../support/cli.ts';
 
-describe('the Machine API on a UPI cluster', function () {
-  this.timeout(120_000);
+describe('the Machine API on a UPI cluster', () => {
   const lab = useLab();
 
   it("is broken by a wrong subnet, with the Machine's error and the operator's log, and skips what is for others", async () => {

@@ -2,8 +2,7 @@ import { expect } from 'chai';
 import { leavingNoTrace, runOn, useLab } from '../support/cli.ts';
 import { oc, ocCreate } from '../support/lab.ts';
 
-describe('node maintenance, on a lab', function () {
-  this.timeout(180_000);
+describe('node maintenance, on a lab', () => {
   const lab = useLab();
 
   it('passes through a lost later refresh, and reports the gap', async () => {

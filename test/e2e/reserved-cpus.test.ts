@@ -46,8 +46,7 @@ async function giveWorkersAConfig(lab) {
 }
 
 for (const era of ['current', '4.3'] as const) {
-  describe(`${id} in the era ${era}`, function () {
-    this.timeout(240_000);
+  describe(`${id} in the era ${era}`, () => {
     const lab = useLab({ era, workers: 2 });
 
     it('passes with --pool master', () => passes(lab, ['--pool', 'master'], 3));
@@ -92,8 +91,7 @@ for (const era of ['current', '4.3'] as const) {
   });
 }
 
-describe(`${id} with its bug`, function () {
-  this.timeout(120_000);
+describe(`${id} with its bug`, () => {
   const lab = useLab({ faults: [id], workers: 2 });
 
   it('fails under plain mocha as under reverify run, naming node, field, expected and actual', async () => {
@@ -125,8 +123,7 @@ for (const [fault, cause] of [
   ['pool-degraded', /Pool worker is degraded: Node ip-/],
   ['debug-image-missing', /cannot get the image .*tools[^]*images\.debug/],
 ] as const) {
-  describe(`${id} with ${fault}`, function () {
-    this.timeout(120_000);
+  describe(`${id} with ${fault}`, () => {
     const lab = useLab({ faults: [fault], workers: 2 });
 
     it('is broken, with the cause', async () => {

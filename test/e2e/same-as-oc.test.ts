@@ -14,8 +14,7 @@ import { accessIn, writeKubeconfig } from '../support/front.ts';
 import { oc } from '../support/lab.ts';
 import { inScope } from '../support/scope.ts';
 
-describe('identity on a real API server', function () {
-  this.timeout(240_000);
+describe('identity on a real API server', () => {
   const lab = useLab();
   const tokens: Record<string, string> = {};
   const tunnels: string[] = [];

@@ -48,8 +48,7 @@ for (const [faults, status, exitCode] of [
   [[], 'passed', 0],
   [[id], 'failed', 1],
 ] as const) {
-  describe(`a rough API, where ${id} is rightly ${status}`, function () {
-    this.timeout(300_000);
+  describe(`a rough API, where ${id} is rightly ${status}`, () => {
     const lab = useLab({ faults: [...faults], workers: 2 });
 
     it('does not change the verdict or leave anything', async () => {
@@ -78,8 +77,7 @@ for (const [faults, status, exitCode] of [
   });
 }
 
-describe('a rough API under oc debug', function () {
-  this.timeout(300_000);
+describe('a rough API under oc debug', () => {
   const lab = useLab({ workers: 2 });
   const [node, create, log] = [/^GET .*\/nodes\//, /^POST .*\/pods/, /^GET .*\/log\?/];
 
@@ -144,8 +142,7 @@ describe('a rough API under oc debug', function () {
   });
 });
 
-describe('an API server that is away for a while', function () {
-  this.timeout(300_000);
+describe('an API server that is away for a while', () => {
   const lab = useLab({ faults: ['BZ-1812354'] });
 
   /** Runs, and takes the API away when the run prints the cue. */

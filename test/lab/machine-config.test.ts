@@ -38,8 +38,7 @@ function withLab(options: object, use: (lab: Lab) => void) {
   });
 }
 
-describe(`the lab today, on ${upstream ? "upstream's" : 'its own'} CRDs`, function () {
-  this.timeout(60_000);
+describe(`the lab today, on ${upstream ? "upstream's" : 'its own'} CRDs`, () => {
   let lab: Lab;
   let workers: string[];
   withLab({ crds: upstream && path.join(upstream, 'crds') }, (started) => (lab = started));
@@ -142,8 +141,7 @@ describe(`the lab today, on ${upstream ? "upstream's" : 'its own'} CRDs`, functi
   });
 });
 
-describe('the lab in the 4.3 era', function () {
-  this.timeout(60_000);
+describe('the lab in the 4.3 era', () => {
   let lab: Lab;
   withLab({ era: '4.3', workers: 1 }, (started) => (lab = started));
 
@@ -176,8 +174,7 @@ describe('the lab in the 4.3 era', function () {
   });
 });
 
-describe('the lab with faults', function () {
-  this.timeout(60_000);
+describe('the lab with faults', () => {
   let lab: Lab;
   const bugs = ['bz-1779348', 'BZ-1840881', 'BZ-1841358', 'BZ-1946513', 'OCPBUGS-14399'];
   withLab({ faults: [...bugs, 'pool-degraded', 'debug-image-missing'] }, (started) => (lab = started));

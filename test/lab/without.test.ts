@@ -3,8 +3,7 @@ import { useLab } from '../support/cli.ts';
 import { eventually, oc, ocCreate, ocJson } from '../support/lab.ts';
 import { conditionsOf, createKubeletConfig, mco, nodeNames, onNode } from './support.ts';
 
-describe('a lab without its operators', function () {
-  this.timeout(60_000);
+describe('a lab without its operators', () => {
   const lab = useLab({ workers: 1, without: ['machine-config', 'node-maintenance'] });
 
   it('has their kinds and initial objects, but not their pods', async () => {

@@ -26,8 +26,7 @@ const node = (
 });
 const nodes = () => [node('m', { role: 'master' }), node('a'), node('b')];
 
-describe('BZ-1703512, on a mock of OpenShift 3.11', function () {
-  this.timeout(90_000);
+describe('BZ-1703512, on a mock of OpenShift 3.11', () => {
   let mock: MockApi;
   let timeline: string[];
   let cluster: Cluster | undefined;

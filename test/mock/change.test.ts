@@ -22,8 +22,7 @@ const theirs = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { namespace: 'sh
 const n = { name: 'n' };
 const neverSettles = defineSettle('never', {}, () => Promise.reject(new Inconclusive('It does not settle.')));
 
-describe('changing and undoing', function () {
-  this.timeout(120_000);
+describe('changing and undoing', () => {
   let mock: MockApi;
   beforeEach(async () => void (mock = await MockApi.start([node, theirs])));
   afterEach(() => mock.stop());

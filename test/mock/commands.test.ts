@@ -6,8 +6,7 @@ import { writeKubeconfig } from '../support/front.ts';
 import { MockApi } from '../support/mock-api.ts';
 import { ownSpec, usageMeter } from '../support/running.ts';
 
-describe('the commands, on a cluster that has nothing', function () {
-  this.timeout(90_000);
+describe('the commands, on a cluster that has nothing', () => {
   let mock: MockApi;
   let kubeconfig: string;
   beforeEach(async () => {

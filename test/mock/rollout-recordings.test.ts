@@ -11,8 +11,7 @@ import { useUpstream } from '../support/cli.ts';
 import { MockApi } from '../support/mock-api.ts';
 import { clusterAt, inScope } from '../support/scope.ts';
 
-describe('the rollout wait, on recordings of the real controllers', function () {
-  this.timeout(60_000);
+describe('the rollout wait, on recordings of the real controllers', () => {
   const upstream = useUpstream();
   const recording = (name: string) =>
     readFileSync(join(upstream, 'traces', name), 'utf8')

@@ -7,8 +7,7 @@ import { reverify, scratch } from '../support/cli.ts';
 import { eventually, labStartMs, oc, ocCreate, ocJson, startTestLab } from '../support/lab.ts';
 import { footprintOf, hostState } from './support.ts';
 
-describe('a lab with a real worker', function () {
-  this.timeout(120_000);
+describe('a lab with a real worker', () => {
   // Too long for the path of a socket, and awkward for a shell.
   const dir = join(scratch(), `a user's ${'long '.repeat(20)}lab`);
   const lab = { dir, oc: join(dir, 'bin/oc'), kubeconfig: join(dir, 'kubeconfig') } as Lab;

@@ -20,9 +20,7 @@ async function refusal(wrapper: string[], flags: string[] = []): Promise<string>
   return all;
 }
 
-describe('what real nodes need', function () {
-  this.timeout(60_000);
-
+describe('what real nodes need', () => {
   it('is root', async () => {
     // In a user namespace with no mapping the process is nobody, and can still read this checkout.
     expect(await refusal(['unshare', '--user'])).to.match(/Real nodes need root, and this is user \d+\./);

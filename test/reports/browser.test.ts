@@ -15,8 +15,7 @@ const executablePath = (process.env.PATH ?? '')
   .flatMap((dir) => [join(dir, 'chromium'), join(dir, 'chromium-browser')])
   .find((path) => existsSync(path));
 
-(executablePath ? describe : describe.skip)('the page in Chromium', function () {
-  this.timeout(60_000);
+(executablePath ? describe : describe.skip)('the page in Chromium', () => {
   const at = samples.scratch();
   const hostileCheck = check({
     bug: 'BZ-3',
@@ -60,7 +59,7 @@ const executablePath = (process.env.PATH ?? '')
     const args = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
     browser = await chromium.launch({ executablePath, args });
     page = await browser.newPage({ viewport: { width: 1280, height: 800 }, offline: true });
-    page.setDefaultTimeout(15_000);
+    page.setDefaultTimeout(60_000);
     page.on('request', (request) => /^(file|data|blob):/.test(request.url()) || trouble.push(request.url()));
     // An attempt that the page's own policy blocks is logged as an error.
     page.on('console', (message) => message.type() === 'error' && trouble.push(message.text()));
@@ -159,6 +158,7 @@ const executablePath = (process.env.PATH ?? '')
 
   it('shows the verdict in a sandboxed frame, where Allure cannot start', async () => {
     const outer = await browser.newPage({ offline: true });
+    outer.setDefaultTimeout(60_000);
     await outer.setContent('<iframe sandbox width="1000" height="600"></iframe>');
     await outer.locator('iframe').evaluate((frame, html) => (frame.srcdoc = html), samples.read(file));
     const frame = outer.frameLocator('iframe');

@@ -15,7 +15,7 @@ describe('generating the page', () => {
     execaSync('git', ['init', '--quiet'], { cwd: at() });
     execaSync('git', ['remote', 'add', 'origin', 'https://github.com/some-team/some-repo.git'], { cwd: at() });
     const env = { HOME: at('no-home'), TMPDIR: at('tmp'), GITHUB_ACTIONS: 'true', GITHUB_WORKFLOW: 'some-job' };
-    const child = execa('node', [program('interrupted-run.js')], { cwd: at(), env, detached: true, timeout: 18_000 });
+    const child = execa('node', [program('interrupted-run.js')], { cwd: at(), env, detached: true, timeout: 120_000 });
     const lines = createInterface(child.stdout);
     await once(lines, 'line');
     const pressing = setInterval(() => process.kill(-child.pid!, 'SIGINT'), 20);

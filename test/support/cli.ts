@@ -82,8 +82,7 @@ export function useLab(options: Partial<LabOptions> = {}): Lab {
     this.timeout(labStartMs);
     Object.assign(lab, await startTestLab(options));
   });
-  after(async function () {
-    this.timeout(60_000);
+  after(async () => {
     await lab.stop?.();
   });
   return lab;

@@ -53,6 +53,14 @@ describe('changing and undoing', () => {
   };
 
   it('puts everything back after any changes, wherever the run dies and whichever answers are lost', async () => {
+    // As real servers do: drop what is empty or false, respell, and add defaults.
+    mock.normalise = ({ spec, ...rest }) => {
+      const respelt = (_key, value) =>
+        value === false || value === '' ? undefined : value === '1024Mi' ? '1Gi' : value;
+      const stored = JSON.parse(JSON.stringify(spec), respelt);
+      if (stored.nested?.q) stored.nested.defaulted = true;
+      return { ...rest, spec: stored };
+    };
     const change = fc.oneof(
       fc.tuple(fc.constantFrom('a', 'b'), fc.constantFrom('was', 'x', '', null)).map(
         ([key, value]) =>
@@ -63,11 +71,21 @@ describe('changing and undoing', () => {
         .constantFrom(true, false, null)
         .map((value) => (c: Cluster) => c.change.set(nodes, n, ['spec', 'unschedulable'], value)),
       fc
-        .constantFrom({ p: 1 }, { q: [2] }, null)
+        .constantFrom({ p: 1 }, { q: [2] }, '1024Mi', null)
         .map((value) => (c: Cluster) => c.change.set(nodes, n, ['spec', 'nested'], value)),
-      fc
-        .constantFrom('theirs', 'ours')
-        .map((key) => (c: Cluster) => c.change.add(nodes, n, ['spec', 'taints'], { key, effect: 'NoSchedule' })),
+      fc.tuple(fc.constantFrom('x', 'y'), fc.constantFrom(1, null)).map(
+        ([key, value]) =>
+          (c: Cluster) =>
+            c.change.set(nodes, n, ['spec', 'absent', 'too', key], value),
+      ),
+      fc.constantFrom('theirs', 'ours').map(
+        (key) => (c: Cluster) =>
+          c.change.add(nodes, n, ['spec', 'taints'], {
+            key,
+            effect: 'NoSchedule',
+            ...(key === 'ours' && { value: '' }),
+          }),
+      ),
       fc
         .constantFrom('new', 'taken')
         .map(
@@ -95,7 +113,30 @@ describe('changing and undoing', () => {
         expect(state()).to.deep.equal(before);
       },
     );
-    await fc.assert(property, { seed: 4, numRuns: 80 });
+    await fc.assert(property, { seed: 4, numRuns: 200 });
+  });
+
+  it('knows its own value as stored, also where a dry run is refused', async () => {
+    mock.normalise = (object) => JSON.parse(JSON.stringify(object).replace('1024Mi', '1Gi'));
+    mock.intercept = (request, response) => request.url.includes('dryRun') && (response.writeHead(400).end(), true);
+    const before = state();
+    await on((cluster) => cluster.change.set(nodes, n, ['spec', 'memory'], '1024Mi'));
+    expect(stored('n').spec.memory).to.equal('1Gi');
+    expect([await restore(), state()]).to.deep.equal([{ errors: [], conflicts: [] }, before]);
+  });
+
+  it('keeps a map that it made if someone else has put something in it', async () => {
+    await on((cluster) => cluster.change.set(nodes, n, ['spec', 'outer', 'inner', 'ours'], 1));
+    edit('n', (object) => (object.spec.outer.theirs = 2));
+    await restore();
+    expect(stored('n').spec.outer).to.deep.equal({ theirs: 2 });
+  });
+
+  it('refuses to create what has no name to undo it by', async () => {
+    const draft: any = { metadata: { namespace: 'shop', generateName: 'x-' } };
+    const { message } = await rejection(on((cluster) => cluster.change.create(configMaps, draft)));
+    expect(message).to.include('its undo needs a valid subject.name');
+    expect(mock.requests).to.deep.equal([]);
   });
 
   it('records the undo before it writes', async () => {

@@ -24,6 +24,8 @@ export class MockApi {
   readonly answers: Record<string, object> = {};
   /** Sees each request first, and returns true if it has dealt with it. */
   intercept?: (request: IncomingMessage, response: ServerResponse) => boolean | undefined;
+  /** What the server makes of a patched object before it stores it. */
+  normalise = (object: any) => object;
   private readonly objects = new Map<string, any>();
   private readonly history: { type: string; object: any }[] = [];
   private readonly watchers = new Set<() => void>();
@@ -116,7 +118,8 @@ export class MockApi {
     const replaced =
       request.method === 'PUT'
         ? { ...body, metadata: { ...body.metadata, uid: stored.metadata.uid } }
-        : mergePatch(stored, body);
+        : this.normalise(mergePatch(stored, body));
+    if (searchParams.has('dryRun')) return send(200, replaced);
     send(200, this.apply('MODIFIED', replaced));
   }
 }

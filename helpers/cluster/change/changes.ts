@@ -4,6 +4,7 @@ import { recordCommand } from '../../scenario/findings.ts';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import { here } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
+import { ignoring } from '../connection/api.ts';
 import type { Kind, KubeObject, Metadata, Name } from '../kinds.ts';
 import {
   createOnce,
@@ -14,7 +15,9 @@ import {
   isFromRun,
   rewriteField,
   valueAt,
+  type Field,
 } from './object-writes.ts';
+import { including, storedItem, withStoredItem, withStoredValue } from './step-edits.ts';
 import {
   objectionTo,
   runLabel,
@@ -22,7 +25,7 @@ import {
   type NewUndoStep,
   type Settle,
   type Subject,
-  type UndoStep,
+  undoStepSchema,
 } from './undo-step.ts';
 
 export type Draft = { metadata: Pick<Metadata, 'name' | 'namespace' | 'labels' | 'annotations'> } & Record<
@@ -33,6 +36,14 @@ export type Draft = { metadata: Pick<Metadata, 'name' | 'namespace' | 'labels' |
 export interface ChangeOptions {
   /** What to wait for after this change is undone. See `defineSettle`. */
   settle?: Settle;
+}
+
+interface Rewrite {
+  /** Nothing is to be learnt from a dry run. */
+  storedAsSent: boolean;
+  decide: (present: Json) => Json;
+  /** Hears the field's value as the server keeps it, and the one that it replaced. */
+  learn: (stored: Json, former: Json) => Promise<void>;
 }
 
 let lastStepId = 0;
@@ -86,11 +97,23 @@ export class Changes {
     const { field, own, present: before } = await this.locate(kind, name, path);
     await this.prepare({ action: 'revert', ...field, before, written: [value], settle }, own);
     recordCommand('equivalent', this.cluster.commands.set(field.subject, path, before, value));
-    return this.rewrite<T>(field, (present) => {
-      if (isDeepStrictEqual(present, before) || isDeepStrictEqual(present, value)) return value;
-      throw new Inconclusive(
-        `Someone else has just set ${path.join('.')} of ${describeSubject(field.subject)} to ${show(present)}.`,
-      );
+    const written = [value];
+    const isOurs = (present: Json): boolean => written.some((form) => isDeepStrictEqual(form, present));
+    const isCount = (given: Json): boolean => typeof given === 'number' && given > 0;
+    return this.rewrite<T>(field, {
+      storedAsSent: own || path[0] === 'metadata' || (isCount(before) && isCount(value)),
+      decide: (present) => {
+        if (isOurs(present)) return present;
+        if (isDeepStrictEqual(present, before)) return value;
+        throw new Inconclusive(
+          `Someone else has just set ${path.join('.')} of ${describeSubject(field.subject)} to ${show(present)}.`,
+        );
+      },
+      learn: async (stored) => {
+        if (isOurs(stored)) return;
+        written.push(stored);
+        await this.cluster.ledger.update((steps) => withStoredValue(steps, field, stored));
+      },
     });
   }
 
@@ -123,28 +146,57 @@ export class Changes {
     { settle }: ChangeOptions = {},
   ): Promise<T> {
     const { field, own, present: before } = await this.locate(kind, name, path);
+    let ours = item;
     const withItem = (list: Json): Json[] => {
       if (list !== null && !Array.isArray(list))
         throw new Error(`${path.join('.')} of ${describeSubject(field.subject)} is not a list.`);
-      return list?.some((other) => includesAll(other, item)) ? list : [...(list ?? []), item];
+      return list?.some((other) => includesAll(other, ours)) ? list : [...(list ?? []), item];
     };
     // An item that was there already is not ours to take away.
     const wasThere = withItem(before) === before;
     await this.prepare({ action: 'withdraw', ...field, item, settle }, own || wasThere);
     recordCommand('equivalent', this.cluster.commands.set(field.subject, path, before, withItem(before)));
-    return this.rewrite<T>(field, withItem);
+    return this.rewrite<T>(field, {
+      storedAsSent: own || wasThere,
+      decide: withItem,
+      learn: async (list, former) => {
+        const [known, stored] = [ours, storedItem(ours, former, list)];
+        if (isDeepStrictEqual(stored, known)) return;
+        ours = stored;
+        await this.cluster.ledger.update((steps) => withStoredItem(steps, field, known, stored));
+      },
+    });
   }
 
   private async locate(kind: Kind, name: Name, path: string[]): Promise<{ field: Field; own: boolean; present: Json }> {
     const object = await this.cluster.get(kind, name);
-    const field = { subject: subjectOf(kind, name), uid: object.metadata.uid ?? '', path };
+    const parentsMade = path
+      .slice(1)
+      .filter((_key, depth) => valueAt(object, path.slice(0, depth + 1)) === null).length;
+    const field = {
+      subject: subjectOf(kind, name),
+      uid: object.metadata.uid ?? '',
+      path,
+      ...(parentsMade > 0 && { parentsMade }),
+    };
     return { field, own: isFromRun(object, this.cluster.ledger.runId), present: valueAt(object, path) };
   }
 
-  private async rewrite<T extends KubeObject>(field: Field, decide: (present: Json) => Json): Promise<T> {
-    const object = await rewriteField<T>(this.cluster.api, field, decide);
-    if (!object) throw new Inconclusive(`${describeSubject(field.subject)} was deleted by someone else.`);
-    return object;
+  /**
+   * Servers add defaults, drop empty values and respell quantities, and the undo must know the result as ours.
+   * A dry run tells it beforehand, so that a kill just after the write does no harm.
+   */
+  private async rewrite<T extends KubeObject>(field: Field, { storedAsSent, decide, learn }: Rewrite): Promise<T> {
+    const write = async (dryRun: boolean): Promise<T> => {
+      let former: Json = null;
+      const object = await rewriteField<T>(this.cluster.api, field, (present) => decide((former = present)), dryRun);
+      if (!object) throw new Inconclusive(`${describeSubject(field.subject)} was deleted by someone else.`);
+      await learn(valueAt(object, field.path), former);
+      return object;
+    };
+    // 3.11, and webhooks with side effects, refuse a dry run.
+    if (!storedAsSent) await write(true).catch(ignoring(400));
+    return here().scope.finishFirst(write(false));
   }
 
   /** `covered` says that an earlier step already undoes this change. The ledger is still written, to prove the lock. */
@@ -153,9 +205,11 @@ export class Changes {
     const { scope } = here();
     scope.signal.throwIfAborted();
     if (!scope.mayWrite) throw new Error('A need only reads: change the cluster in the body of the check.');
-    const objection = objectionTo(step, ledger.fence);
-    if (objection) throw new Error(`Cannot change ${describeSubject(step.subject)}: ${objection}.`);
     const numbered = { ...step, id: ++lastStepId };
+    // A step that `restore` would refuse makes the whole ledger useless.
+    const [flaw] = undoStepSchema.safeParse(numbered).error?.issues ?? [];
+    const objection = flaw ? `its undo needs a valid ${flaw.path.join('.')}` : objectionTo(step, ledger.fence);
+    if (objection) throw new Error(`Cannot change ${describeSubject(step.subject)}: ${objection}.`);
     await scope.finishFirst(
       ledger
         .acquire()
@@ -164,21 +218,6 @@ export class Changes {
   }
 }
 
-type Field = Pick<Extract<UndoStep, { action: 'revert' }>, 'subject' | 'uid' | 'path'>;
-
 function subjectOf({ apiVersion, kind, plural }: Kind, { name, namespace }: Name): Subject {
   return { apiVersion, kind, plural, name, ...(namespace && { namespace }) };
-}
-
-/** A field that is set twice is reverted once, straight to its first value, unless someone else changed it between. */
-function including(steps: UndoStep[], step: UndoStep): UndoStep[] {
-  if (step.action !== 'revert') return [...steps, step];
-  const earlier = steps.findLast(
-    (other) => other.action === 'revert' && other.uid === step.uid && isDeepStrictEqual(other.path, step.path),
-  );
-  if (earlier?.action !== 'revert' || !earlier.written.some((value) => isDeepStrictEqual(value, step.before)))
-    return [...steps, step];
-  // The value that is being replaced stays listed, since the write may never happen.
-  const merged = { ...earlier, written: [step.before, ...step.written], settle: step.settle ?? earlier.settle };
-  return steps.map((other) => (other === earlier ? merged : other));
 }

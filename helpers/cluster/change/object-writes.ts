@@ -4,9 +4,11 @@ import { here } from '../../scenario/scope.ts';
 import { isRecord } from '../../settings/sources.ts';
 import { hasStatus, ignoring, type Api } from '../connection/api.ts';
 import { nameOf, pathOf, type KubeObject } from '../kinds.ts';
-import { runLabel, type Json, type Subject } from './undo-step.ts';
+import { runLabel, type Json, type Subject, type UndoStep } from './undo-step.ts';
 
 // The raw writes. Each is safe to send twice, and none overwrites what it has not just read.
+
+export type Field = Pick<Extract<UndoStep, { action: 'revert' }>, 'subject' | 'uid' | 'path' | 'parentsMade'>;
 
 const conflictsTolerated = 20;
 
@@ -76,27 +78,37 @@ export async function deleteOwn(api: Api, subject: Subject, runId: string): Prom
   return true;
 }
 
+function outermostToRemove(object: KubeObject, path: string[], parentsMade = 0): string[] {
+  const parent = path.slice(0, -1);
+  const goesToo =
+    parentsMade > 0 &&
+    parent.length > 0 &&
+    Object.keys(valueAt(object, parent) ?? {}).every((key) => key === path.at(-1));
+  return goesToo ? outermostToRemove(object, parent, parentsMade - 1) : path;
+}
+
 /** Sets a field to what `decide` makes of its present value. Returns undefined if that very object has gone. */
 export async function rewriteField<T extends KubeObject>(
   api: Api,
-  { subject, uid, path }: { subject: Subject; uid: string; path: string[] },
+  { subject, uid, path, parentsMade }: Field,
   decide: (present: Json) => Json,
+  dryRun = false,
 ): Promise<T | undefined> {
+  const url = `${pathOf(subject, subject)}?fieldValidation=Strict${dryRun ? '&dryRun=All' : ''}`;
   for (let conflicts = 0; ; conflicts++) {
     const object = await fetchSubject<T>(api, subject);
     if (object?.metadata.uid !== uid) return undefined;
     const present = valueAt(object, path);
     const value = decide(present);
-    if (isDeepStrictEqual(value, present)) return object;
-    const patch = mergePatch(path, present, value);
+    const target = value === null ? outermostToRemove(object, path, parentsMade) : path;
+    if (isDeepStrictEqual(value, valueAt(object, target))) return object;
+    const patch = mergePatch(target, present, value);
     const body = {
       ...patch,
       metadata: { ...(patch.metadata as object), resourceVersion: object.metadata.resourceVersion },
     };
     try {
-      return await here().scope.finishFirst(
-        api.json<T>({ method: 'PATCH', path: `${pathOf(subject, subject)}?fieldValidation=Strict`, body }),
-      );
+      return await here().scope.finishFirst(api.json<T>({ method: 'PATCH', path: url, body }));
     } catch (error) {
       if (!hasStatus(error, 404, 409) || conflicts === conflictsTolerated) throw error;
     }

@@ -19,7 +19,12 @@ const common = {
   /** Names the wait that ends this step, and its arguments. */
   settle: z.object({ name: z.string(), args: z.record(z.string(), z.json()) }).optional(),
 };
-const field = { uid: z.string(), path: z.array(z.string().min(1)).min(1) };
+const field = {
+  uid: z.string(),
+  path: z.array(z.string().min(1)).min(1),
+  /** How many of the maps around the field did not exist before. They go with it, where nothing else is in them. */
+  parentsMade: z.int().positive().optional(),
+};
 
 export const undoStepSchema = z.discriminatedUnion('action', [
   /** Delete the object, if it carries the run's label. */

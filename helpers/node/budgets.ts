@@ -23,24 +23,32 @@ export interface BlockedEviction {
 /** The pods, on any node, that a drain could not evict now. */
 export async function blockedEvictions(cluster: Cluster): Promise<BlockedEviction[]> {
   const kind = await budgetKind(cluster);
+  // An empty selector covers every pod in policy/v1, and none in v1beta1.
+  const all = (await cluster.list(kind)).filter(
+    ({ spec }) => spec?.selector && (kind === budgets || !isEmptySelector(spec.selector)),
+  );
   const blocked: BlockedEviction[] = [];
-  for (const { metadata, spec, status } of await cluster.list(kind)) {
-    // An empty selector covers every pod in policy/v1, and none in v1beta1.
-    if (
-      !status?.expectedPods ||
-      status.disruptionsAllowed ||
-      !spec?.selector ||
-      (kind !== budgets && isEmptySelector(spec.selector))
-    )
-      continue;
-    for (const pod of await cluster.list(pods, { namespace: metadata.namespace, fields: 'status.phase=Running' })) {
-      if (!selects(spec.selector, pod.metadata.labels) || !isDrained(pod) || pod.metadata.deletionTimestamp) continue;
-      blocked.push({
-        node: pod.spec?.nodeName ?? '',
-        lasting: status.currentHealthy >= status.expectedPods,
-        sentence: `Pod ${nameOf(pod.metadata)} cannot be evicted: PodDisruptionBudget ${nameOf(metadata)} allows 0 disruptions.`,
-      });
+  for (const namespace of new Set(all.map(({ metadata }) => metadata.namespace))) {
+    const local = all.filter(({ metadata }) => metadata.namespace === namespace);
+    if (local.length === 1 && local[0]?.status?.disruptionsAllowed) continue;
+    for (const pod of await cluster.list(pods, { namespace, fields: 'status.phase=Running' })) {
+      if (!isDrained(pod) || pod.metadata.deletionTimestamp) continue;
+      const hold = holdBy(local.filter(({ spec }) => selects(spec?.selector ?? {}, pod.metadata.labels)));
+      if (!hold) continue;
+      const sentence = `Pod ${nameOf(pod.metadata)} cannot be evicted: ${hold.cause}.`;
+      blocked.push({ node: pod.spec?.nodeName ?? '', lasting: hold.lasting, sentence });
     }
   }
   return blocked;
+}
+
+function holdBy(covering: Budget[]): { cause: string; lasting: boolean } | undefined {
+  const names = covering.map(({ metadata }) => nameOf(metadata)).join(' and ');
+  if (covering.length > 1)
+    return { cause: `it has the PodDisruptionBudgets ${names}, and eviction supports only one`, lasting: true };
+  const status = covering[0]?.status;
+  if (!status || status.disruptionsAllowed) return undefined;
+  // Pods without a controller are not expected, and so never make room.
+  const lasting = (status.currentHealthy ?? 0) >= (status.expectedPods ?? 0);
+  return { cause: `PodDisruptionBudget ${names} allows 0 disruptions`, lasting };
 }

@@ -53,6 +53,11 @@ const budget = (currentHealthy: number) =>
     spec: { selector: { matchLabels: { app: 'db' } } },
     status: { expectedPods: 2, currentHealthy, disruptionsAllowed: 0 },
   });
+const roomy = (name: string) => ({
+  ...budget(2),
+  metadata: { namespace: 'shop', name },
+  status: { disruptionsAllowed: 1 },
+});
 const dbOn = (nodeName: string) =>
   object('v1', 'Pod', `db-${nodeName}`, {
     metadata: { namespace: 'shop', labels: { app: 'db' } },
@@ -94,6 +99,17 @@ describe('choosing a pool to reconfigure', () => {
     ['not a Windows node', [[...usual, node('w1', ['worker'], { labels: { 'kubernetes.io/os': 'windows' } })]], /^w2$/],
     ["not one that someone's budget holds", [[...usual, budget(2), dbOn('w1')]], /^w2$/],
     ['a budget that is only recovering does not count', [[...usual, budget(1), dbOn('w1')]], /^w1$/],
+    [
+      'a budget over a pod without a controller counts',
+      [[...usual, { ...budget(0), status: { expectedPods: 0, currentHealthy: 0, disruptionsAllowed: 0 } }, dbOn('w1')]],
+      /^w2$/,
+    ],
+    ['one that has room does not', [[...usual, roomy('db'), dbOn('w1')]], /^w1$/],
+    [
+      'but two over one pod do',
+      [[...usual, roomy('db'), roomy('all'), dbOn('w2')], { pool: 'worker' }],
+      /^broken: w2 cannot be drained.*shop\/db and shop\/all/,
+    ],
     [
       'budgets on every worker are named',
       [[...usual, budget(2), dbOn('w1'), dbOn('w2')]],

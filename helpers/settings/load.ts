@@ -37,7 +37,10 @@ export function loadSettings({ config, ...flags }: Values & { config?: string },
     sources.findLast(({ values }) => valueAt(values, path) !== undefined)?.place(path) ??
     (path.length > 1 ? placeOf(path.slice(0, -1)) : 'settings');
 
-  const parsed = settingsSchema.safeParse(sources.map(withAbsolutePaths).reduce(merge, {}), { reportInput: true });
+  const parsed = settingsSchema.safeParse(
+    sources.map(withAbsolutePaths).reduce((all, next) => merge(all, next, settingsJsonSchema), {}),
+    { reportInput: true },
+  );
   if (!parsed.success) throw new UsageError(parsed.error.issues.flatMap((issue) => explain(issue, placeOf)).join('\n'));
   return { settings: parsed.data, placeOf, warnings };
 }
@@ -63,12 +66,14 @@ function valueAt(values: unknown, path: KeyPath): unknown {
   return path.reduce((outer, key) => (outer as Record<PropertyKey, unknown> | undefined)?.[key], values);
 }
 
-/** A key left blank counts as not written. */
-function merge(weaker: Values, stronger: Values): Values {
-  const written = Object.entries(stronger).filter(([, value]) => value !== undefined && value !== null);
+/** A key left blank counts as not written, unless it is misspelt. */
+function merge(weaker: Values, stronger: Values, { properties }: JsonSchema = {}): Values {
+  const isBlank = (key: string, value: unknown): boolean =>
+    value === undefined || (value === null && (!properties || key in properties));
+  const written = Object.entries(stronger).filter(([key, value]) => !isBlank(key, value));
   const merged = written.map(([key, value]): [string, unknown] => {
     const beneath = weaker[key];
-    return [key, isRecord(value) ? merge(isRecord(beneath) ? beneath : {}, value) : value];
+    return [key, isRecord(value) ? merge(isRecord(beneath) ? beneath : {}, value, properties?.[key]) : value];
   });
   return { ...weaker, ...Object.fromEntries(merged) };
 }

@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
 import { UsageError } from '../scenario/outcomes.ts';
 import { settingsSchema } from './schema.ts';
@@ -25,7 +25,8 @@ export interface JsonSchema {
 export const settingsJsonSchema = z.toJSONSchema(settingsSchema, { io: 'input' }) as JsonSchema;
 
 const settingsFileLimitMiB = 1;
-const listSettings = ['bugs', 'components', 'specs', 'require'];
+/** Names and paths may hold spaces, and ids may not. */
+const listSeparators: Record<string, RegExp> = { bugs: /[,\s]/, require: /[,\s]/, components: /,/, specs: /,/ };
 
 export function isRecord(value: unknown): value is Values {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -53,7 +54,8 @@ export function fromEnvironment(env: NodeJS.ProcessEnv): Source {
   const read = (schema: JsonSchema, path: string[]): unknown => {
     if (!schema.properties) {
       const written = env[place(path)] || undefined;
-      return listSettings.includes(path.join()) ? written?.split(',') : written;
+      const separator = listSeparators[path.join()];
+      return separator ? written?.split(separator).filter((item) => item.trim()) : written;
     }
     const found = Object.entries(schema.properties)
       .map(([key, inner]) => [key, read(inner, [...path, key])])
@@ -74,6 +76,12 @@ export function fromFile(file: string): Source {
   const [fault] = [...document.errors, ...document.warnings];
   if (fault) throw new UsageError(`${at(fault.pos[0])}: ${fault.message}.${pastingHint(text)}`);
 
+  // Every setting takes a quoted number, and `clusterName: 4.20` must not become 4.2.
+  visit(document, {
+    Scalar(_key, scalar) {
+      if (typeof scalar.value === 'number') scalar.value = scalar.source;
+    },
+  });
   let values: unknown;
   try {
     values = document.toJS() ?? {};

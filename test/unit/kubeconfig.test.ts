@@ -35,6 +35,15 @@ describe('a kubeconfig', () => {
     expect(() => resolve(good, 'reverfy')).to.throw(UsageError, /no context "reverfy"\. Did you mean reverify\?/);
     expect(() => resolve(good.replace('"user":"reverify"', '"user":"gone"'))).to.throw(UsageError, /no user "gone"/);
     expect(() => resolve(good.replace(server, ''))).to.throw(UsageError, /no valid server/);
+    expect(() => resolve(good.replace('"token":', '"tokenFile":'))).to.throw(UsageError, /some-token, and there is no/);
+    expect(() => resolve(good.replace('"token":"some-token"', '"exec":{}'))).to.throw(UsageError, /needs a command/);
+  });
+
+  it('may have incomplete entries that are not in use', () => {
+    const file = JSON.parse(good);
+    file.users.push({ name: 'other', user: { exec: { command: 'login' } } });
+    file.contexts.push({ name: '', context: {} });
+    expect(resolve(JSON.stringify(file)).user.token).to.equal('some-token');
   });
 
   it('is not quoted when it does not parse', () => {

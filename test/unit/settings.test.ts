@@ -45,6 +45,7 @@ describe('settings', () => {
       'deadlines:\n  request: 1s\n  nodeupdate: 5m',
       /:3: unknown setting deadlines.nodeupdate\. Did you mean nodeUpdate\?/,
     ],
+    ['deadlnes:', /:1: unknown setting deadlnes\. Did you mean deadlines\?/],
     ['deadlines:\n  nodeUpdate: 90', /:2: deadlines.nodeUpdate: 90 has no unit and is ambiguous/],
     ['deadlines:\n  nodeUpdate: "90"', /no unit/],
     ['deadlines:\n  nodeUpdate: 1h30', /"1h30" is not a duration/],
@@ -69,6 +70,18 @@ describe('settings', () => {
     it(`refuses ${JSON.stringify(content.slice(0, 60))}`, () =>
       expect(() => load(content)).to.throw(UsageError, message));
   }
+
+  it('keeps a number as it was written, where text is meant', () =>
+    expect(load('clusterName: 4.20').settings.clusterName).to.equal('4.20'));
+
+  it('splits ids in the environment as the gate script does, and names only at commas', () => {
+    const { settings } = load(
+      '',
+      {},
+      { REVERIFY_REQUIRE: 'BZ-1 BZ-2,\nBZ-3,', REVERIFY_COMPONENTS: 'Machine API,Hive' },
+    );
+    expect(settings).to.deep.include({ require: ['BZ-1', 'BZ-2', 'BZ-3'], components: ['Machine API', 'Hive'] });
+  });
 
   it('takes a flag over the environment over the file over the default', () => {
     const env = { REVERIFY_POOL: 'env', REVERIFY_DEADLINES_NODE_UPDATE: '2s', REVERIFY_REQUIRE: 'BZ-1, BZ-2' };

@@ -40,8 +40,8 @@ const userSchema = z.object({
   'auth-provider': z.object({ name: z.string(), config: z.record(z.string(), z.string()).optional() }).optional(),
   exec: z
     .object({
-      apiVersion: z.string(),
-      command: z.string(),
+      apiVersion: z.string().default(''),
+      command: z.string().default(''),
       args: z.array(z.string()).optional(),
       env: z.array(z.object({ name: z.string(), value: z.string().default('') })).optional(),
       interactiveMode: optional,
@@ -50,12 +50,18 @@ const userSchema = z.object({
     .optional(),
 });
 
+/** As for oc, an entry may be incomplete as long as it is not the one in use. */
 const fileSchema = z.object({
   'current-context': name.optional(),
-  clusters: z.array(z.object({ name, cluster: clusterSchema.prefault({}) })).default([]),
-  users: z.array(z.object({ name, user: userSchema.prefault({}) })).default([]),
+  clusters: z.array(z.object({ name: name.default(''), cluster: clusterSchema.prefault({}) })).default([]),
+  users: z.array(z.object({ name: name.default(''), user: userSchema.prefault({}) })).default([]),
   contexts: z
-    .array(z.object({ name, context: z.object({ cluster: name.optional(), user: name.optional() }).prefault({}) }))
+    .array(
+      z.object({
+        name: name.default(''),
+        context: z.object({ cluster: name.optional(), user: name.optional() }).prefault({}),
+      }),
+    )
     .default([]),
 });
 
@@ -78,7 +84,16 @@ export function resolveKubeconfig(choice: { kubeconfig?: string; context?: strin
   if (paths.length === 0)
     throw new UsageError(`There is no kubeconfig at ${listed.join(' or ')}. Give --kubeconfig or set KUBECONFIG.`);
   const files = paths.map((path) => parseKubeconfig(readTextFile(path, 'kubeconfig', kubeconfigLimitMiB), path));
-  return choose(files, choice.context, paths.join(delimiter), env);
+  const connection = choose(files, choice.context, paths.join(delimiter), env);
+  const { cluster, user, origin } = connection;
+  const missing = [
+    cluster['certificate-authority'],
+    user['client-certificate'],
+    user['client-key'],
+    user.tokenFile,
+  ].find((path) => path && !existsSync(path));
+  if (missing) throw new UsageError(`The ${origin} uses ${missing}, and there is no such file.`);
+  return connection;
 }
 
 /** For a kubeconfig that someone else wrote: it may not run programs or read local files. */
@@ -172,6 +187,8 @@ function choose(
   ].forEach(keepSecret);
 
   const { exec } = user;
+  if (exec && !(exec.command && exec.apiVersion))
+    throw new UsageError(`${origin}: the exec plugin of the user "${context.user}" needs a command and an apiVersion.`);
   return {
     origin: `context ${contextName} of ${origin}`,
     cluster: {

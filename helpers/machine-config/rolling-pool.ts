@@ -20,7 +20,7 @@ export class RollingPool extends Pool {
   }
 
   /** Waits for the rolling update, and returns the pool's nodes. */
-  async rolledOut({ machineConfig }: AppliedConfig): Promise<ClusterNode[]> {
+  async rolledOut({ name: config, machineConfig }: AppliedConfig): Promise<ClusterNode[]> {
     const joining = this.terms.isNew ? this.affectedNodes.map(({ metadata }) => metadata.name) : [];
     // The canary joins only now that the pool is rendered, so it reboots once each way.
     for (const name of joining) {
@@ -31,7 +31,12 @@ export class RollingPool extends Pool {
     const members = await waitForRollout(this.cluster, {
       pool: this.name,
       to: `finish rolling out ${machineConfig}`,
-      isTarget: (sources) => sources.includes(machineConfig),
+      isTarget: (sources) => {
+        if (sources.includes(machineConfig)) return true;
+        throw new Inconclusive(
+          `Pool ${this.name} is no longer rendered from ${machineConfig}. Has someone deleted KubeletConfig ${config}?`,
+        );
+      },
       joining,
     });
     if (members.length === 0) throw new Inconclusive(`Pool ${this.name} has lost all of its nodes.`);

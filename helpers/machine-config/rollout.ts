@@ -2,11 +2,13 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { nodes as nodeKind, type Node } from '../cluster/kinds.ts';
 import { done, pending, waitFor, type Look } from '../cluster/observe/wait.ts';
 import { blockedEvictions } from '../node/budgets.ts';
+import { unavailability } from '../node/node-state.ts';
 import { Inconclusive, listSome } from '../scenario/outcomes.ts';
 import { machineConfigPools, sourcesOf, type MachineConfigPool } from './kinds.ts';
 import { membersOf } from './membership.ts';
 import {
   degradationOf,
+  describeUnavailable,
   isBack,
   isComplete,
   isMidUpdate,
@@ -82,6 +84,7 @@ function judgeRollout(rollout: Rollout, pool: MachineConfigPool | undefined, mem
 
   const doing = { ready: 'updating', cordoned: 'draining or finishing', rebooting: 'rebooting', degraded: 'degraded' };
   const busy = members.filter(isMidUpdate).map((node) => `${node.metadata.name} is ${doing[phaseOf(node)]}`);
-  const details = [listSome(busy, 2), stallOf(pool, members), degradation].filter(Boolean);
+  const out = awaited.filter((node) => !isMidUpdate(node) && unavailability(node));
+  const details = [listSome(busy, 2), stallOf(pool, members) ?? describeUnavailable(out), degradation].filter(Boolean);
   return pending([`${back} of ${awaited.length} nodes updated`, ...details].join('; '), back);
 }

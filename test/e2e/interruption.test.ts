@@ -80,6 +80,22 @@ describe('a run that does not end well', () => {
       return ended;
     }));
 
+  it('stops waiting for a rollout whose KubeletConfig someone has deleted', () =>
+    leavingNoTrace(lab, async () => {
+      const unblock = await blockDrains(lab);
+      const run = startRun(lab, ['--bug', 'BZ-1779348']);
+      await run.printed(/draining/);
+      await oc(lab, ['delete', 'kubeletconfig', '-l', 'reverify.io/run']);
+      await run.printed(/Clean up/);
+      await unblock();
+      const ended = await run.ended;
+      expect(ended.check('BZ-1779348').reason, ended.output).to.match(
+        /no longer rendered from .* KubeletConfig reverify-/,
+      );
+      expect([ended.exitCode, ended.verdict.restored], ended.output).to.deep.equal([3, true]);
+      return ended;
+    }));
+
   it('breaks later disruptive checks when cleanup fails, says what remains, and leaves it to restore', () =>
     leavingNoTrace(lab, async () => {
       const unblock = await blockDrains(lab);

@@ -1,26 +1,24 @@
 // What .mocharc.yml loads, to make plain `npx mocha` a whole run.
-import { existsSync } from 'node:fs';
 import './mocha-typescript.js';
 
-const { exitCodeFor } = await import('./failure.ts');
+const { exitCodeFor, takeOverExit } = await import('./failure.ts');
+const { specsNamed } = await import('./mocha-arguments.js');
 const { MochaRun } = await import('./mocha-run.ts');
 
-let run;
+let run, exit;
 
 export async function mochaGlobalSetup() {
+  exit = takeOverExit();
   try {
-    // Mocha adds files on its command line to those of .mocharc.yml. Whoever names a spec means only that one.
-    const named = process.argv.filter((argument) => /\.spec\.m?ts$/.test(argument) && existsSync(argument));
+    const named = specsNamed(process.argv.slice(2));
     run = await MochaRun.open(named.length > 0 ? { spec: named } : {});
     await run.begin(this);
   } catch (error) {
-    process.exit(exitCodeFor(error));
+    await exit(exitCodeFor(error));
   }
 }
 
 // Mocha's own exit code is its count of failures.
 export async function mochaGlobalTeardown() {
-  const exitCode = await run.end().catch(exitCodeFor);
-  await new Promise((resolve) => process.stdout.write('', resolve));
-  process.exit(exitCode);
+  await exit(await run.end().catch(exitCodeFor));
 }

@@ -52,8 +52,8 @@ export class MochaRun extends RunConsole implements RunListener {
   async end(): Promise<number> {
     const result = await this.run.end();
     await this.saving;
-    await this.folder.writeResults(result);
-    console.log(formatSummary(result, await this.folder.writePage(result)));
+    const page = await this.folder.finish(result);
+    console.log(formatSummary(result, page));
     return conclude(result).exitCode;
   }
 

@@ -2,12 +2,11 @@ import { Inconclusive } from '../helpers/scenario/outcomes.ts';
 
 export type StopSignal = 'SIGINT' | 'SIGTERM';
 
-/** From now on a signal is heard instead of ending the process, and a closed terminal or pipe does not end it either. */
+/** From now on a signal is heard instead of ending the process. */
 export function onStopSignal(hear: (signal: StopSignal) => void): void {
   process.on('SIGINT', () => hear('SIGINT'));
   process.on('SIGTERM', () => hear('SIGTERM'));
   process.on('SIGHUP', () => hear('SIGTERM'));
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 }
 
 export interface Interruption {

@@ -4,7 +4,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { select, type Selection } from '../helpers/run/selection.ts';
 import { declaredBugs, type Bug } from '../helpers/scenario/catalog.ts';
 import { messageOf, UsageError } from '../helpers/scenario/outcomes.ts';
-import { loadSettings } from '../helpers/settings/load.ts';
+import { loadSettings, type LoadedSettings } from '../helpers/settings/load.ts';
 import type { Settings } from '../helpers/settings/schema.ts';
 import type { Flags } from './flags.ts';
 
@@ -35,12 +35,16 @@ export async function loadSelection(
   flags: Flags,
   env = process.env,
 ): Promise<{ settings: Settings; selection: Selection }> {
-  const loaded = loadSettings(asSettings(flags), env);
+  const loaded = settingsFor(flags, env);
   const selection = select(await loadBugs(loaded.settings.specs), loaded);
   return {
     settings: loaded.settings,
     selection: { ...selection, warnings: [...loaded.warnings, ...selection.warnings] },
   };
+}
+
+export function settingsFor(flags: Flags, env = process.env): LoadedSettings {
+  return loadSettings(asSettings(flags), env);
 }
 
 function asSettings({

@@ -14,7 +14,7 @@ export async function openRunFolder(dir: string): Promise<RunFolder> {
 }
 
 /** Merges run folders into `options.out`, which becomes a run folder itself. */
-export async function mergeRuns(runDirs: string[], options: MergeOptions): Promise<{ run: RunResult; page: string }> {
+export async function mergeRuns(runDirs: string[], options: MergeOptions): Promise<{ run: RunResult; page?: string }> {
   const { mergeFolders } = await import('./merge/merge-folders.ts');
   return mergeFolders(runDirs, options);
 }

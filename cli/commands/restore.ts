@@ -4,13 +4,15 @@ import { exitCodes } from '../../helpers/scenario/verdict.ts';
 import { ConsoleProgress } from '../../reports/console-progress.ts';
 import type { Flags } from '../flags.ts';
 import { listenForInterruption } from '../signals.ts';
-import { loadSelection } from '../specs.ts';
+import { loadBugs, settingsFor } from '../specs.ts';
 
 export async function restoreCluster(flags: Flags): Promise<number> {
-  const { settings, selection } = await loadSelection(flags);
+  // Which bugs are selected or required is no concern here, but a spec may define waits.
+  const { settings, warnings } = settingsFor(flags);
+  if (settings.specs.length > 0) await loadBugs(settings.specs);
   await loadDomains();
   const progress = new ConsoleProgress();
-  selection.warnings.forEach((warning) => progress.warn(warning));
+  warnings.forEach((warning) => progress.warn(warning));
   const interruption = listenForInterruption();
 
   const problems = await restore(settings, progress, interruption.signal);

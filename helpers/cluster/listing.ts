@@ -1,3 +1,4 @@
+import { keepSecret } from '../scenario/redact.ts';
 import type { Api } from './connection/api.ts';
 import { pathOf, type Kind, type KubeObject, type Query } from './kinds.ts';
 
@@ -18,11 +19,15 @@ export function collectionUrl(
   return `${pathOf(kind, { namespace })}?${new URLSearchParams(parameters).toString()}`;
 }
 
-/** Adds the kind, which list items lack, and drops the bulky fields that nothing reads. */
+/** Adds the kind, which list items lack, drops the bulky fields that nothing reads, and has a Secret masked from now on. */
 export function tidy<T extends KubeObject>({ apiVersion, kind }: Kind<T>, object: T): T {
   const bulky = object as { metadata: { managedFields?: unknown }; status?: { images?: unknown } };
   delete bulky.metadata.managedFields;
   if (kind === 'Node') delete bulky.status?.images;
+  if (kind === 'Secret') {
+    for (const value of Object.values((object as { data?: Record<string, string> }).data ?? {}))
+      [value, Buffer.from(value, 'base64').toString().trim()].forEach(keepSecret);
+  }
   return Object.assign({ apiVersion, kind }, object);
 }
 

@@ -1,3 +1,4 @@
+import { didYouMean } from '../settings/spelling.ts';
 import { canonicalBugId, trackerLink } from './bug-id.ts';
 import type { Met, Needs } from './need.ts';
 import { UsageError } from './outcomes.ts';
@@ -35,6 +36,7 @@ let beingDeclared: Bug | undefined;
 export function bug(writtenId: string, options: BugOptions, declareChecks: () => void): void {
   const id = canonicalBugId(writtenId);
   if (bugs.some((other) => other.id === id)) throw new UsageError(`${id} is declared twice.`);
+  refuseUnknown(id, options, ['title', 'component', 'link', 'fixedIn']);
   if (!options.title || !options.component) throw new UsageError(`${id} needs a title and a component.`);
   if (options.fixedIn !== undefined && !/^\d+\.\d+$/.test(options.fixedIn)) {
     throw new UsageError(`${id}: fixedIn must be a major and minor version, such as '4.7'.`);
@@ -59,7 +61,18 @@ export function check<N extends Needs>(
   if (beingDeclared.checks.some((other) => other.title === title)) {
     throw new UsageError(`${beingDeclared.id} has two checks named "${title}".`);
   }
+  refuseUnknown(`The check "${title}"`, options, ['needs', 'disrupts', 'optIn', 'caughtBy']);
   beingDeclared.checks.push({ ...options, bug: beingDeclared, title, body: (met) => body(met as Met<N>) });
+}
+
+/** Specs run without a type check, and a misspelt `disrupts` would get past --allow-disruption. */
+function refuseUnknown<Options extends object>(
+  owner: string,
+  options: Options,
+  known: (keyof Options & string)[],
+): void {
+  const unknown = Object.keys(options).find((key) => !known.some((option) => option === key));
+  if (unknown) throw new UsageError(`${owner} has the unknown option ${unknown}.${didYouMean(unknown, known)}`);
 }
 
 export function declaredBugs(): Bug[] {

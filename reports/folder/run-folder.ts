@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type Mocha from 'mocha';
+import { messageOf } from '../../helpers/scenario/outcomes.ts';
 import type { CheckResult, RunResult } from '../../helpers/scenario/result.ts';
 import { conclude } from '../../helpers/scenario/verdict.ts';
 import type { Additions } from '../allure/additions.ts';
@@ -26,6 +27,8 @@ export interface RunFolder {
   writeResults(run: RunResult): Promise<void>;
   /** Writes reverify-summary.html and returns its path. Of several calls, the last one wins. */
   writePage(run: RunResult): Promise<string>;
+  /** Writes everything, and returns the page's path. A failure is added to the run's problems instead of being thrown. */
+  finish(run: RunResult): Promise<string | undefined>;
 }
 
 export class OpenRunFolder implements RunFolder {
@@ -61,6 +64,20 @@ export class OpenRunFolder implements RunFolder {
     });
     this.lastPage = writing;
     return writing;
+  }
+
+  async finish(run: RunResult): Promise<string | undefined> {
+    try {
+      await this.writeResults(run);
+      return await this.writePage(run);
+    } catch (error) {
+      run.problems.push(`The reports in ${this.dir} are incomplete: ${messageOf(error)}`);
+      // No verdict is better than one that disagrees with the exit code.
+      for (const file of [fileNames.verdict, fileNames.run])
+        if (this.written.delete(file)) rmSync(join(this.dir, file), { force: true });
+      await this.writeResults(run).catch(() => undefined);
+      return undefined;
+    }
   }
 
   /** In the order of writing: once run.json says that the run finished, the rest is there. */

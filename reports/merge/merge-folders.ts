@@ -46,7 +46,7 @@ export function readRuns(dirs: string[]): { inputs: InputRun[]; problems: string
 export async function mergeFolders(
   runDirs: string[],
   options: MergeOptions,
-): Promise<{ run: RunResult; page: string }> {
+): Promise<{ run: RunResult; page?: string }> {
   if (runDirs.length === 0) throw new ReportUsageError('Name at least one run folder to merge.');
   const out = canonical(options.out);
   const places = runDirs.map(canonical);
@@ -72,5 +72,5 @@ export async function mergeFolders(
   const folder = new OpenRunFolder(options.out, (check) => additions.get(check), past);
   await folder.writeResults(run);
   if (historyPath) saveHistory(historyPath, history, run);
-  return { run, page: await folder.writePage(run) };
+  return { run, page: await folder.finish(run) };
 }

@@ -172,6 +172,8 @@ export class Api {
   }
 }
 
+const quotedObject = /(Invalid value: )("(\{|map\[)(\\.|[^"\\])*"|[\w.[\]*&]*\{.*\})/g;
+
 function refusal({ method, path }: Request, response: IncomingMessage, body: string): ApiError {
   const status = response.statusCode ?? 0;
   let said = body.trim().slice(0, 200);
@@ -180,6 +182,8 @@ function refusal({ method, path }: Request, response: IncomingMessage, body: str
   } catch {
     // A proxy or load balancer answers in plain text or HTML.
   }
+  // A refused write may be quoted whole or as a diff, with its environment.
+  if (status === 422 || status === 400) said = said.replace(/\n[^]*/, '').replace(quotedObject, '$1[left out]');
   const advice = status === 401 ? ' The credentials are wrong or have expired.' : '';
   const retryAfterMs = 1000 * Number(response.headers['retry-after']) || 0;
   return new ApiError(

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { AssertionError } from 'chai';
 import Mocha from 'mocha';
 import { Run, type RunListener } from '../helpers/run/run.ts';
@@ -23,6 +24,8 @@ export class MochaRun extends RunConsole implements RunListener {
 
   /** Throws for bad usage, with nothing changed. */
   static async open(flags: Flags): Promise<MochaRun> {
+    // Watches make garbage steadily, and V8 would let the heap reach four times its live size before collecting it.
+    setFlagsFromString('--heap-growing-percent=30');
     const { settings, selection } = await loadSelection(flags);
     const opened = new MochaRun();
     opened.checks = selection.checks;

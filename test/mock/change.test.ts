@@ -125,6 +125,20 @@ describe('changing and undoing', () => {
     expect([await restore(), state()]).to.deep.equal([{ errors: [], conflicts: [] }, before]);
   });
 
+  it("does not add an item that, as stored, an undo would confuse with someone else's", async () => {
+    mock.normalise = (object) =>
+      JSON.parse(JSON.stringify(object), (_key, value) => (value === '' ? undefined : value));
+    for (const item of [
+      { ...theirTaint, value: '' },
+      { key: 'theirs', value: '' },
+    ]) {
+      const { message } = await rejection(on((cluster) => cluster.change.add(nodes, n, ['spec', 'taints'], item)));
+      expect(message).to.include('cannot be told from');
+      await restore();
+      expect(stored('n').spec.taints).to.deep.equal([theirTaint]);
+    }
+  });
+
   it('keeps a map that it made if someone else has put something in it', async () => {
     await on((cluster) => cluster.change.set(nodes, n, ['spec', 'outer', 'inner', 'ours'], 1));
     edit('n', (object) => (object.spec.outer.theirs = 2));

@@ -162,6 +162,10 @@ export class Changes {
       learn: async (list, former) => {
         const [known, stored] = [ours, storedItem(ours, former, list)];
         if (isDeepStrictEqual(stored, known)) return;
+        if (Array.isArray(former) && former.some((other) => includesAll(other, stored)))
+          throw new Inconclusive(
+            `As stored, ${show(item)} cannot be told from an item that is in ${path.join('.')} of ${describeSubject(field.subject)} already.`,
+          );
         ours = stored;
         await this.cluster.ledger.update((steps) => withStoredItem(steps, field, known, stored));
       },
@@ -207,7 +211,7 @@ export class Changes {
     if (!scope.mayWrite) throw new Error('A need only reads: change the cluster in the body of the check.');
     const numbered = { ...step, id: ++lastStepId };
     // A step that `restore` would refuse makes the whole ledger useless.
-    const [flaw] = undoStepSchema.safeParse(numbered).error?.issues ?? [];
+    const [flaw] = undoStepSchema.safeParse(JSON.parse(JSON.stringify(numbered))).error?.issues ?? [];
     const objection = flaw ? `its undo needs a valid ${flaw.path.join('.')}` : objectionTo(step, ledger.fence);
     if (objection) throw new Error(`Cannot change ${describeSubject(step.subject)}: ${objection}.`);
     await scope.finishFirst(

@@ -36,8 +36,8 @@ export function withStoredItem(steps: UndoStep[], field: Field, sent: Json, stor
 
 /** What the server made of an item, without the keys that it added: those may differ from one write to the next. */
 export function storedItem(sent: Json, before: Json, after: Json): Json {
-  const [had, has] = [before, after].map((list) => (Array.isArray(list) ? list : []));
-  const added = has?.findLast((item) => !had?.some((other) => isDeepStrictEqual(other, item))) ?? sent;
+  const [had = [], has = []] = [before, after].map((list) => (Array.isArray(list) ? list : []));
+  const added = has.findLast((item) => !had.some((other) => isDeepStrictEqual(other, item))) ?? has[had.length] ?? sent;
   if (!isRecord(sent) || !isRecord(added)) return added;
   const kept = Object.entries(added).filter(([key]) => key in sent);
   return kept.length > 0 ? Object.fromEntries(kept) : added;

@@ -80,11 +80,14 @@ describe('changing and undoing', () => {
       ),
       fc.constantFrom('theirs', 'ours').map(
         (key) => (c: Cluster) =>
-          c.change.add(nodes, n, ['spec', 'taints'], {
-            key,
-            effect: 'NoSchedule',
-            ...(key === 'ours' && { value: '' }),
-          }),
+          c.change
+            .add(nodes, n, ['spec', 'taints'], {
+              key,
+              effect: 'NoSchedule',
+              ...(key === 'ours' && { value: '' }),
+            })
+            // Added twice, it is refused, as is a name that is taken.
+            .catch((error) => (error.message.includes('cannot be told from') ? undefined : Promise.reject(error))),
       ),
       fc
         .constantFrom('new', 'taken')

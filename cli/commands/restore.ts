@@ -9,7 +9,7 @@ import { loadBugs, settingsFor } from '../specs.ts';
 export async function restoreCluster(flags: Flags): Promise<number> {
   // Which bugs are selected or required is no concern here, but a spec may define waits.
   const { settings, warnings } = settingsFor(flags);
-  if (settings.specs.length > 0) await loadBugs(settings.specs);
+  await loadBugs(settings.specs);
   await loadDomains();
   const progress = new ConsoleProgress();
   warnings.forEach((warning) => progress.warn(warning));

@@ -50,6 +50,10 @@ export function rolloutOf(pool: MachineConfigPool, members: Node[]): string | un
   return `Pool ${pool.metadata.name} is in the middle of a rollout: ${behind.length} of ${members.length} nodes are not on ${pool.spec.configuration?.name} yet.`;
 }
 
+export function isOutForOtherReasons(node: Node): boolean {
+  return !isMidUpdate(node) && unavailability(node) !== undefined;
+}
+
 /** Nodes that are out for other reasons use up maxUnavailable, and the operator then waits without a word. */
 export function stallOf({ metadata, spec }: MachineConfigPool, members: Node[]): string | undefined {
   const written = spec.maxUnavailable ?? 1;
@@ -57,7 +61,7 @@ export function stallOf({ metadata, spec }: MachineConfigPool, members: Node[]):
     1,
     typeof written === 'number' ? written : Math.floor((members.length * parseFloat(written)) / 100),
   );
-  const out = members.filter((node) => !isMidUpdate(node) && unavailability(node));
+  const out = members.filter(isOutForOtherReasons);
   return out.length >= allowed
     ? `Pool ${metadata.name} may have ${allowed} node unavailable, and ${describeUnavailable(out)}.`
     : undefined;

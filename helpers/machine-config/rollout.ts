@@ -2,7 +2,6 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { nodes as nodeKind, type Node } from '../cluster/kinds.ts';
 import { done, pending, waitFor, type Look } from '../cluster/observe/wait.ts';
 import { blockedEvictions } from '../node/budgets.ts';
-import { unavailability } from '../node/node-state.ts';
 import { Inconclusive, listSome } from '../scenario/outcomes.ts';
 import { machineConfigPools, sourcesOf, type MachineConfigPool } from './kinds.ts';
 import { membersOf } from './membership.ts';
@@ -12,6 +11,7 @@ import {
   isBack,
   isComplete,
   isMidUpdate,
+  isOutForOtherReasons,
   pauseOf,
   phaseOf,
   stallOf,
@@ -84,7 +84,7 @@ function judgeRollout(rollout: Rollout, pool: MachineConfigPool | undefined, mem
 
   const doing = { ready: 'updating', cordoned: 'draining or finishing', rebooting: 'rebooting', degraded: 'degraded' };
   const busy = members.filter(isMidUpdate).map((node) => `${node.metadata.name} is ${doing[phaseOf(node)]}`);
-  const out = awaited.filter((node) => !isMidUpdate(node) && unavailability(node));
+  const out = awaited.filter(isOutForOtherReasons);
   const details = [listSome(busy, 2), stallOf(pool, members) ?? describeUnavailable(out), degradation].filter(Boolean);
   return pending([`${back} of ${awaited.length} nodes updated`, ...details].join('; '), back);
 }

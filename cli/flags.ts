@@ -26,6 +26,37 @@ export interface Flags {
   crds?: string;
 }
 
+/** A flag that takes one value. Commander keeps the last of several, and would drop the others silently. */
+class SingleOption extends Option {
+  private warned = false;
+
+  constructor(flag: string, description: string) {
+    super(flag, description);
+    this.argParser((value) => value);
+  }
+
+  override argParser<T>(parse: (value: string, earlier: T) => T): this {
+    return super.argParser((written, earlier: T) => {
+      const value = parse(written, earlier);
+      if (earlier !== this.defaultValue && earlier !== value && !this.warned) {
+        this.warned = true;
+        // The values are not quoted, since a URL may hold a password.
+        console.error(`warning: ${this.long} is given more than once, and only the last is used.`);
+      }
+      return value;
+    });
+  }
+
+  override choices(values: readonly string[]): this {
+    super.choices(values);
+    return this.parseArg ? this.argParser(this.parseArg.bind(this)) : this;
+  }
+}
+
+export function single(flag: string, description: string): Option {
+  return new SingleOption(flag, description);
+}
+
 function repeatable(flag: string, description: string): Option {
   return new Option(flag, `${description} (repeatable)`).argParser((value, earlier?: string[]) => [
     ...(earlier ?? []),
@@ -39,11 +70,11 @@ function wholeNumber(value: string): number {
 }
 
 export const flags = {
-  config: new Option('--config <file>', 'the settings file (default: $REVERIFY_CONFIG)'),
-  kubeconfig: new Option('--kubeconfig <file>', "the cluster's kubeconfig (default: as for oc)"),
-  context: new Option('--context <name>', 'the context in that kubeconfig'),
-  hubKubeconfig: new Option('--hub-kubeconfig <file>', "the kubeconfig of the cluster's Hive hub"),
-  installer: new Option('--installer <source>', 'openshift/installer: a folder, or a git URL followed by #REF'),
+  config: single('--config <file>', 'the settings file (default: $REVERIFY_CONFIG)'),
+  kubeconfig: single('--kubeconfig <file>', "the cluster's kubeconfig (default: as for oc)"),
+  context: single('--context <name>', 'the context in that kubeconfig'),
+  hubKubeconfig: single('--hub-kubeconfig <file>', "the kubeconfig of the cluster's Hive hub"),
+  installer: single('--installer <source>', 'openshift/installer: a folder, or a git URL followed by #REF'),
   bug: repeatable('--bug <id>', 'only this bug, which is then required'),
   component: repeatable('--component <name>', "only this component's bugs"),
   spec: repeatable('--spec <path>', 'a spec file or folder, instead of the built-in specs'),
@@ -51,22 +82,22 @@ export const flags = {
     '--allow-disruption',
     'also run checks that reboot or drain nodes, or create or delete machines',
   ),
-  pool: new Option('--pool <name>', 'roll this whole MachineConfigPool instead of one canary node'),
+  pool: single('--pool <name>', 'roll this whole MachineConfigPool instead of one canary node'),
   require: repeatable('--require <id>', 'a bug that must pass'),
-  out: new Option('--out <dir>', 'where reports go (default: $ARTIFACT_DIR, else reports/out)'),
+  out: single('--out <dir>', 'where reports go (default: $ARTIFACT_DIR, else reports/out)'),
   json: new Option('--json', 'print JSON'),
-  history: new Option('--history <file>', 'a history file to read and extend, for trends across builds'),
+  history: single('--history <file>', 'a history file to read and extend, for trends across builds'),
   lab: new Option('--lab', 'run on a fresh local lab of each profile').conflicts([
     'config',
     'kubeconfig',
     'context',
     'hubKubeconfig',
   ]),
-  profile: new Option('--profile <name>', 'the lab profile: aws-upi, openstack or azure-vmss'),
-  era: new Option('--era <era>', "the lab's formats and control plane (default: current)").choices(['4.3', 'current']),
-  workers: new Option('--workers <count>', 'how many workers the lab has (default: 3)').argParser(wholeNumber),
+  profile: single('--profile <name>', 'the lab profile: aws-upi, openstack or azure-vmss'),
+  era: single('--era <era>', "the lab's formats and control plane (default: current)").choices(['4.3', 'current']),
+  workers: single('--workers <count>', 'how many workers the lab has (default: 3)').argParser(wholeNumber),
   fault: repeatable('--fault <name>', 'put this bug or sickness into the lab'),
-  nodes: new Option('--nodes <kind>', "the lab's workers (default: simulated)").choices(['simulated', 'real']),
+  nodes: single('--nodes <kind>', "the lab's workers (default: simulated)").choices(['simulated', 'real']),
   without: repeatable('--without <operator>', "leave this operator's model out of the lab"),
-  crds: new Option('--crds <dir>', "install these CRD files in place of the lab's own"),
+  crds: single('--crds <dir>', "install these CRD files in place of the lab's own"),
 };

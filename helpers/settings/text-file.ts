@@ -1,12 +1,29 @@
-import { readFileSync, statSync } from 'node:fs';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { UsageError } from '../scenario/outcomes.ts';
+
+/** Counts what arrives, since a pipe or a device has no size to ask for. Its error completes "cannot be read: …". */
+export function readLimited(path: string, limitMiB: number): Buffer {
+  const file = openSync(path, 'r');
+  try {
+    const buffer = Buffer.allocUnsafe(64 * 1024);
+    const chunks: Buffer[] = [];
+    for (let total = 0; total <= limitMiB * 1024 * 1024;) {
+      const count = readSync(file, buffer);
+      if (count === 0) return Buffer.concat(chunks);
+      chunks.push(Buffer.from(buffer.subarray(0, count)));
+      total += count;
+    }
+    throw new Error(`it is larger than ${limitMiB} MiB`);
+  } finally {
+    closeSync(file);
+  }
+}
 
 /** Reads a file that a person saved: UTF-8, or UTF-16 as PowerShell writes it, with or without a UTF-8 BOM. */
 export function readTextFile(path: string, what: string, limitMiB: number): string {
   let bytes: Buffer;
   try {
-    if (statSync(path).size > limitMiB * 1024 * 1024) throw new Error(`it is larger than ${limitMiB} MiB`);
-    bytes = readFileSync(path);
+    bytes = readLimited(path, limitMiB);
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     const cause = { ENOENT: 'there is no such file', EISDIR: 'it is a folder', EACCES: 'permission denied' }[

@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { z } from 'zod';
 import { Inconclusive } from '../../scenario/outcomes.ts';
-import { keepSecret } from '../../scenario/redact.ts';
+import { keepSecret, redact } from '../../scenario/redact.ts';
+import { readPem } from './tls.ts';
 import type { Connection } from './kubeconfig.ts';
 
 const answerSchema = z.object({
@@ -40,7 +40,7 @@ export async function runExecPlugin(
   if (result.timedOut) throw new Inconclusive(`${culprit} did not answer within the request deadline.`);
   if (result.failed)
     throw new Inconclusive(
-      `${culprit} failed (${result.code ?? `exit code ${result.exitCode}`}). ${result.stderr.slice(-500)}`.trim(),
+      `${culprit} failed (${result.code ?? `exit code ${result.exitCode}`}). ${redact(result.stderr).slice(-500)}`.trim(),
     );
 
   let status: z.output<typeof answerSchema>['status'];
@@ -49,7 +49,7 @@ export async function runExecPlugin(
   } catch {
     throw new Inconclusive(`${culprit} did not print an ExecCredential.`);
   }
-  keepSecret(status.token);
+  [status.token, status.clientKeyData].forEach(keepSecret);
   const base64 = (pem?: string): string | undefined => pem && Buffer.from(pem).toString('base64');
   return {
     user: {
@@ -64,7 +64,7 @@ export async function runExecPlugin(
 function clusterInfo({ extensions, 'certificate-authority': caFile, ...cluster }: Connection['cluster']): object {
   return {
     ...cluster,
-    ...(caFile && { 'certificate-authority-data': readFileSync(caFile, 'base64') }),
+    ...(caFile && { 'certificate-authority-data': readPem(caFile) }),
     config: extensions?.find(({ name }) => name === 'client.authentication.k8s.io/exec')?.extension,
   };
 }

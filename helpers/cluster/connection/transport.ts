@@ -1,12 +1,13 @@
-import { readFileSync } from 'node:fs';
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
 import { createRequire } from 'node:module';
 import type * as KubernetesClient from '@kubernetes/client-node';
 import { Inconclusive, messageOf } from '../../scenario/outcomes.ts';
 import { keepSecret } from '../../scenario/redact.ts';
+import { readTextFile } from '../../settings/text-file.ts';
 import { runExecPlugin, type PluginCredential } from './exec-plugin.ts';
 import { toKubeconfig, type Connection } from './kubeconfig.ts';
+import { trustOptions, withPemInline } from './tls.ts';
 
 export interface Request {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -16,6 +17,7 @@ export interface Request {
 
 /** Short, since a connection that died silently while idle would cost its next request the whole time-out. */
 const idleConnectionMs = 4000;
+const tokenLimitMiB = 1;
 
 /**
  * Sends single requests as one identity. The client library supplies TLS, proxies and authentication; its API
@@ -25,6 +27,7 @@ export class Transport {
   // Loaded on first use, because `list` and `--help` should not pay for it. require() takes half the time of import().
   private readonly client = createRequire(import.meta.url)('@kubernetes/client-node') as typeof KubernetesClient;
   private fromPlugin?: Promise<PluginCredential>;
+  private fromTokenFile?: string;
   /** Kept, with its open connections, for as long as the credentials stay the same. */
   private prepared?: { kubeconfig: string; options: RequestOptions };
 
@@ -33,12 +36,23 @@ export class Transport {
     private readonly pluginTimeoutMs: number,
   ) {}
 
+  /**
+   * What a raw `http(s).request` to the server needs besides its URL and method: the agent, TLS, and the headers that
+   * authenticate and impersonate. Ask for each request, since credentials are renewed.
+   */
+  async requestOptions(): Promise<RequestOptions> {
+    try {
+      const options = await this.authenticate(new URL(this.connection.cluster.server).protocol === 'https:');
+      return { ...options, headers: { ...(options.headers as OutgoingHttpHeaders) } };
+    } catch (error) {
+      throw new Inconclusive(`Cannot use ${this.connection.origin}: ${messageOf(error)}`);
+    }
+  }
+
   /** Resolves on the response's headers. */
   async send({ method, path, body }: Request, signal: AbortSignal): Promise<IncomingMessage> {
     const url = new URL(this.connection.cluster.server + path);
-    const options = await this.authenticate(url.protocol === 'https:').catch((error: unknown) => {
-      throw new Inconclusive(`Cannot use ${this.connection.origin}: ${messageOf(error)}`);
-    });
+    const options = await this.requestOptions();
     const payload = body && JSON.stringify(body);
     const headers: OutgoingHttpHeaders = {
       ...(options.headers as OutgoingHttpHeaders),
@@ -85,11 +99,16 @@ export class Transport {
     if (this.prepared?.kubeconfig === kubeconfig && !user['auth-provider']) return this.prepared.options;
 
     const config = new this.client.KubeConfig();
-    config.loadFromString(kubeconfig);
+    config.loadFromString(secure ? toKubeconfig(withPemInline({ cluster, user })) : kubeconfig);
     const options: RequestOptions = { headers: impersonation(user) };
     await config.applyToHTTPSOptions(options);
     // The library gives no way to configure the agent that it makes.
     const agent = options.agent as http.Agent & { keepAlive: boolean; options: http.AgentOptions };
+    // A SOCKS agent reads TLS options from the request, and the others from themselves.
+    if (secure) {
+      const trust = trustOptions(cluster, options);
+      for (const reader of [options, agent.options]) Object.assign(reader, trust);
+    }
     // A proxy's agent would take the idle time for a limit on opening its tunnel.
     agent.keepAlive = !cluster['proxy-url'];
     if (agent.keepAlive) agent.options.timeout = idleConnectionMs;
@@ -100,7 +119,9 @@ export class Transport {
   private async currentUser(): Promise<Connection['user']> {
     const { exec, tokenFile, ...user } = this.connection.user;
     if (tokenFile) {
-      user.token = readFileSync(tokenFile, 'utf8').trim();
+      // As for oc, the last token stays while the file is empty: it is being rewritten, or was a pipe.
+      user.token = this.fromTokenFile =
+        readTextFile(tokenFile, 'token file', tokenLimitMiB).trim() || this.fromTokenFile;
       keepSecret(user.token);
     }
     if (!exec || user.token || user.username || user['client-certificate'] || user['client-certificate-data'])

@@ -36,6 +36,7 @@ export async function installFromConda(
     },
   );
   closeSync(log);
-  const [code] = (await once(child, 'exit')) as [number | null];
-  if (code !== 0) throw new Error(`${conda} could not install ${spec}:\n${logTail(logFile)}`);
+  const [code, signal] = (await once(child, 'exit')) as [number | null, string | null];
+  if (code !== 0)
+    throw new Error(`${conda} could not install ${spec} (${signal ?? `exit status ${code}`}):\n${logTail(logFile)}`);
 }

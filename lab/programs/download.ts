@@ -5,17 +5,29 @@ import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Pin, Release } from './pins.ts';
 
+/** fetch says only "fetch failed" or "terminated", and keeps the reason in its cause: one for each address tried. */
+function reasonOf(error: Error): string {
+  if (error instanceof AggregateError) return (error.errors as Error[]).map(reasonOf).join(', ');
+  return error.cause instanceof Error ? reasonOf(error.cause) : error.message;
+}
+
+function failing(url: string): (error: Error) => never {
+  return (error) => {
+    throw new Error(`Cannot download ${url}: ${reasonOf(error)}`);
+  };
+}
+
 async function get(url: string): Promise<Response> {
-  const response = await fetch(url).catch((error: Error) => {
-    throw new Error(`Cannot download ${url}: ${(error.cause as Error | undefined)?.message ?? error.message}`);
-  });
+  const response = await fetch(url).catch(failing(url));
   if (!response.ok) throw new Error(`Cannot download ${url}: HTTP ${response.status}`);
   return response;
 }
 
 /** Reads both a bare checksum and a list in the format of sha256sum. */
 async function publishedChecksum(url: string, fileName: string): Promise<string> {
-  const rows = (await (await get(url)).text()).split('\n').map((line) => line.trim().split(/\s+\*?/));
+  const rows = (await (await get(url)).text().catch(failing(url)))
+    .split('\n')
+    .map((line) => line.trim().split(/\s+\*?/));
   const row = rows.find(([sum, name = fileName]) => /^[0-9a-f]{64}$/.test(sum ?? '') && name === fileName);
   if (!row?.[0]) throw new Error(`${url} has no SHA-256 checksum for ${fileName}.`);
   return row[0];
@@ -39,7 +51,7 @@ async function download({ url, checksumUrl }: Release, file: string, progress: (
       yield chunk;
     }
   }
-  await pipeline(hashed, createWriteStream(file, { mode: 0o755 }));
+  await pipeline(hashed, createWriteStream(file, { mode: 0o755 })).catch(failing(url));
   const actual = hash.digest('hex');
   if (actual !== expected) throw new Error(`${url} has checksum ${actual}, but its maker published ${expected}.`);
 }

@@ -26,6 +26,25 @@ function missingFrom(folders: string[], pin: Pin): ProgramName[] {
   return pin.programs.filter((name) => name !== 'kubelet' && !findProgram(name, folders));
 }
 
+/** The cause, then every other way to supply the programs. */
+function withAdvice(cause: string, era: Era, env: NodeJS.ProcessEnv): string {
+  const wanted = pinsOf(era).map(
+    ({ programs, version }) => `${programs.filter((name) => name !== 'kubelet').join(', ')} ${version}`,
+  );
+  const conda = findConda(env);
+  const downloads = process.platform === 'linux';
+  const fetching = [
+    'Set REVERIFY_LAB_CACHE to a folder that you can write to, or to a copy of the cache of another machine.',
+    !conda && 'Put micromamba, mamba or conda on the PATH, to install them from conda-forge.',
+    downloads && conda && `Take ${path.basename(conda)} off the PATH, to download the makers' releases.`,
+    downloads && "Set REVERIFY_LAB_MIRROR to a mirror of the makers' releases, used when no conda is on the PATH.",
+  ];
+  const ways = env.REVERIFY_LAB_PROGRAMS
+    ? [`Add what it lacks. The lab uses ${wanted.join('; ')}.`, 'Unset REVERIFY_LAB_PROGRAMS, to have them fetched.']
+    : [`Set REVERIFY_LAB_PROGRAMS to a folder with ${wanted.join('; ')}.`, ...fetching.filter(Boolean)];
+  return [cause, 'To supply the programs:', ...ways.map((way) => `  - ${way}`)].join('\n');
+}
+
 /** Throws unless the programs are at hand or can be fetched. Changes nothing. */
 export function checkProgramSource(era: Era, env: NodeJS.ProcessEnv): void {
   if (process.platform === 'win32') throw new LabUsageError('The lab does not run on Windows. Use WSL.');
@@ -33,13 +52,14 @@ export function checkProgramSource(era: Era, env: NodeJS.ProcessEnv): void {
     .flatMap((pin) => missingFrom(foldersFor(pin, era, env), pin))
     .join(', ');
   if (!missing) return;
-  if (env.REVERIFY_LAB_PROGRAMS) {
-    throw new LabUsageError(`REVERIFY_LAB_PROGRAMS names ${env.REVERIFY_LAB_PROGRAMS}, which lacks ${missing}.`);
-  }
-  if (!canCreate(cacheDir(env))) throw new LabUsageError(`Cannot write to the program cache ${cacheDir(env)}.`);
-  if (process.platform !== 'linux' && !findConda(env)) {
-    throw new LabUsageError(`The lab needs ${missing}. Install micromamba, or set REVERIFY_LAB_PROGRAMS.`);
-  }
+  const refuse = (cause: string): never => {
+    throw new LabUsageError(withAdvice(cause, era, env));
+  };
+  if (env.REVERIFY_LAB_PROGRAMS)
+    refuse(`REVERIFY_LAB_PROGRAMS names ${env.REVERIFY_LAB_PROGRAMS}, which lacks ${missing}.`);
+  if (!canCreate(cacheDir(env))) refuse(`Cannot write to the program cache ${cacheDir(env)}.`);
+  if (process.platform !== 'linux' && !findConda(env))
+    refuse(`The lab needs ${missing}, and downloads them only for Linux.`);
 }
 
 /** Only real nodes need it, so a folder of the user's may be without. */
@@ -75,7 +95,11 @@ export async function obtainPrograms(era: Era, env: NodeJS.ProcessEnv, host: Hos
       async () => {
         for (const pin of lacking()) await fetchPin(pin, env, host);
       },
-    ).finally(() => process.off('exit', onExit));
+    )
+      .catch((error: Error) => {
+        throw new Error(withAdvice(error.message, era, env), { cause: error });
+      })
+      .finally(() => process.off('exit', onExit));
   }
   const found = pins.flatMap((pin) => pin.programs.map((name) => [name, findProgram(name, foldersFor(pin, era, env))]));
   return Object.fromEntries(found) as Programs;

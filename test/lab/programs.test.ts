@@ -95,7 +95,19 @@ describe("the lab's programs", () => {
     expect(error.message).to.match(
       /cannot solve: .* --override-channels --channel conda-forge kubernetes-server=1.34.3/,
     );
+    expect(error.message).to.include('Take micromamba off the PATH').and.include('Set REVERIFY_LAB_PROGRAMS');
     expect(requests).to.deep.equal([]);
+  });
+
+  it('gives the cause of a download that breaks off, and the other ways to supply the programs', async () => {
+    server.removeAllListeners('request').on('request', (_, response) => {
+      response.writeHead(200, { 'content-length': 100 }).write('half', () => response.destroy());
+    });
+    const [cause, ...advice] = (await obtain().catch((error) => error)).message.split('\n');
+    expect(cause).to.match(/^Cannot download http:.*kube-apiserver.sha256: other side closed$/);
+    for (const way of ['_PROGRAMS to a folder with kube-apiserver', 'etcd 3.4.16', '_CACHE', '_MIRROR', 'micromamba']) {
+      expect(advice.join()).to.include(way);
+    }
   });
 
   it('keeps its cache among the temporary files for a user id with no home', async () => {
@@ -112,7 +124,9 @@ describe("the lab's programs", () => {
   it("takes them from a named folder, an era's own first, and says what that lacks", async () => {
     env.REVERIFY_LAB_PROGRAMS = path.join(root, 'own');
     for (const name of ['kube-apiserver', '1.34.3/kube-apiserver', 'kube-scheduler', 'oc']) write(`own/${name}`, '');
-    expect(() => checkProgramSource('current', env)).to.throw(/lacks kube-controller-manager, etcd\./);
+    expect(() => checkProgramSource('current', env)).to.throw(
+      /lacks kube-controller-manager, etcd\..*Unset REVERIFY_LAB_PROGRAMS/s,
+    );
     for (const name of ['kube-controller-manager', 'etcd']) write(`own/${name}`, '');
     expect(await obtain()).to.include({
       'kube-apiserver': path.join(root, 'own/1.34.3/kube-apiserver'),

@@ -1,6 +1,6 @@
 export { labFaults, labProfiles } from './catalog.ts';
 export { startLab, type Lab } from './lifecycle/start.ts';
-export { stopLab } from './lifecycle/stop.ts';
+export { labState, stopLab } from './lifecycle/stop.ts';
 export { planLab, type LabOptions } from './options.ts';
 export { differences, snapshot, type Snapshot } from './snapshot.ts';
 export { LabUsageError } from './usage-error.ts';

@@ -1,7 +1,7 @@
 import { join } from 'shlex';
 import { exitCodes } from '../../helpers/scenario/verdict.ts';
 import { expandHome } from '../../helpers/settings/load.ts';
-import { startLab, stopLab } from '../../lab/index.ts';
+import { labState, startLab, stopLab } from '../../lab/index.ts';
 import type { Flags } from '../flags.ts';
 import { listenForInterruption } from '../signals.ts';
 
@@ -35,7 +35,12 @@ export async function labUp({
 }
 
 export async function labDown(dir: string): Promise<number> {
+  const outcome = {
+    running: `Stopped the lab in ${dir}.`,
+    abandoned: `Stopped what was left of the lab in ${dir}, whose supervisor had died.`,
+    absent: `No lab is running in ${dir}.`,
+  }[labState(expandHome(dir))];
   await stopLab(expandHome(dir));
-  console.log(`No lab is running in ${dir}.`);
+  console.log(outcome);
   return 0;
 }

@@ -100,12 +100,16 @@ export class Api {
   }
 
   /** Patches from the object's latest state, for lists that others write too. No patch means no write. */
-  async update<T extends ApiObject>(object: T, patchFor: (latest: T) => object | undefined): Promise<T> {
+  async update<T extends ApiObject>(
+    object: T,
+    patchFor: (latest: T) => object | undefined,
+    subresource?: string,
+  ): Promise<T> {
     for (let latest = object; ; latest = await this.request<T>('GET', pathTo(object))) {
       const patch: { metadata?: object } | undefined = patchFor(latest);
       if (!patch) return latest;
       const metadata = { ...patch.metadata, resourceVersion: latest.metadata.resourceVersion };
-      const patched = await this.patch(latest, { ...patch, metadata }).catch(ignoring(409));
+      const patched = await this.patch(latest, { ...patch, metadata }, subresource).catch(ignoring(409));
       if (patched) return patched;
     }
   }

@@ -73,6 +73,7 @@ export interface Pod extends ApiObject {
   spec: {
     nodeName?: string;
     restartPolicy?: string;
+    readinessGates?: { conditionType: string }[];
     containers: Container[];
     volumes?: { name: string; hostPath?: { path: string } }[];
   };

@@ -19,6 +19,11 @@ export const etcdFlags: Flags = {
   'unsafe-no-fsync': true,
 };
 
+/** etcd 3.4 exits on arm64 unless this names the architecture. */
+export function etcdEnv(arch: string): Record<string, string> {
+  return arch === 'arm64' ? { ETCD_UNSUPPORTED_ARCH: arch } : {};
+}
+
 export const admissionConfig = {
   apiVersion: 'apiserver.config.k8s.io/v1',
   kind: 'AdmissionConfiguration',
@@ -90,7 +95,8 @@ export function controllerManagerFlags(era: Era): Flags {
   const controllers = [
     ...['clusterrole-aggregation', 'daemonset', 'deployment', 'disruption', 'garbagecollector', 'namespace'],
     ...['nodelifecycle', 'podgc', 'replicaset', 'serviceaccount', 'serviceaccount-token'],
-    ...(era === '4.3' ? [] : ['root-ca-cert-publisher', 'taint-eviction-controller']),
+    ...['cronjob', 'endpoint', 'job', 'pvc-protection', 'replicationcontroller', 'resourcequota', 'statefulset'],
+    ...(era === '4.3' ? [] : ['endpointslice', 'root-ca-cert-publisher', 'taint-eviction-controller']),
   ];
   return {
     ...componentFlags(era),

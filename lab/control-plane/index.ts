@@ -14,6 +14,7 @@ import {
   apiServerFlags,
   controllerManagerFlags,
   egressConfig,
+  etcdEnv,
   etcdFlags,
   schedulerFlags,
   type Flags,
@@ -112,7 +113,12 @@ export class ControlPlane {
     const log = openSync(logFile, 'w');
     const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
     // None of the user's environment: no kubeconfig, proxy or ETCD_ variable applies here.
-    const env = { GOGC: '200', HOME: this.folder, TMPDIR: this.folder };
+    const env = {
+      GOGC: '200',
+      HOME: this.folder,
+      TMPDIR: this.folder,
+      ...(program === 'etcd' && etcdEnv(process.arch)),
+    };
     const child = this.host.children.spawn(this.programs[program], args, {
       cwd: this.folder,
       env,

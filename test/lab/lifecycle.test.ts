@@ -6,7 +6,9 @@ import { expect } from 'chai';
 import { execa } from 'execa';
 import { parse } from 'yaml';
 import { settingsSchema } from '../../helpers/settings/schema.ts';
-import { labFaults, labProfiles, LabUsageError, startLab, stopLab } from '../../lab/index.ts';
+import { etcdEnv } from '../../lab/control-plane/flags.ts';
+import { labFaults, labProfiles, labState, LabUsageError, startLab, stopLab } from '../../lab/index.ts';
+import { reverify } from '../support/cli.ts';
 import { eventually, labStartMs, oc, ocJson } from '../support/lab.ts';
 import { processesOf, stillRunning } from './support.ts';
 
@@ -74,6 +76,10 @@ describe("the lab's life", function () {
     expect(readdirSync(root)).to.deep.equal([]);
   });
 
+  it('tells etcd that it may run on arm64', () => {
+    expect([etcdEnv('arm64'), etcdEnv('x64')]).to.deep.equal([{ ETCD_UNSUPPORTED_ARCH: 'arm64' }, {}]);
+  });
+
   it('names the program that failed a start, and leaves nothing', async () => {
     const programs = path.join(root, 'programs');
     mkdirSync(programs);
@@ -102,8 +108,9 @@ describe("the lab's life", function () {
     process.kill(processes[0].pid, 'SIGKILL');
     await eventually(() => expect(stillRunning(processes.slice(0, 1))).to.deep.equal([]));
     expect(stillRunning(processes).join()).to.include('etcd');
+    expect(labState(dir)).to.equal('abandoned');
     await lab.stop();
-    await lab.stop();
+    expect((await reverify(['lab', 'down', '--dir', dir])).all).to.equal(`No lab is running in ${dir}.`);
     expect(stillRunning(processes)).to.deep.equal([]);
     expect(readdirSync(dir)).to.deep.equal(['notes.txt']);
   });

@@ -6,6 +6,7 @@ import { execa } from 'execa';
 import { parse } from 'yaml';
 import type { Lab } from '../../lab/index.ts';
 import { eventually, labStartMs, oc, ocCreate, ocJson, startTestLab } from '../support/lab.ts';
+import { itRunsOrdinaryWorkloads } from './ordinary-workloads.ts';
 import {
   conditionsOf,
   createKubeletConfig,
@@ -95,6 +96,8 @@ describe(`the lab today, on ${upstream ? "upstream's" : 'its own'} CRDs`, () => 
     expect(await oc(lab, ['logs', 'pinned'])).to.match(/^Cpus_allowed_list:\t1$/m);
   });
 
+  itRunsOrdinaryWorkloads(() => lab);
+
   it('enforces Pod Security', async () => {
     const error = await oc(lab, ['run', 'plain', '--image=any']).catch((error) => error);
     expect(error.stderr).to.include('violates PodSecurity "restricted');
@@ -144,6 +147,8 @@ describe(`the lab today, on ${upstream ? "upstream's" : 'its own'} CRDs`, () => 
 describe('the lab in the 4.3 era', () => {
   let lab: Lab;
   withLab({ era: '4.3', workers: 1 }, (started) => (lab = started));
+
+  itRunsOrdinaryWorkloads(() => lab);
 
   it("has that time's server, names, files and log lines, also on masters", async () => {
     expect(JSON.parse(await oc(lab, ['get', '--raw', '/version'])).minor).to.match(/^17/);

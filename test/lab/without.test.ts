@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { expect } from 'chai';
-import { useLab } from '../support/cli.ts';
+import { reverify, useLab } from '../support/cli.ts';
 import { eventually, oc, ocCreate, ocJson } from '../support/lab.ts';
 import { conditionsOf, createKubeletConfig, mco, nodeNames, onNode } from './support.ts';
 
@@ -48,5 +49,10 @@ describe('a lab without its operators', () => {
     // A whole update has gone by, so a model would have answered.
     expect(await conditionsOf(lab, 'unanswered')).to.deep.equal([]);
     expect(await ocJson(lab, ['get', 'nodemaintenance', 'unanswered'])).not.to.have.property('status');
+  });
+
+  it('is stopped by lab down, which says so', async () => {
+    const { exitCode, all } = await reverify(['lab', 'down', '--dir', lab.dir]);
+    expect([exitCode, all, existsSync(lab.dir)]).to.deep.equal([0, `Stopped the lab in ${lab.dir}.`, false]);
   });
 });

@@ -3,7 +3,7 @@ import type { Informer } from '../../api/informer.ts';
 import { isReady, keyOf, timestamp, type Container, type Pod } from '../../api/kinds.ts';
 import { WorkQueue } from '../../api/work-queue.ts';
 import { onlineCpus } from './kubelet-start.ts';
-import { podStatus, type ContainerState } from './pod-status.ts';
+import { podStatus, shouldBeReady, type ContainerState } from './pod-status.ts';
 import { parseQuantity } from './quantity.ts';
 import type { Command, Shell } from './shell.ts';
 import type { SimulatedMachine } from './simulated-machine.ts';
@@ -91,8 +91,12 @@ export class PodRunner {
     }
     if (pod.status.phase === 'Succeeded' || pod.status.phase === 'Failed') return;
     const report = async (states: ContainerState[]): Promise<void> => {
-      const patch = { metadata: { uid: pod.metadata.uid }, status: podStatus(pod, states, machine.spec.address) };
-      await this.api.patch(pod, patch, 'status').catch(ignoring(404));
+      // Others write conditions too, such as those of readiness gates.
+      const patchFor = (latest: Pod): object | undefined =>
+        latest.metadata.uid === pod.metadata.uid
+          ? { status: podStatus(latest, states, machine.spec.address) }
+          : undefined;
+      await this.api.update(pod, patchFor, 'status').catch(ignoring(404));
     };
 
     if (!pod.spec.containers.every(({ image }) => this.canPull(image))) {
@@ -109,7 +113,7 @@ export class PodRunner {
     const states = pod.spec.containers.map(stateOf);
     const summary = states.flatMap((state) => Object.keys(state)).join();
     // The controller manager marks pods unready while their node is down.
-    if (summary === started.reported && isReady(pod) === !summary.includes('terminated')) return;
+    if (summary === started.reported && isReady(pod) === shouldBeReady(pod, states)) return;
     await report(states);
     started.reported = summary;
   }

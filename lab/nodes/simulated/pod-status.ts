@@ -12,13 +12,20 @@ function phaseOf(states: ContainerState[]): string {
   return states.every((state) => 'terminated' in state && state.terminated.exitCode === 0) ? 'Succeeded' : 'Failed';
 }
 
+/** Its containers run, and someone has set the condition of each of its readiness gates. */
+export function shouldBeReady({ spec, status }: Pod, states: ContainerState[]): boolean {
+  const isOpen = ({ conditionType }: { conditionType: string }): boolean =>
+    status.conditions?.find(({ type }) => type === conditionType)?.status === 'True';
+  return states.every((state) => 'running' in state) && (spec.readinessGates ?? []).every(isOpen);
+}
+
 /** The status that a kubelet reports, given a state for each of the pod's containers. */
 export function podStatus(pod: Pod, states: ContainerState[], hostIP: string): object {
-  const ready = states.every((state) => 'running' in state) ? 'True' : 'False';
+  const ContainersReady = states.every((state) => 'running' in state);
   const earlier = pod.status.conditions ?? [];
   const own = dated(
-    Object.entries({ Initialized: 'True', Ready: ready, ContainersReady: ready, PodScheduled: 'True' }).map(
-      ([type, status]) => ({ type, status }),
+    Object.entries({ Initialized: true, Ready: shouldBeReady(pod, states), ContainersReady, PodScheduled: true }).map(
+      ([type, holds]) => ({ type, status: holds ? 'True' : 'False' }),
     ),
     earlier,
   );

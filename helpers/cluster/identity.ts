@@ -68,7 +68,8 @@ export async function identify(api: Api): Promise<Identity> {
   return {
     name: infrastructureName || new URL(server).hostname,
     version: version ?? `Kubernetes ${await gitVersion('/version')}`,
-    release: /^\d+\.\d+/.exec(version ?? '')?.[0],
+    // A payload that CI has assembled calls itself 0.0.1, whatever it holds.
+    release: /^[1-9]\d*\.\d+/.exec(version ?? '')?.[0],
     platform: platformStatus?.type ?? platform ?? platformsByProvider[provider] ?? 'None',
     topology: topologyOf(controlPlaneTopology, allNodes),
     server,

@@ -1,4 +1,4 @@
-import { keepSecret } from '../scenario/redact.ts';
+import { keepSecretsOf } from '../scenario/redact.ts';
 import type { Api } from './connection/api.ts';
 import { pathOf, type Kind, type KubeObject, type Query } from './kinds.ts';
 
@@ -24,10 +24,7 @@ export function tidy<T extends KubeObject>({ apiVersion, kind }: Kind<T>, object
   const bulky = object as { metadata: { managedFields?: unknown }; status?: { images?: unknown } };
   delete bulky.metadata.managedFields;
   if (kind === 'Node') delete bulky.status?.images;
-  if (kind === 'Secret') {
-    for (const value of Object.values((object as { data?: Record<string, string> }).data ?? {}))
-      [value, Buffer.from(value, 'base64').toString().trim()].forEach(keepSecret);
-  }
+  if (kind === 'Secret') keepSecretsOf(object);
   return Object.assign({ apiVersion, kind }, object);
 }
 

@@ -7,7 +7,7 @@ import type { MergeOptions } from './merge/merge-folders.ts';
 export { ReportUsageError } from './errors.ts';
 export type { MergeOptions, RunFolder };
 
-/** Creates the folder, and removes what an earlier reverify run left there and nothing else. */
+/** Creates the folder, and removes what an earlier reverify run left there and nothing else. Throws if a live one writes there. */
 export async function openRunFolder(dir: string): Promise<RunFolder> {
   const [{ OpenRunFolder }] = await Promise.all([import('./folder/run-folder.ts'), import('./merge/merge-folders.ts')]);
   return new OpenRunFolder(dir);

@@ -6,7 +6,7 @@ import { Stage, Status, type Attachment, type StepResult, type TestResult } from
 import { z } from 'zod';
 import { redact, redactAll } from '../../helpers/scenario/redact.ts';
 import type { CheckResult } from '../../helpers/scenario/result.ts';
-import { readLimited } from '../folder/signed-json.ts';
+import { readStored } from '../folder/signed-json.ts';
 import { md5 } from '../text.ts';
 import { allureFileName, specFilePrefix, uuidOf, type AttachmentFiles } from './files.ts';
 
@@ -89,7 +89,7 @@ export function recordedAdditions(result: TestResult, read: (source: string) => 
 export function readAdditions(allureDir: string, check: CheckResult): Additions | undefined {
   const read = (name: string): Buffer => {
     if (!allureFileName.test(name)) throw new Error(`${name} is not a file of reverify`);
-    return readLimited(join(allureDir, name));
+    return readStored(join(allureDir, name));
   };
   try {
     const stored = resultSchema.parse(JSON.parse(read(`${uuidOf(check)}-result.json`).toString()));

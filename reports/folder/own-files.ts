@@ -7,7 +7,8 @@ import { allureFileName } from '../allure/files.ts';
 import { commentSignature } from '../comment.ts';
 import { ReportUsageError } from '../errors.ts';
 import { tempFileName } from './atomic-write.ts';
-import { jsonSignature, maxFileBytes } from './signed-json.ts';
+import { claimFolder, FolderInUse } from './claim.ts';
+import { isSignedJson, maxFileBytes } from './signed-json.ts';
 
 /** In the order of removal: a verdict is the first thing to go. */
 export const fileNames = {
@@ -24,7 +25,7 @@ function isOwn(dir: string, file: string): boolean {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) return false;
   if (tempFileName.test(name) || file === fileNames.junit || file === fileNames.page) return true;
-  if (file === fileNames.verdict || file === fileNames.run) return jsonSignature.test(readFileSync(path, 'utf8'));
+  if (file === fileNames.verdict || file === fileNames.run) return isSignedJson(path);
   if (dirname(file) === folderNames.allure) return allureFileName.test(name);
   if (dirname(file) !== folderNames.comments || !name.endsWith('.md') || stats.size > maxFileBytes) return false;
   try {
@@ -42,7 +43,7 @@ export function assertReplaceable(dir: string, file: string): void {
   }
 }
 
-/** Leaves a writable folder without the files of an earlier run. Removes nothing unless all of it can be used. */
+/** Claims the folder, and leaves it without the files of an earlier run. Removes nothing unless all of it can be used. */
 export function prepareFolder(dir: string): void {
   try {
     const folders = ['.', ...Object.values(folderNames)];
@@ -52,11 +53,12 @@ export function prepareFolder(dir: string): void {
       accessSync(path, constants.W_OK | constants.X_OK);
     }
     for (const file of Object.values(fileNames)) assertReplaceable(dir, file);
+    claimFolder(dir);
     for (const folder of folders) mkdirSync(join(dir, folder), { recursive: true });
     const found = folders.flatMap((folder) => readdirSync(join(dir, folder)).map((name) => join(folder, name)));
     for (const file of [...Object.values(fileNames), ...found]) if (isOwn(dir, file)) rmSync(join(dir, file));
   } catch (cause) {
-    if (cause instanceof ReportUsageError) throw cause;
+    if (cause instanceof ReportUsageError || cause instanceof FolderInUse) throw cause;
     throw new ReportUsageError(`Cannot write reports to ${dir}: ${messageOf(cause)}`, { cause });
   }
 }

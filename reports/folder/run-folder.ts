@@ -14,6 +14,7 @@ import { renderPage } from '../page/page.ts';
 import { md5 } from '../text.ts';
 import { verdictFile } from '../verdict-file.ts';
 import { writeAtomically } from './atomic-write.ts';
+import { releaseFolder } from './claim.ts';
 import { assertReplaceable, fileNames, folderNames, prepareFolder } from './own-files.ts';
 import { runFile } from './run-file.ts';
 
@@ -27,7 +28,10 @@ export interface RunFolder {
   writeResults(run: RunResult): Promise<void>;
   /** Writes reverify-summary.html and returns its path. Of several calls, the last one wins. */
   writePage(run: RunResult): Promise<string>;
-  /** Writes everything, and returns the page's path. A failure is added to the run's problems instead of being thrown. */
+  /**
+   * Writes everything, frees the folder for other runs, and returns the page's path. A failure is added to the run's
+   * problems instead of being thrown.
+   */
   finish(run: RunResult): Promise<string | undefined>;
 }
 
@@ -77,6 +81,8 @@ export class OpenRunFolder implements RunFolder {
         if (this.written.delete(file)) rmSync(join(this.dir, file), { force: true });
       await this.writeResults(run).catch(() => undefined);
       return undefined;
+    } finally {
+      releaseFolder(this.dir);
     }
   }
 

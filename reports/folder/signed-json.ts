@@ -1,12 +1,22 @@
 // JSON files that say who wrote them, and how they are read back.
-import { readFileSync, statSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { z } from 'zod';
 import { messageOf } from '../../helpers/scenario/outcomes.ts';
+import { readLimited } from '../../helpers/settings/text-file.ts';
 
 const MiB = 1024 * 1024;
 export const maxFileBytes = 128 * MiB;
 
-export const jsonSignature = /^\{\s*"writtenBy":\s*"reverify"/;
+/** Reads only the beginning, since someone else's file may have any size. */
+export function isSignedJson(path: string): boolean {
+  const head = Buffer.alloc(256);
+  const file = openSync(path, 'r');
+  try {
+    return /^\{\s*"writtenBy":\s*"reverify"/.test(head.toString('utf8', 0, readSync(file, head)));
+  } finally {
+    closeSync(file);
+  }
+}
 
 /** Within what a Date can hold. */
 export const epochMs = z.number().min(0).max(8.64e15);
@@ -15,16 +25,17 @@ export function signedJson(content: object): string {
   return `${JSON.stringify({ writtenBy: 'reverify', ...content }, null, 2)}\n`;
 }
 
-export function readLimited(path: string): Buffer {
+/** What reverify stores is a regular file, so a pipe or a device in its place is refused unread. */
+export function readStored(path: string): Buffer {
   const stats = statSync(path);
   if (!stats.isFile()) throw new Error('it is not a file');
   if (stats.size > maxFileBytes) throw new Error(`it is larger than the limit of ${maxFileBytes / MiB} MiB`);
-  return readFileSync(path);
+  return readLimited(path, maxFileBytes / MiB);
 }
 
 /** Throws an error whose message completes "cannot be read: …". */
 export function readVersioned<T>(path: string, schema: z.ZodType<T>): T {
-  const text = readLimited(path).toString();
+  const text = readStored(path).toString();
   let json: unknown;
   try {
     json = JSON.parse(text);

@@ -2,7 +2,7 @@ import { setFlagsFromString } from 'node:v8';
 import { AssertionError } from 'chai';
 import Mocha from 'mocha';
 import { Run, type RunListener } from '../helpers/run/run.ts';
-import type { Check } from '../helpers/scenario/catalog.ts';
+import type { Check } from '../helpers/run/catalog.ts';
 import type { RunResult } from '../helpers/scenario/result.ts';
 import { conclude } from '../helpers/scenario/verdict.ts';
 import { forTerminal } from '../reports/console-progress.ts';

@@ -1,8 +1,9 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import '../api/domains.ts';
 import { select, type Selection } from '../helpers/run/selection.ts';
-import { declaredBugs, type Bug } from '../helpers/scenario/catalog.ts';
+import { declaredBugs, type Bug } from '../helpers/run/catalog.ts';
 import { messageOf, UsageError } from '../helpers/scenario/outcomes.ts';
 import { loadSettings, type LoadedSettings } from '../helpers/settings/load.ts';
 import type { Settings } from '../helpers/settings/schema.ts';

@@ -1,6 +1,7 @@
 import { clearLine, cursorTo } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
 import prettyMilliseconds from 'pretty-ms';
+import { now } from '../helpers/scenario/clock.ts';
 import { redact } from '../helpers/scenario/redact.ts';
 import type { Progress } from '../helpers/scenario/scope.ts';
 
@@ -39,7 +40,7 @@ export class ConsoleProgress implements Progress {
   }
 
   waiting(what: string): ReturnType<Progress['waiting']> {
-    const wait: Waiting = { what, state: '', startMs: Date.now() };
+    const wait: Waiting = { what, state: '', startMs: now() };
     const show = (): void => (this.live ? this.redraw() : this.say(`  ${describe(wait)}`));
     const timer = setInterval(show, this.live ? 1000 : logEveryMs).unref();
     this.waits.add(wait);
@@ -83,5 +84,5 @@ export class ConsoleProgress implements Progress {
 }
 
 function describe({ what, state, startMs }: Waiting): string {
-  return `[${prettyMilliseconds(Date.now() - startMs, { colonNotation: true, secondsDecimalDigits: 0 })}] Waiting for ${what}: ${state}`;
+  return `[${prettyMilliseconds(now() - startMs, { colonNotation: true, secondsDecimalDigits: 0 })}] Waiting for ${what}: ${state}`;
 }

@@ -1,6 +1,6 @@
 import picocolors from 'picocolors';
 import type { Plan } from '../helpers/run/plan.ts';
-import type { Check } from '../helpers/scenario/catalog.ts';
+import type { Check } from '../helpers/run/catalog.ts';
 import type { CheckResult, RunResult, Status } from '../helpers/scenario/result.ts';
 import { conclude } from '../helpers/scenario/verdict.ts';
 import { formatDuration } from '../helpers/settings/duration.ts';
@@ -22,8 +22,12 @@ function indented(text: string, depth: number): string {
   return forTerminal(text).replace(/^/gm, ' '.repeat(depth));
 }
 
-function describeCost({ reboots, machines }: Pick<Plan, 'reboots' | 'machines'>): string {
-  return `${count(reboots, 'node reboot')}, ${count(machines, 'new machine')}`;
+function describeCost({ reboots, machines, counted }: Plan): string {
+  const amount = (total: number | 'unknown', known: number, unit: string): string =>
+    total === 'unknown'
+      ? `an unknown number of ${unit}s${known > 0 ? ` (at least ${known})` : ''}`
+      : count(total, unit);
+  return `${amount(reboots, counted.reboots, 'node reboot')}, ${amount(machines, counted.machines, 'new machine')}`;
 }
 
 /** Tells a run as it goes. */
@@ -50,9 +54,16 @@ export class RunConsole extends ConsoleProgress {
 }
 
 export function formatPlan(plan: Plan): string {
-  const lines = plan.checks.flatMap(({ bug, title, action, reason, cost }) => [
+  const lines = plan.checks.flatMap(({ bug, title, action, reason, cost, notes }) => [
     `${action.padEnd(6)} ${bug} ${forTerminal(title)}`,
-    ...[reason, ...cost.disturbs.map((phrase) => `It ${action === 'run' ? '' : 'otherwise '}${phrase}.`)]
+    ...[
+      reason,
+      ...cost.disturbs.map((phrase) => `It ${action === 'run' ? '' : 'otherwise '}${phrase}.`),
+      ...notes,
+      action === 'run' && cost.reboots === 'unknown'
+        ? 'What it reboots or launches is unknown: none of its needs counts that.'
+        : '',
+    ]
       .filter(Boolean)
       .map((text) => indented(text, 9)),
   ]);

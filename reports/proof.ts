@@ -1,4 +1,4 @@
-import type { Check } from '../helpers/scenario/catalog.ts';
+import type { Check } from '../helpers/run/catalog.ts';
 import type { CheckResult, RunResult } from '../helpers/scenario/result.ts';
 import { forTerminal } from './console-progress.ts';
 

@@ -1,5 +1,5 @@
 import { makePlan } from '../../helpers/run/plan.ts';
-import { Site } from '../../helpers/run/site.ts';
+import { RunClusters } from '../../helpers/run/clusters.ts';
 import { redactAll } from '../../helpers/scenario/redact.ts';
 import { Scope } from '../../helpers/scenario/scope.ts';
 import { exitCodes } from '../../helpers/scenario/verdict.ts';
@@ -10,10 +10,10 @@ import { loadSelection } from '../specs.ts';
 
 export async function plan(flags: Flags): Promise<number> {
   const { settings, selection } = await loadSelection(flags);
-  const site = new Site(settings);
+  const clusters = new RunClusters(settings);
   const progress = new ConsoleProgress(flags.json ? process.stderr : process.stdout);
   selection.warnings.forEach((warning) => progress.warn(warning));
-  const made = await new Scope(settings, progress).run(() => makePlan(site, selection));
+  const made = await new Scope(settings, progress).run(() => makePlan(clusters, selection));
   console.log(flags.json ? JSON.stringify(redactAll(made), undefined, 2) : formatPlan(made));
   return made.checks.some(({ action }) => action === 'broken') ? exitCodes.inconclusive : 0;
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import pMap from 'p-map';
-import type { Bug } from '../../helpers/scenario/catalog.ts';
+import type { Bug } from '../../helpers/run/catalog.ts';
 import { messageOf, UsageError } from '../../helpers/scenario/outcomes.ts';
 import { exitCodes } from '../../helpers/scenario/verdict.ts';
 import { differences, labFaults, planLab, snapshot, type LabOptions } from '../../lab/index.ts';

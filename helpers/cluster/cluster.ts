@@ -1,4 +1,6 @@
-import { Inconclusive } from '../scenario/outcomes.ts';
+import { now } from '../scenario/clock.ts';
+import { attach, recordCommand } from '../scenario/findings.ts';
+import { Inconclusive, withDetails } from '../scenario/outcomes.ts';
 import { here } from '../scenario/scope.ts';
 import { Changes } from './change/changes.ts';
 import { OcCommands } from './change/commands.ts';
@@ -8,22 +10,25 @@ import type { Identity } from './identity.ts';
 import { apiPath, configMaps, defineKind, nameOf, pathOf, resourceOf } from './kinds.ts';
 import type { AnyObject, Kind, KubeObject, Name, Query } from './kinds.ts';
 import { listAll, tidy } from './listing.ts';
-import { keepLogAsEvidence, type OperatorPods } from './observe/evidence.ts';
+import { complaintsAbout } from './observe/complaints.ts';
 import { View } from './observe/view.ts';
 import { waitFor, type Look, type WaitTerms } from './observe/wait.ts';
+import { assumeUp, keepLogAsEvidence, linesAbout, logUrl, podsOf, type OperatorPods } from './operator.ts';
 import { isWrite, Permissions, toDo, type Permission } from './permissions.ts';
 
 /** One cluster as a check sees it: read it, observe it, and change it through `change`. */
 export class Cluster {
   readonly change = new Changes(this);
-  /** Whether a need has asked for permission to write here. */
+  /** @deprecated For the core alone: whether a need has asked for permission to write here. */
   willBeChanged = false;
   private readonly permissions: Permissions;
   private readonly namesGiven = new Map<string, number>();
 
   constructor(
+    /** @deprecated For the core alone: what is sent through it has no undo. */
     readonly api: Api,
     readonly identity: Identity,
+    /** @deprecated For the core alone: `change` keeps it. */
     readonly ledger: Ledger,
     readonly commands = new OcCommands(),
   ) {
@@ -81,14 +86,30 @@ export class Cluster {
     return view;
   }
 
-  /** A wait on one object, which is undefined while it does not exist. */
+  /**
+   * A wait on one object, which is undefined while it does not exist. It is broken as soon as the object is deleted
+   * under it, unless `until` is content with that, or `mayReturn` says that it is expected back.
+   */
   async waitForObject<T extends KubeObject, Value>(
     kind: Kind<T>,
     name: Name,
-    wait: WaitTerms & { until: (object: T | undefined) => Look<Value> },
+    wait: WaitTerms & { until: (object: T | undefined) => Look<Value>; mayReturn?: boolean },
   ): Promise<Value> {
     using view = await this.view(kind, { name: name.name, namespace: name.namespace });
-    return await waitFor({ ...wait, over: [view], until: () => wait.until(view.get(name)) });
+    let alive: T | undefined;
+    const until = (): Look<Value> => {
+      const object = view.get(name);
+      const look = wait.until(object);
+      if (object && !object.metadata.deletionTimestamp) alive = object;
+      if (look.done || object || !alive || wait.mayReturn) return look;
+      throw new Inconclusive(
+        withDetails(
+          `${kind.kind} ${nameOf(name)} was deleted by someone else, while waiting for ${wait.who} to ${wait.to}.`,
+          complaintsAbout(alive).map(({ sentence }) => sentence),
+        ),
+      );
+    };
+    return await waitFor({ ...wait, over: [view], until });
   }
 
   /** Lists all that is missing at once. Writing anything takes the ledger's permissions too. */
@@ -104,9 +125,31 @@ export class Cluster {
     this.willBeChanged ||= writes;
   }
 
-  /** Should the check fail or break, the tail of this operator's log is attached. */
+  /** That this operator is up becomes a premise. Should the check fail or break, the tail of its log is attached. */
   reliesOn(operator: OperatorPods): void {
     here().scope.signal.throwIfAborted();
     keepLogAsEvidence(this.api, operator);
+    assumeUp(this.api, operator);
+  }
+
+  /** What the operator's pods have logged since the check began. It is attached too. */
+  async logOf(operator: OperatorPods): Promise<string> {
+    const found = await podsOf(this.api, operator);
+    if (found.length === 0) throw new Inconclusive(`No pod has the labels ${operator.labels}, so there is no log.`);
+    const logs: string[] = [];
+    for (const pod of found) {
+      // An age, since the node's clock need not agree with ours.
+      const sinceSeconds = String(Math.ceil((now() - here().scope.startMs + 1) / 1000));
+      const { name, namespace } = pod.metadata;
+      const container = operator.container ? ['-c', operator.container] : [];
+      recordCommand(
+        'equivalent',
+        this.commands.line(['logs', name, ...container, `--since=${sinceSeconds}s`], namespace),
+      );
+      const log = linesAbout(operator, await this.api.text(logUrl(pod, operator, { sinceSeconds }))).join('\n');
+      attach(`Log of ${nameOf(pod.metadata)} since the check began`, log);
+      logs.push(log);
+    }
+    return logs.join('\n');
   }
 }

@@ -1,4 +1,5 @@
 import { Inconclusive } from '../scenario/outcomes.ts';
+import { premise } from '../scenario/premise.ts';
 import type { Cluster } from './cluster.ts';
 import { ignoring } from './connection/api.ts';
 import { clusterVersions } from './identity.ts';
@@ -28,15 +29,26 @@ export async function sickOperators(cluster: Cluster): Promise<string[]> {
   return operators.flatMap((operator) => ailmentOf(operator) ?? []);
 }
 
+/** Its staying available is a premise from here on. Its degrading is not, since a bug may do that. */
 export async function requireHealthyOperator(cluster: Cluster, name: string): Promise<void> {
   const operator = await cluster.find(clusterOperators, { name });
   const ailment = operator && ailmentOf(operator);
   if (ailment) throw new Inconclusive(ailment);
+  premise(`the operator ${name} is available`, async () => {
+    const later = await cluster.find(clusterOperators, { name });
+    return later && !isTrue(later, 'Available') ? ailmentOf(later) : undefined;
+  });
 }
 
-/** An upgrade reboots nodes and replaces operators under a check's feet. */
+/** An upgrade reboots nodes and replaces operators under a check's feet, so there being none is a premise from here on. */
 export async function requireNoUpgrade(cluster: Cluster): Promise<void> {
-  const [latest] = (await cluster.find(clusterVersions, { name: 'version' }))?.status?.history ?? [];
-  if (latest && latest.state !== 'Completed')
-    throw new Inconclusive(`The cluster is still being installed or upgraded to ${latest.version}.`);
+  const upgrade = async (): Promise<string | undefined> => {
+    const [latest] = (await cluster.find(clusterVersions, { name: 'version' }))?.status?.history ?? [];
+    return latest && latest.state !== 'Completed'
+      ? `The cluster is still being installed or upgraded to ${latest.version}.`
+      : undefined;
+  };
+  const underWay = await upgrade();
+  if (underWay) throw new Inconclusive(underWay);
+  premise('the cluster is not being upgraded', upgrade);
 }

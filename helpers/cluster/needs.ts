@@ -1,4 +1,4 @@
-import type { Need } from '../scenario/need.ts';
+import type { Need } from './need.ts';
 import { NotApplicable } from '../scenario/outcomes.ts';
 import type { AnyObject, Kind, KubeObject } from './kinds.ts';
 import { toDo, toRead, type Permission } from './permissions.ts';

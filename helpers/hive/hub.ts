@@ -6,13 +6,6 @@ import { listAll } from '../cluster/listing.ts';
 import { Inconclusive, listSome, NotApplicable } from '../scenario/outcomes.ts';
 import { clusterDeployments, type ClusterDeployment } from './kinds.ts';
 
-/** The hub, and the one ClusterDeployment on it that this run may touch. */
-export interface Hub {
-  /** Its ledger allows changes to the MachinePools in the deployment's namespace, and to nothing else. */
-  cluster: Cluster;
-  deployment: ClusterDeployment;
-}
-
 type Secret = KubeObject & { data?: Record<string, string> };
 
 export const secrets = defineKind<Secret>('v1', 'Secret');

@@ -1,4 +1,5 @@
 import type { Cluster } from '../cluster/cluster.ts';
+import type { Hub } from '../cluster/hub.ts';
 import { nameOf } from '../cluster/kinds.ts';
 import { toDo, toRead, type Permission } from '../cluster/permissions.ts';
 import { inMachineApi, machines as machineKind, machineSets } from '../machine-api/kinds.ts';
@@ -6,10 +7,9 @@ import type { Machine, MachineSet } from '../machine-api/kinds.ts';
 import { countsOf, describeCounts, isLeaving, isMaster, machinesOf } from '../machine-api/machine-state.ts';
 import { meetMachineApi, reliesOnMachineApi, requireWorkingMachineApi } from '../machine-api/needs.ts';
 import { blockedEvictions } from '../node/budgets.ts';
-import type { Need, NeedContext } from '../scenario/need.ts';
+import type { Need, NeedContext } from '../cluster/need.ts';
 import { Inconclusive, listSome, NotApplicable } from '../scenario/outcomes.ts';
-import { NewPool } from './empty-pool.ts';
-import { requireHiveRunning, secrets, type Hub } from './hub.ts';
+import { requireHiveRunning, secrets } from './hub.ts';
 import { clusterDeployments, machinePools, type MachinePool } from './kinds.ts';
 import { belongsTo } from './pool-watch.ts';
 import { ScalablePool } from './scalable-pool.ts';
@@ -50,26 +50,13 @@ export function poolToScale(platform: string): Need<ScalablePool> {
   };
 }
 
-/** A new pool without replicas, on the platform settings of one that the cluster has. */
-export function emptyMachinePool(): Need<NewPool> {
-  return {
-    usesHub: true,
-    async meet(context) {
-      const hub = hubOf(context);
-      const [model] = await meetHive(hub, ['create', 'patch', 'delete']);
-      await meetTarget(context.cluster, toDo(['patch'], machineSets, inMachineApi));
-      return new NewPool(hub, context.cluster, model.spec.platform);
-    },
-  };
-}
-
-function hubOf({ hub }: NeedContext): Hub {
+export function hubOf({ hub }: NeedContext): Hub {
   if (!hub) throw new Error('A need that says usesHub is given the hub.');
   return hub;
 }
 
 /** Returns the deployment's pools, that of the workers first. */
-async function meetHive(
+export async function meetHive(
   { cluster: hub, deployment: { metadata, spec } }: Hub,
   verbs: Permission['verb'][],
 ): Promise<[MachinePool, ...MachinePool[]]> {
@@ -93,7 +80,7 @@ async function meetHive(
   return [first, ...rest];
 }
 
-async function meetTarget(target: Cluster, permissions: Permission[] = []): Promise<Machine[]> {
+export async function meetTarget(target: Cluster, permissions: Permission[] = []): Promise<Machine[]> {
   await meetMachineApi(target, permissions);
   const machines = await target.list(machineKind, inMachineApi);
   if (!machines.some(isMaster))

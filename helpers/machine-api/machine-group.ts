@@ -5,6 +5,7 @@ import { done, pending, waitFor, type Look, type Wait, type Watched } from '../c
 import { toRead } from '../cluster/permissions.ts';
 import { blockedEvictions, toSeeBudgets } from '../node/budgets.ts';
 import { isReady } from '../node/node-state.ts';
+import { now } from '../scenario/clock.ts';
 import { expectFields } from '../scenario/expectations.ts';
 import { attach, chart } from '../scenario/findings.ts';
 import { Inconclusive, listSome } from '../scenario/outcomes.ts';
@@ -75,7 +76,7 @@ export class MachineGroup {
   }
 
   mark(label: string): void {
-    this.drawing.marks.push({ label, atMs: Date.now() });
+    this.drawing.marks.push({ label, atMs: now() });
   }
 
   /** Whether it ends well or not, the MachineSets and Machines as they then are go into the report. */
@@ -140,7 +141,7 @@ export class MachineGroup {
       if (hasFailed(machine) && !isLeaving(machine)) this.failed ??= machine;
     }
     const { desired, ready } = countsOf(this.sets);
-    const atMs = (this.drawing.endMs = Date.now());
+    const atMs = (this.drawing.endMs = now());
     this.drawing.series.forEach(({ name, points }) => {
       const value = name === 'desired' ? desired : ready;
       if (points.at(-1)?.value !== value) points.push({ atMs, value });

@@ -2,7 +2,7 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { requireHealthyOperator, requireNoUpgrade } from '../cluster/health.ts';
 import { isTrue } from '../cluster/kinds.ts';
 import { toCreate, toDo, type Permission } from '../cluster/permissions.ts';
-import type { Need } from '../scenario/need.ts';
+import type { Need } from '../cluster/need.ts';
 import { Inconclusive, listSome, NotApplicable } from '../scenario/outcomes.ts';
 import { templateOf } from './drafts.ts';
 import { inMachineApi, machineLabels, machines, machineSets, type MachineSet } from './kinds.ts';

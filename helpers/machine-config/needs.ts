@@ -6,10 +6,10 @@ import { nodes as nodeKind, type Node } from '../cluster/kinds.ts';
 import { toCreate, toDo, toPatch, toRead, type Permission } from '../cluster/permissions.ts';
 import { selects } from '../cluster/selector.ts';
 import { blockedEvictions } from '../node/budgets.ts';
-import { nodeToDisturb, toChooseNode } from '../node/choice.ts';
+import { nodeToDisturb, toChooseNode } from './node-choice.ts';
 import { unavailability } from '../node/node-state.ts';
 import { cpuCount } from '../node/reservations.ts';
-import type { Need } from '../scenario/need.ts';
+import type { Need } from '../cluster/need.ts';
 import { Inconclusive, listSome, NotApplicable } from '../scenario/outcomes.ts';
 import { didYouMean } from '../settings/spelling.ts';
 import { group, kubeletConfigs, machineConfigPools, machineConfigs, performanceProfiles } from './kinds.ts';
@@ -40,7 +40,7 @@ export function emptyPool(): Need<Pool> {
   };
 }
 
-export interface Demands {
+export interface PoolRequirements {
   /** The fewest CPUs that each node must have. */
   cpus?: number;
   /** Settings of the pool's owner beside which the spec's own would stop a kubelet. */
@@ -50,10 +50,10 @@ export interface Demands {
 }
 
 /** A pool with nodes: a one-node canary, or the whole pool that the setting `pool` names. */
-export function poolToReconfigure(demands: Demands = {}): Need<RollingPool> {
+export function poolToReconfigure(requirements: PoolRequirements = {}): Need<RollingPool> {
   return {
     async meet({ cluster, settings, costs }) {
-      const named = demands.canaryOnly ? undefined : settings.pool;
+      const named = requirements.canaryOnly ? undefined : settings.pool;
       const pools = await meetOperator(cluster, [
         ...toPatch(nodeKind),
         ...toChooseNode,
@@ -63,13 +63,13 @@ export function poolToReconfigure(demands: Demands = {}): Need<RollingPool> {
       const allNodes = await cluster.list(nodeKind);
       const members = ({ metadata }: MachineConfigPool): Node[] => membersOf(metadata.name, pools, allNodes);
       const rolled = named ? [base, ...heirsOf(named, pools)] : [base];
-      const advice = demands.canaryOnly ? '' : 'Name a pool to roll with --pool, such as --pool master.';
+      const advice = requirements.canaryOnly ? '' : 'Name a pool to roll with --pool, such as --pool master.';
       if (named && members(base).length === 0) throw new NotApplicable(`Pool ${named} has no nodes. ${advice}`);
       const affected = named ? rolled.flatMap(members) : [await nodeToDisturb(cluster, { advice })];
 
       const configs = await cluster.list(kubeletConfigs);
       const owner = configInForce(base, configs, cluster.identity);
-      await requireRoomFor(demands, cluster, affected, owner);
+      await requireRoomFor(requirements, cluster, affected, owner);
       if (named) requireOwnMachineConfig(named, configs, cluster);
       for (const pool of rolled) requireAtRest(pool, members(pool));
       if (named) await requireDrainable(cluster, affected);
@@ -115,7 +115,7 @@ function poolNamed(name: string, pools: MachineConfigPool[]): MachineConfigPool 
 }
 
 async function requireRoomFor(
-  { cpus = 1, clashesWith = [] }: Demands,
+  { cpus = 1, clashesWith = [] }: PoolRequirements,
   cluster: Cluster,
   nodes: Node[],
   owner?: KubeletConfig,

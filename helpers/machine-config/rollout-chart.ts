@@ -1,5 +1,6 @@
 import type { Node } from '../cluster/kinds.ts';
 import type { View } from '../cluster/observe/view.ts';
+import { now } from '../scenario/clock.ts';
 import { chart } from '../scenario/findings.ts';
 import type { TimelineChart } from '../scenario/result.ts';
 import { phaseOf } from './pool-state.ts';
@@ -18,7 +19,7 @@ export function chartRollout(title: string, nodes: View<Node>, names: string[]):
     if (last) last.endMs = atMs;
     if (last?.state !== state) spans?.push({ state, startMs: atMs, endMs: atMs });
   };
-  const markAll = (atMs = Date.now()): void => nodes.items.forEach((node) => mark(node, atMs));
+  const markAll = (atMs = now()): void => nodes.items.forEach((node) => mark(node, atMs));
 
   markAll();
   chart({ type: 'timeline', title, rows: [...rows.values()] });

@@ -4,7 +4,7 @@ import type { DrainLog, Report } from './drain-log.ts';
 import { consolePercentage } from './progress.ts';
 
 /** The names of the pod that leaves quickly and of the one that stays. */
-export interface Cast {
+export interface DrainPodNames {
   early: string;
   holder: string;
 }
@@ -13,7 +13,7 @@ type Judgement =
   /** `stale` is the bug. */
   { verdict: 'awaited' | 'stale'; state: string } | { verdict: 'timely'; afterMs: number };
 
-interface Terms extends Cast {
+interface Terms extends DrainPodNames {
   opening: Report;
   limitMs: number;
   /** Nothing that happened before this time is missing from the log. */

@@ -3,10 +3,10 @@ import { done, pending } from '../cluster/observe/wait.ts';
 import { toCreate } from '../cluster/permissions.ts';
 import { budgetKind } from '../node/budgets.ts';
 import type { Workloads } from '../node/workload.ts';
-import type { Need } from '../scenario/need.ts';
-import type { Cast } from './first-refresh.ts';
+import type { Need } from '../cluster/need.ts';
+import type { DrainPodNames } from './first-refresh.ts';
 
-export interface HeldPods extends Cast {
+export interface HeldPods extends DrainPodNames {
   /** Deletes the budget. */
   release(): Promise<void>;
 }

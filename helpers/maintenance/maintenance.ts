@@ -3,6 +3,7 @@ import { pods as podKind, type Pod } from '../cluster/kinds.ts';
 import type { View } from '../cluster/observe/view.ts';
 import { done, pending, waitFor, watchFor, type Look } from '../cluster/observe/wait.ts';
 import { blockedEvictions } from '../node/budgets.ts';
+import { now } from '../scenario/clock.ts';
 import { expectThat } from '../scenario/expectations.ts';
 import { attach, chart, note } from '../scenario/findings.ts';
 import { Inconclusive, listSome } from '../scenario/outcomes.ts';
@@ -10,7 +11,7 @@ import { here } from '../scenario/scope.ts';
 import { step } from '../scenario/step.ts';
 import { formatDuration } from '../settings/duration.ts';
 import { DrainLog, type Report } from './drain-log.ts';
-import { judgeFirstRefresh, type Cast } from './first-refresh.ts';
+import { judgeFirstRefresh, type DrainPodNames } from './first-refresh.ts';
 import type { Generation, MaintenanceStatus, NodeMaintenance } from './kinds.ts';
 import { livesOf, operatorPods } from './operator.ts';
 import { gapsMs, longestGapMs, progressChart, progressLines } from './progress.ts';
@@ -37,8 +38,8 @@ export class Maintenance {
   ) {
     this.log = new DrainLog(cluster.uniqueName('reverify-maintenance'), pods.items);
     this.who = `NodeMaintenance ${this.log.name}`;
-    const now = { notBeforeMs: 0, atMs: Date.now(), deleted: false };
-    for (const object of maintenances.items) this.log.sawMaintenance({ ...now, object });
+    const atStart = { notBeforeMs: 0, atMs: now(), deleted: false };
+    for (const object of maintenances.items) this.log.sawMaintenance({ ...atStart, object });
     maintenances.onChange((change) => this.log.sawMaintenance({ ...change, notBeforeMs: maintenances.listedAtMs }));
     pods.onChange((change) => this.log.sawPod({ ...change, notBeforeMs: pods.listedAtMs }));
   }
@@ -72,7 +73,7 @@ export class Maintenance {
   }
 
   /** Fails unless pendingPods drops the early pod within deadlines.maintenanceRefresh. */
-  firstRefresh({ early, holder }: Cast): Promise<void> {
+  firstRefresh({ early, holder }: DrainPodNames): Promise<void> {
     return this.reportingOnError(async () => {
       const { log, limitMs, maintenances, pods } = this;
       const opening = await this.opening();
@@ -216,7 +217,7 @@ export class Maintenance {
     const { log } = this;
     const startMs = (log.opening ?? log.reports[0])?.atMs;
     if (startMs === undefined) return;
-    const endMs = Date.now();
+    const endMs = now();
     const lines = progressLines(log, startMs);
     attach('Maintenance progress', lines.join('\n'), { excerpt: lines.slice(0, excerptLines).join('\n') });
     const statuses = log.reports.map(({ atMs, status }) => ({ seenAt: new Date(atMs).toISOString(), status }));

@@ -2,21 +2,21 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { requireNoUpgrade } from '../cluster/health.ts';
 import { nameOf, nodes, pods, type Node, type Pod } from '../cluster/kinds.ts';
 import { toCreate, toPatch } from '../cluster/permissions.ts';
-import { nodeToDisturb, toChooseNode } from '../node/choice.ts';
+import { nodeToDisturb, toChooseNode } from '../machine-config/node-choice.ts';
 import { isDrained } from '../node/node-state.ts';
-import type { Need } from '../scenario/need.ts';
+import type { Need } from '../cluster/need.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
 import { describeRival } from './drain-log.ts';
 import { MaintainedNode } from './maintained-node.ts';
 import { operatorPods, requireOneReady, servedGeneration } from './operator.ts';
 
-export interface Demands {
+export interface NodeRequirements {
   /** The check taints the node. It gets one with no other taints, since a faulty operator would wipe those too. */
   forTainting?: boolean;
 }
 
 /** A worker that the Node Maintenance Operator can drain without harm, on a cluster with no other maintenance. */
-export function nodeToMaintain({ forTainting = false }: Demands = {}): Need<MaintainedNode> {
+export function nodeToMaintain({ forTainting = false }: NodeRequirements = {}): Need<MaintainedNode> {
   return {
     async meet({ cluster, costs }) {
       const generation = await servedGeneration(cluster);

@@ -6,7 +6,7 @@ import { nodes, pods } from '../cluster/kinds.ts';
 import { toUseNamespaces } from '../cluster/namespaces.ts';
 import { toCreate, toDo, toRead } from '../cluster/permissions.ts';
 import { note } from '../scenario/findings.ts';
-import type { Need } from '../scenario/need.ts';
+import type { Need } from '../cluster/need.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
 import { here } from '../scenario/scope.ts';
 import { debugOnce, LostAnswer, type CommandResult } from './debug-pod.ts';

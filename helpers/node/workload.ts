@@ -4,7 +4,7 @@ import { defineKind, isTrue, nameOf, pathOf, pods, type KubeObject, type Pod } f
 import { ownNamespace, toUseNamespaces } from '../cluster/namespaces.ts';
 import { done, pending } from '../cluster/observe/wait.ts';
 import { toCreate, toDo } from '../cluster/permissions.ts';
-import type { Need } from '../scenario/need.ts';
+import type { Need } from '../cluster/need.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
 import { hasEnded } from './node-state.ts';
 import { startingState } from './pod-state.ts';

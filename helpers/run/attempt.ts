@@ -1,4 +1,6 @@
-import { inspect } from 'node:util';
+import { isRecorded } from '../scenario/chai-plugin.ts';
+import { now } from '../scenario/clock.ts';
+import { show } from '../scenario/expectations.ts';
 import { attach } from '../scenario/findings.ts';
 import { Inconclusive, messageOf, statusOf } from '../scenario/outcomes.ts';
 import { noFindings, type CheckResult, type Findings } from '../scenario/result.ts';
@@ -6,6 +8,7 @@ import { here, Scope, type Progress } from '../scenario/scope.ts';
 import { step, unfinishedSteps } from '../scenario/step.ts';
 import { formatDuration } from '../settings/duration.ts';
 import type { Settings } from '../settings/schema.ts';
+import { judge } from './judge.ts';
 
 export type Outcome = Pick<CheckResult, 'status' | 'reason' | 'stoppedIn'> & Findings;
 
@@ -28,7 +31,7 @@ export async function attempt(
     await scope.run(() => body().then(requireEveryStepPassed), stopOn);
     return { ...structuredClone(scope.findings), status: 'passed', reason: '', stoppedIn: [] };
   } catch (error) {
-    for (const open of unfinishedSteps(scope.findings)) open.durationMs = Date.now() - open.startMs;
+    for (const open of unfinishedSteps(scope.findings)) open.durationMs = now() - open.startMs;
     // A copy, which whatever is still running in the stopped check cannot reach.
     const outcome: Outcome = {
       ...structuredClone(scope.findings),
@@ -36,7 +39,10 @@ export async function attempt(
       reason: messageOf(error),
       stoppedIn: scope.failures.get(error) ?? openSteps,
     };
-    if (outcome.status === 'failed') noteChaiComparison(error, outcome);
+    if (outcome.status === 'failed') {
+      if (!isRecorded(error)) noteForeignAssertion(error, outcome);
+      await judge(outcome, scope, stopOn);
+    }
     if (outcome.status !== 'skipped' && scope.evidence.size > 0)
       outcome.steps.push(...(await gatherEvidence(scope, outcome.reason, stopOn)).steps);
     return outcome;
@@ -54,10 +60,10 @@ function requireEveryStepPassed(): void {
     throw new Inconclusive(`The check ended while its step "${open.name}" was still running. Is an await missing?`);
 }
 
-function noteChaiComparison(error: unknown, outcome: Outcome): void {
+/** Another copy of chai, or node:assert, records nothing by itself. */
+function noteForeignAssertion(error: unknown, outcome: Outcome): void {
   const { expected, actual } = error as { expected?: unknown; actual?: unknown };
   if (expected === undefined) return;
-  const show = (value: unknown): string => inspect(value, { depth: 4, breakLength: Infinity });
   outcome.comparisons.push({
     subject: outcome.stoppedIn.at(-1) ?? 'the assertion',
     expected: show(expected),

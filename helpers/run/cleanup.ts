@@ -1,16 +1,16 @@
-import { describeLeftovers, undo, type UndoReport } from '../cluster/change/undo.ts';
+import { describeLeftovers, stepsOf, undo, type UndoReport } from '../cluster/change/undo.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { withDetails } from '../scenario/outcomes.ts';
 
-export function hasLeftovers({ ledger }: Cluster, aboveId = 0): boolean {
-  return ledger.steps.some(({ id }) => id > aboveId);
+export function hasLeftovers(cluster: Cluster, check?: string): boolean {
+  return stepsOf(cluster, check).length > 0;
 }
 
-/** Undoes the steps above the mark on each cluster in turn. Each error ends with what remains and how to remove it. */
-export async function cleanUp(clusters: Cluster[], aboveId = 0): Promise<UndoReport> {
+/** Undoes one check's steps, or all, on each cluster in turn. Each error ends with what remains and how to remove it. */
+export async function cleanUp(clusters: Cluster[], check?: string): Promise<UndoReport> {
   const report: UndoReport = { errors: [], conflicts: [] };
   for (const cluster of clusters) {
-    const { errors, conflicts } = await undo(cluster, aboveId);
+    const { errors, conflicts } = await undo(cluster, check);
     report.conflicts.push(...conflicts);
     if (errors.length > 0)
       report.errors.push(

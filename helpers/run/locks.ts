@@ -1,30 +1,33 @@
 import type { Cluster } from '../cluster/cluster.ts';
+import { hubDriver } from '../cluster/hub.ts';
 import { nameOf } from '../cluster/kinds.ts';
 import { messageOf } from '../scenario/outcomes.ts';
-import type { Site } from './site.ts';
+import type { RunClusters } from './clusters.ts';
 
 /**
  * What is changed on a hub lands on the cluster that it manages, so that is locked too. Its ledger then
  * names the hub, and a `restore` that is not given the hub cannot think that nothing remains.
  */
-export async function lockForHub(site: Site): Promise<void> {
-  const { cluster: hub, deployment } = site.openHub ?? (await site.hub());
-  for (const { ledger } of site.clusters.filter((cluster) => cluster !== hub)) {
+export async function lockForHub(clusters: RunClusters): Promise<void> {
+  const { cluster: hub, record } = clusters.openHub ?? (await clusters.hub());
+  for (const { ledger } of clusters.all.filter((cluster) => cluster !== hub)) {
     await ledger.acquire();
-    await ledger.pointToHub({ server: hub.identity.server, deployment: nameOf(deployment.metadata) });
+    await ledger.pointToHub({ server: hub.identity.server, deployment: nameOf(record.name) });
   }
 }
 
 /** Gives up every lock, the hub's first. Returns a sentence for each that stays for a reason other than its own steps. */
-export async function releaseLocks(site: Site): Promise<string[]> {
+export async function releaseLocks(clusters: RunClusters): Promise<string[]> {
   const problems: string[] = [];
-  for (const cluster of site.clusters.toReversed()) {
+  for (const cluster of clusters.all.toReversed()) {
     const noteProblem = (error: unknown): void => {
       problems.push(
-        `The lock on ${cluster.identity.name} was not released. ${messageOf(error)} Run \`reverify restore\`.`,
+        error === cluster.ledger.lost
+          ? messageOf(error)
+          : `The lock on ${cluster.identity.name} was not released. ${messageOf(error)} Run \`reverify restore\`.`,
       );
     };
-    await forgetHub(cluster, site.openHub?.cluster).catch(noteProblem);
+    await forgetHub(cluster, clusters.openHub?.cluster).catch(noteProblem);
     await cluster.ledger.release().catch(noteProblem);
   }
   return [...new Set(problems)];
@@ -33,7 +36,7 @@ export async function releaseLocks(site: Site): Promise<string[]> {
 async function forgetHub({ ledger }: Cluster, hub: Cluster | undefined): Promise<void> {
   if (!ledger.hub) return;
   const { server, deployment } = ledger.hub;
-  const changes = `changes for ClusterDeployment ${deployment}`;
+  const changes = `changes for ${hubDriver().recordKind} ${deployment}`;
   if (!hub) throw new Error(`The hub ${server} may still hold ${changes}; give it with --hub-kubeconfig.`);
   if ((await hub.ledger.read())?.content.runId === ledger.runId)
     throw new Error(`The hub ${server} still holds ${changes}.`);

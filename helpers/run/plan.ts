@@ -1,13 +1,17 @@
 import { hasStatus } from '../cluster/connection/api.ts';
 import { sickOperators } from '../cluster/health.ts';
-import type { Check } from '../scenario/catalog.ts';
-import type { Cost } from '../scenario/need.ts';
+import type { Check } from './catalog.ts';
+import type { Cost } from '../cluster/need.ts';
 import { messageOf, statusOf } from '../scenario/outcomes.ts';
 import type { ClusterInfo } from '../scenario/result.ts';
 import { here } from '../scenario/scope.ts';
-import { prepare } from './preparation.ts';
+import { noForecast, prepare } from './preparation.ts';
 import type { Selection } from './selection.ts';
-import type { Site } from './site.ts';
+import type { RunClusters } from './clusters.ts';
+import { warningsOfStrays } from './strays.ts';
+
+/** Unknown where nothing counts what a check will do. */
+export type Totals = Record<'reboots' | 'machines', number | 'unknown'>;
 
 export interface PlannedCheck {
   bug: string;
@@ -16,15 +20,17 @@ export interface PlannedCheck {
   /** Why it would be skipped or broken. */
   reason: string;
   disrupts?: string;
-  cost: Cost;
+  /** What its needs say of their choices, such as why this node. */
+  notes: string[];
+  cost: Pick<Cost, 'disturbs'> & Totals;
 }
 
-export interface Plan {
+/** Its totals are of the checks that would run. */
+export interface Plan extends Totals {
   cluster: ClusterInfo;
   checks: PlannedCheck[];
-  /** Of the checks that would run. */
-  reboots: number;
-  machines: number;
+  /** The part of the totals that is known. */
+  counted: Record<keyof Totals, number>;
   warnings: string[];
 }
 
@@ -33,11 +39,11 @@ export function describeCluster({ name, version, platform, topology, server }: C
 }
 
 /** Identifies the cluster and says what each check would do. Changes nothing. Throws if the cluster is unreachable or locked. */
-export async function makePlan(site: Site, selection: Selection): Promise<Plan> {
+export async function makePlan(clusters: RunClusters, selection: Selection): Promise<Plan> {
   const warnings: string[] = [];
-  if (site.hasTarget) {
-    const target = await site.target();
-    here().scope.progress.say(`Cluster ${describeCluster(site.describe())} (${target.api.connection.origin})`);
+  if (clusters.hasTarget) {
+    const target = await clusters.target();
+    here().scope.progress.say(`Cluster ${describeCluster(clusters.describe())} (${target.api.connection.origin})`);
     // An identity that may not read the ledger may not write either, and is told so with the other permissions.
     const unlessForbidden = (error: unknown): never[] => {
       if (!hasStatus(error, 403)) throw error;
@@ -46,25 +52,56 @@ export async function makePlan(site: Site, selection: Selection): Promise<Plan> 
     await target.ledger.requireFree().catch(unlessForbidden);
     warnings.push(...(await sickOperators(target).catch(unlessForbidden)));
   }
-  if (site.hubApi)
-    here().scope.progress.say(`Hub ${site.hubApi.connection.cluster.server} (${site.hubApi.connection.origin})`);
+  if (clusters.hubApi)
+    here().scope.progress.say(
+      `Hub ${clusters.hubApi.connection.cluster.server} (${clusters.hubApi.connection.origin})`,
+    );
 
   const checks: PlannedCheck[] = [];
-  for (const check of selection.checks) checks.push(await planCheck(check, site, selection));
-  if (!site.hasTarget) here().scope.progress.say(`Cluster ${describeCluster(site.describe())}`);
-  const total = (unit: 'reboots' | 'machines'): number =>
-    checks.reduce((sum, { action, cost }) => sum + (action === 'run' ? cost[unit] : 0), 0);
-  return { cluster: site.describe(), checks, reboots: total('reboots'), machines: total('machines'), warnings };
+  for (const check of selection.checks) checks.push(await planCheck(check, clusters, selection));
+  if (!clusters.hasTarget) here().scope.progress.say(`Cluster ${describeCluster(clusters.describe())}`);
+  warnings.push(...(await warningsOfStrays(clusters)));
+
+  const amounts = (unit: keyof Totals): Totals[keyof Totals][] =>
+    checks.flatMap(({ action, cost }) => (action === 'run' ? [cost[unit]] : []));
+  const counted = (unit: keyof Totals): number =>
+    amounts(unit).reduce<number>((sum, amount) => sum + (amount === 'unknown' ? 0 : amount), 0);
+  const total = (unit: keyof Totals): Totals[keyof Totals] =>
+    amounts(unit).includes('unknown') ? 'unknown' : counted(unit);
+  return {
+    cluster: clusters.describe(),
+    checks,
+    reboots: total('reboots'),
+    machines: total('machines'),
+    counted: { reboots: counted('reboots'), machines: counted('machines') },
+    warnings,
+  };
 }
 
-async function planCheck(check: Check, site: Site, { named }: Selection): Promise<PlannedCheck> {
-  const cost: Cost = { reboots: 0, machines: 0, disturbs: [] };
-  const planned = { bug: check.bug.id, title: check.title, disrupts: check.disrupts, cost };
-  try {
-    await prepare(check, site, { named: named.includes(check.bug.id), cost });
-    return { ...planned, action: 'run', reason: '' };
-  } catch (error) {
-    here().scope.signal.throwIfAborted();
-    return { ...planned, action: statusOf(error) === 'skipped' ? 'skip' : 'broken', reason: messageOf(error) };
-  }
+async function planCheck(check: Check, clusters: RunClusters, { named }: Selection): Promise<PlannedCheck> {
+  const forecast = noForecast();
+  const { settings, signal } = here().scope;
+  const outcome = await prepare(check, clusters, { named: named.includes(check.bug.id), forecast }).then(
+    () => ({ action: 'run' as const, reason: '' }),
+    (error: unknown) => {
+      signal.throwIfAborted();
+      return {
+        action: statusOf(error) === 'skipped' ? ('skip' as const) : ('broken' as const),
+        reason: messageOf(error),
+      };
+    },
+  );
+  const { cost, notes, isCounted } = forecast;
+  // Where the gate lets no disruption through, or the needs have counted it, the figures hold.
+  const isKnown = check.disrupts
+    ? cost.reboots + cost.machines + cost.disturbs.length > 0
+    : isCounted || check.disrupts === false || !settings.allowDisruption;
+  return {
+    bug: check.bug.id,
+    title: check.title,
+    disrupts: check.disrupts || undefined,
+    cost: isKnown ? cost : { ...cost, reboots: 'unknown', machines: 'unknown' },
+    notes,
+    ...outcome,
+  };
 }

@@ -1,28 +1,44 @@
+import { disruptionNotAllowed } from '../cluster/change/gate.ts';
 import type { Cluster } from '../cluster/cluster.ts';
+import type { Hub } from '../cluster/hub.ts';
 import { isOlderThan } from '../cluster/identity.ts';
 import { MissingPermissions } from '../cluster/permissions.ts';
-import { whyUnmanaged, type Hub } from '../hive/hub.ts';
-import type { Check } from '../scenario/catalog.ts';
-import type { Cost, Met, Needs } from '../scenario/need.ts';
+import type { Check } from './catalog.ts';
+import type { Cost } from '../cluster/need.ts';
 import { Inconclusive, NotApplicable, statusOf } from '../scenario/outcomes.ts';
 import { here } from '../scenario/scope.ts';
-import type { Site } from './site.ts';
+import type { RunClusters } from './clusters.ts';
 
 export function usesHub(check: Check): boolean {
   return Object.values(check.needs ?? {}).some((need) => need.usesHub);
 }
 
+/** What a check's needs have said beforehand. */
+export interface Forecast {
+  cost: Cost;
+  /** Whether any of them has given a cost, even one of nothing. */
+  isCounted: boolean;
+  notes: string[];
+}
+
+export function noForecast(): Forecast {
+  return { cost: { reboots: 0, machines: 0, disturbs: [] }, isCounted: false, notes: [] };
+}
+
 /**
- * Meets a check's needs without changing anything, and adds what it will cost to `cost`.
+ * Meets a check's needs without changing anything, and adds what they say to `forecast`.
  * Throws what the check would end with if it cannot run. "Does not apply" outranks "the cluster is sick".
  */
 export async function prepare(
   check: Check,
-  site: Site,
-  { named, cost }: { named: boolean; cost: Cost },
-): Promise<Met<Needs>> {
+  clusters: RunClusters,
+  { named, forecast }: { named: boolean; forecast: Forecast },
+): Promise<Record<string, unknown> & { cluster: Cluster }> {
   const { settings } = here().scope;
+  const { cost, notes } = forecast;
+  const explains = (sentence: string): void => void notes.push(sentence);
   const costs = ({ reboots = 0, machines = 0, disturbs = [] }: Partial<Cost>): void => {
+    forecast.isCounted = true;
     Object.assign(cost, {
       reboots: cost.reboots + reboots,
       machines: cost.machines + machines,
@@ -36,7 +52,7 @@ export async function prepare(
   };
 
   const met: Record<string, unknown> = {};
-  const reached = await reach(check, site).catch(noteObstacle);
+  const reached = await reach(check, clusters).catch(noteObstacle);
   if (reached) {
     const { id, fixedIn } = check.bug;
     if (fixedIn && !named && isOlderThan(reached.cluster.identity, fixedIn)) {
@@ -45,20 +61,21 @@ export async function prepare(
       );
     }
     for (const [name, need] of Object.entries(check.needs ?? {}))
-      met[name] = await need.meet({ ...reached, settings, costs }).catch(noteObstacle);
+      met[name] = await need.meet({ ...reached, settings, costs, explains }).catch(noteObstacle);
   }
-  if (check.disrupts && !settings.allowDisruption)
-    throw new NotApplicable(`This check ${check.disrupts}. Allow that with --allow-disruption.`);
+  const disrupts =
+    check.disrupts ||
+    (cost.reboots + cost.machines > 0 && (cost.disturbs.join(' and ') || 'reboots or launches nodes'));
+  if (disrupts && !settings.allowDisruption) throw disruptionNotAllowed(disrupts);
   if (!reached || obstacles.length > 0) throw MissingPermissions.merge(obstacles) ?? obstacles[0];
   return { ...met, cluster: reached.cluster };
 }
 
-async function reach(check: Check, site: Site): Promise<{ cluster: Cluster; hub?: Hub }> {
-  if (!usesHub(check)) return { cluster: await site.target() };
-  const hub = await site.hub();
-  const unmanaged = whyUnmanaged(hub.deployment);
-  if (unmanaged) throw new Inconclusive(unmanaged);
-  const cluster = await site.managed(hub);
+async function reach(check: Check, clusters: RunClusters): Promise<{ cluster: Cluster; hub?: Hub }> {
+  if (!usesHub(check)) return { cluster: await clusters.target() };
+  const hub = await clusters.hub();
+  if (hub.record.whyUnmanaged) throw new Inconclusive(hub.record.whyUnmanaged);
+  const cluster = await clusters.managed(hub);
   for (const { ledger } of [hub.cluster, cluster]) await ledger.requireFree();
-  return { cluster, hub };
+  return { cluster, hub: { ...hub.record.details, cluster: hub.cluster } };
 }

@@ -1,6 +1,8 @@
-import { undoMark } from '../cluster/change/changes.ts';
+import { afterFailedCleanup } from '../cluster/change/gate.ts';
 import { removeAbandonedKubeconfigs } from '../cluster/connection/oc.ts';
-import type { Check } from '../scenario/catalog.ts';
+import { now } from '../scenario/clock.ts';
+import { note } from '../scenario/findings.ts';
+import type { Check } from './catalog.ts';
 import { Inconclusive, messageOf, statusOf } from '../scenario/outcomes.ts';
 import { redactAll } from '../scenario/redact.ts';
 import { noFindings, type CheckResult, type RunResult } from '../scenario/result.ts';
@@ -11,9 +13,9 @@ import { attempt, type Outcome } from './attempt.ts';
 import { cleanUp, hasLeftovers } from './cleanup.ts';
 import { lockForHub, releaseLocks } from './locks.ts';
 import { makePlan, type Plan } from './plan.ts';
-import { prepare, usesHub } from './preparation.ts';
+import { noForecast, prepare, usesHub } from './preparation.ts';
 import type { Selection } from './selection.ts';
-import { Site } from './site.ts';
+import { RunClusters } from './clusters.ts';
 
 export interface RunListener extends Progress {
   planned(plan: Plan): void;
@@ -26,10 +28,14 @@ export interface RunListener extends Progress {
 /** How long a check may take to stop before the reports are written without it. Enough for oc to be ended. */
 const stoppingTimeMs = 3000;
 
+function ownerOf({ bug, title }: Check): string {
+  return `${bug.id} ${title}`;
+}
+
 /** One run: plan, lock, each check and its cleanup, unlock. It builds the one RunResult. */
 export class Run {
-  private readonly site: Site;
-  private readonly startMs = Date.now();
+  private readonly clusters: RunClusters;
+  private readonly startMs = now();
   private readonly stopper = new AbortController();
   private readonly outcomes = new Map<Check, Outcome & { startMs: number; durationMs: number }>();
   private readonly problems: string[] = [];
@@ -46,7 +52,7 @@ export class Run {
     private readonly selection: Selection,
     private readonly listener: RunListener,
   ) {
-    this.site = new Site(settings, (error) => this.stopper.abort(error));
+    this.clusters = new RunClusters(settings, (error) => this.stopper.abort(error));
   }
 
   /** An unreachable or locked cluster does not throw: every check is then broken by it. */
@@ -55,13 +61,13 @@ export class Run {
     await removeAbandonedKubeconfigs();
     try {
       const plan = await new Scope(this.settings, this.listener).run(
-        () => makePlan(this.site, this.selection),
+        () => makePlan(this.clusters, this.selection),
         this.stopper.signal,
       );
       plan.warnings.forEach((warning) => this.warn(warning));
       this.listener.planned(plan);
-      const [target] = this.site.clusters;
-      if (this.site.hasTarget && target?.willBeChanged && plan.checks.some(({ action }) => action === 'run'))
+      const [target] = this.clusters.all;
+      if (this.clusters.hasTarget && target?.willBeChanged && plan.checks.some(({ action }) => action === 'run'))
         await target.ledger.acquire();
     } catch (error) {
       if (!this.interruptedBy) this.problems.push(messageOf(error));
@@ -86,7 +92,7 @@ export class Run {
       status: 'skipped',
       reason,
       stoppedIn: [],
-      startMs: Date.now(),
+      startMs: now(),
       durationMs: 0,
     });
   }
@@ -111,7 +117,7 @@ export class Run {
 
   async end(): Promise<RunResult> {
     await this.turn;
-    const problems = await releaseLocks(this.site);
+    const problems = await releaseLocks(this.clusters);
     this.ended = true;
     this.lockRemains = problems.length > 0;
     this.problems.push(...problems);
@@ -119,23 +125,22 @@ export class Run {
   }
 
   private async checkAndCleanUp(check: Check): Promise<void> {
-    const startMs = Date.now();
-    const mark = undoMark();
+    const startMs = now();
     const alreadyStopped = this.stopper.signal.aborted;
     if (!alreadyStopped) this.listener.checkBegan(check);
     const outcome = {
       ...(await attempt(() => this.body(check), this.settings, this.listener, this.stopper.signal)),
       startMs,
-      durationMs: Date.now() - startMs,
+      durationMs: now() - startMs,
     };
     this.outcomes.set(check, outcome);
 
-    if (this.site.clusters.some((cluster) => hasLeftovers(cluster, mark))) {
+    if (this.clusters.all.some((cluster) => hasLeftovers(cluster, ownerOf(check)))) {
       this.cleaning = true;
       await this.save();
-      await this.cleanUpAfter(outcome, mark);
+      await this.cleanUpAfter(check, outcome);
       this.cleaning = false;
-      outcome.durationMs = Date.now() - startMs;
+      outcome.durationMs = now() - startMs;
     }
     if (alreadyStopped) return;
     this.listener.checkEnded(this.resultOf(check));
@@ -143,31 +148,36 @@ export class Run {
   }
 
   private async body(check: Check): Promise<void> {
-    if (check.disrupts && this.site.clusters.some((cluster) => hasLeftovers(cluster))) {
+    if (check.disrupts && this.clusters.all.some((cluster) => hasLeftovers(cluster))) {
       // Whether the check applies comes first; the leftovers may also be what makes its needs fail.
       await this.meetNeeds(check).catch((error: unknown) =>
         statusOf(error) === 'skipped' ? Promise.reject(error as Error) : undefined,
       );
-      throw new Inconclusive('Not run, because the cleanup of an earlier check did not finish.');
+      throw new Inconclusive(afterFailedCleanup);
     }
     const met = await this.meetNeeds(check);
-    if (usesHub(check)) await here().scope.finishFirst(lockForHub(this.site));
-    here().scope.mayWrite = true;
+    if (usesHub(check)) await here().scope.finishFirst(lockForHub(this.clusters));
+    const { scope, findings } = here();
+    scope.writer = { check: ownerOf(check), harmless: check.disrupts === false };
+    const activity = (): number => scope.requests + findings.steps.length + findings.comparisons.length;
+    const before = activity();
     await check.body(met);
+    if (activity() === before)
+      throw new Inconclusive('The check took no step, made no assertion and read nothing, so it has verified nothing.');
   }
 
-  private meetNeeds(check: Check): ReturnType<typeof prepare> {
-    return prepare(check, this.site, {
-      named: this.selection.named.includes(check.bug.id),
-      cost: { reboots: 0, machines: 0, disturbs: [] },
-    });
+  private async meetNeeds(check: Check): ReturnType<typeof prepare> {
+    const forecast = noForecast();
+    const met = await prepare(check, this.clusters, { named: this.selection.named.includes(check.bug.id), forecast });
+    forecast.notes.forEach(note);
+    return met;
   }
 
   /** In a scope of its own, with fresh deadlines, which no signal stops. */
-  private async cleanUpAfter(outcome: Outcome, mark: number): Promise<void> {
+  private async cleanUpAfter(check: Check, outcome: Outcome): Promise<void> {
     const scope = new Scope(this.settings, this.listener);
     const cleanUpAll = async (): Promise<void> => {
-      const { errors, conflicts } = await cleanUp(this.site.clusters, mark);
+      const { errors, conflicts } = await cleanUp(this.clusters.all, ownerOf(check));
       conflicts.forEach((conflict) => this.warn(conflict));
       here().findings.notes.push(...conflicts);
       if (errors.length > 0) throw new Inconclusive(errors.join('\n'));
@@ -209,13 +219,13 @@ export class Run {
       status: 'broken' as const,
       reason,
       stoppedIn: [],
-      startMs: Date.now(),
+      startMs: now(),
       durationMs: 0,
     };
     return redactAll({
       bug: check.bug.id,
       title: check.title,
-      cluster: this.site.describe(usesHub(check)).name,
+      cluster: this.clusters.describe(usesHub(check)).name,
       optIn: check.optIn ?? false,
       ...outcome,
     });
@@ -224,13 +234,13 @@ export class Run {
   /** The result so far. */
   result(finished = false): RunResult {
     const { checks, required, informing } = this.selection;
-    const clusters = new Map(
-      [this.site.describe(), this.site.describe(true)].map((cluster) => [cluster.name, cluster]),
+    const described = new Map(
+      [this.clusters.describe(), this.clusters.describe(true)].map((cluster) => [cluster.name, cluster]),
     );
     return {
-      ...redactAll({ clusters: [...clusters.values()], problems: this.problems, warnings: this.warnings }),
+      ...redactAll({ clusters: [...described.values()], problems: this.problems, warnings: this.warnings }),
       startMs: this.startMs,
-      durationMs: Date.now() - this.startMs,
+      durationMs: now() - this.startMs,
       finished,
       interruptedBy: this.interruptedBy,
       bugs: [...new Set(checks.map(({ bug }) => bug))].map(({ id, title, component, link }) => ({
@@ -242,7 +252,7 @@ export class Run {
       checks: checks.map((check) => this.resultOf(check)),
       required,
       informing,
-      restored: !this.lockRemains && !this.site.clusters.some((cluster) => hasLeftovers(cluster)),
+      restored: !this.lockRemains && !this.clusters.all.some((cluster) => hasLeftovers(cluster)),
     };
   }
 }

@@ -1,5 +1,5 @@
 import { canonicalBugId } from '../scenario/bug-id.ts';
-import type { Bug, Check } from '../scenario/catalog.ts';
+import type { Bug, Check } from './catalog.ts';
 import { messageOf, UsageError } from '../scenario/outcomes.ts';
 import type { InformingBug } from '../scenario/result.ts';
 import type { LoadedSettings } from '../settings/load.ts';

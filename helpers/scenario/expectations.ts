@@ -1,12 +1,18 @@
-import { isDeepStrictEqual } from 'node:util';
+import { inspect, isDeepStrictEqual } from 'node:util';
 import { AssertionError } from 'chai';
 import type { Comparison } from './result.ts';
 import { here } from './scope.ts';
 
-// Unlike a bare chai assertion, these put expected beside actual in the report even when they hold.
-
+/** JSON where that shows the whole value. */
 export function show(value: unknown): string {
-  return value === undefined ? 'absent' : JSON.stringify(value);
+  if (value === undefined) return 'absent';
+  const inspected = (): string => inspect(value, { depth: 6, breakLength: Infinity, maxStringLength: null });
+  try {
+    const json = JSON.stringify(value) as string | undefined;
+    return json && (!['{}', 'null'].includes(json) || isDeepStrictEqual(JSON.parse(json), value)) ? json : inspected();
+  } catch {
+    return inspected();
+  }
 }
 
 function judge(comparisons: Comparison[]): void {

@@ -9,8 +9,7 @@ export class Inconclusive extends Error {}
 /** The check does not apply here: it is `skipped`. Never for a sick cluster. */
 export class NotApplicable extends Error {}
 
-/** Bad flags, settings or kubeconfig, found before anything changed: exit code 2. */
-export class UsageError extends Error {}
+export { UsageError } from '../settings/usage-error.ts';
 
 export function statusOf(error: unknown): Exclude<Status, 'passed'> {
   if (error instanceof NotApplicable) return 'skipped';

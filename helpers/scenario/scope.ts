@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { setMaxListeners } from 'node:events';
 import type { Settings } from '../settings/schema.ts';
+import { now } from './clock.ts';
 import { noFindings, type Findings } from './result.ts';
 
 /** Where a run tells what it is doing. */
@@ -9,6 +10,13 @@ export interface Progress {
   warn(line: string): void;
   /** Shows a wait until it is disposed. */
   waiting(what: string): Disposable & { update(state: string): void };
+}
+
+/** The check that owns a write and its undo. */
+export interface Writer {
+  check: string;
+  /** It has declared that it disturbs nothing. */
+  harmless?: boolean;
 }
 
 /**
@@ -21,8 +29,13 @@ export class Scope {
   readonly failures = new Map<unknown, string[]>();
   /** Run when the check fails or breaks, before its cleanup. Keyed so that each is gathered once. */
   readonly evidence = new Map<string, (reason: string) => Promise<void>>();
-  /** Only the body of a check may write: needs are also met by `plan`. */
-  mayWrite = false;
+  /** What the verdict rests on. Each look returns a sentence if its premise has gone. */
+  readonly premises = new Map<string, () => Promise<string | undefined>>();
+  /** Set for the body of a check, which alone may write: needs are also met by `plan`. */
+  writer?: Writer;
+  /** Requests and commands so far. A check that has made none, and asserted nothing, has verified nothing. */
+  requests = 0;
+  readonly startMs = now();
   private readonly controller = new AbortController();
   private readonly underWay = new Set<Promise<unknown>>();
   readonly signal: AbortSignal = this.controller.signal;
@@ -51,6 +64,12 @@ export class Scope {
 
   stop(reason: Error): void {
     this.controller.abort(reason);
+  }
+
+  /** Ends the work with this error, even if a spec catches it. */
+  refuse(reason: Error): never {
+    this.stop(reason);
+    throw reason;
   }
 
   /** Cleanup must not overtake a write that is already on the wire. */

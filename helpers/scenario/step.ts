@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { now } from './clock.ts';
 import { statusOf } from './outcomes.ts';
 import { noFindings, type Findings, type StepResult } from './result.ts';
 import { here, places } from './scope.ts';
@@ -17,7 +18,7 @@ async function runStep<T>(name: string, body: () => T | Promise<T>): Promise<T> 
   const { scope, findings, steps: outer } = here();
   scope.signal.throwIfAborted();
   const steps = [...outer, name];
-  const result: StepResult = { ...noFindings(), name, status: 'broken', startMs: Date.now(), durationMs: 0 };
+  const result: StepResult = { ...noFindings(), name, status: 'broken', startMs: now(), durationMs: 0 };
   findings.steps.push(result);
   unfinished.add(result);
   if (outer.length === 0) scope.progress.say(name);
@@ -30,7 +31,7 @@ async function runStep<T>(name: string, body: () => T | Promise<T>): Promise<T> 
     if (!scope.failures.has(error)) scope.failures.set(error, steps);
     throw error;
   } finally {
-    result.durationMs = Date.now() - result.startMs;
+    result.durationMs = now() - result.startMs;
     unfinished.delete(result);
   }
 }

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { z } from 'zod';
-import { UsageError } from '../scenario/outcomes.ts';
-import { settingsSchema, type Settings } from './schema.ts';
+import { UsageError } from './usage-error.ts';
+import { settingsSchema, type Settings, isPath } from './schema.ts';
 import { fromEnvironment, fromFile, fromFlags, isRecord, settingsJsonSchema } from './sources.ts';
 import type { JsonSchema, KeyPath, Source, Values } from './sources.ts';
 import { didYouMean } from './spelling.ts';
@@ -38,7 +38,7 @@ export function loadSettings({ config, ...flags }: Values & { config?: string },
     (path.length > 1 ? placeOf(path.slice(0, -1)) : 'settings');
 
   const parsed = settingsSchema.safeParse(
-    sources.map(withAbsolutePaths).reduce((all, next) => merge(all, next, settingsJsonSchema), {}),
+    sources.map(withAbsolutePaths).reduce((all, next) => merge(all, next, settingsJsonSchema()), {}),
     { reportInput: true },
   );
   if (!parsed.success) throw new UsageError(parsed.error.issues.flatMap((issue) => explain(issue, placeOf)).join('\n'));
@@ -50,7 +50,7 @@ function explain(issue: z.core.$ZodIssue, placeOf: LoadedSettings['placeOf']): s
   if (issue.code === 'unrecognized_keys') {
     const schema = path.reduce<JsonSchema | undefined>(
       (outer, key) => outer?.items ?? outer?.properties?.[String(key)],
-      settingsJsonSchema,
+      settingsJsonSchema(),
     );
     const valid = Object.keys(schema?.properties ?? {});
     return issue.keys.map(
@@ -82,19 +82,11 @@ export function expandHome(path: string): string {
   return path.replace(/^~(?=$|\/)/, () => homedir());
 }
 
-/** `https://host/repo`, `file:///repo` or `user@host:repo`, as opposed to a folder. */
-export function isGitUrl(source: string): boolean {
-  return /^([a-z][a-z+]*:\/\/|[\w.-]+@[\w.-]+:)/i.test(source);
-}
-
 function withAbsolutePaths({ values, folder }: Source): Values {
-  const absolute = (path: unknown): unknown => {
-    if (Array.isArray(path)) return path.map(absolute);
-    return typeof path === 'string' && path.trim() !== '' ? resolve(folder, expandHome(path.trim())) : path;
+  const absolute = (key: string, value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map((item) => absolute(key, item));
+    const isWritten = typeof value === 'string' && value.trim() !== '';
+    return isWritten && isPath(key, value) ? resolve(folder, expandHome(value.trim())) : value;
   };
-  const { oc, installer } = values;
-  const paths = ['kubeconfig', 'hubKubeconfig', 'out', 'specs'];
-  if (typeof oc === 'string' && oc.includes('/')) paths.push('oc');
-  if (typeof installer === 'string' && !isGitUrl(installer)) paths.push('installer');
-  return { ...values, ...Object.fromEntries(paths.map((key) => [key, absolute(values[key])])) };
+  return Object.fromEntries(Object.entries(values).map(([key, value]) => [key, absolute(key, value)]));
 }

@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
-import { UsageError } from '../scenario/outcomes.ts';
+import { UsageError } from './usage-error.ts';
 import { settingsSchema } from './schema.ts';
 import { pastingHint, readTextFile } from './text-file.ts';
 
@@ -22,11 +22,19 @@ export interface JsonSchema {
   items?: JsonSchema;
 }
 
-export const settingsJsonSchema = z.toJSONSchema(settingsSchema, { io: 'input' }) as JsonSchema;
+export function settingsJsonSchema(): JsonSchema {
+  return z.toJSONSchema(settingsSchema, { io: 'input' }) as JsonSchema;
+}
 
 const settingsFileLimitMiB = 1;
 /** Names and paths may hold spaces, and ids may not. */
-const listSeparators: Record<string, RegExp> = { bugs: /[,\s]/, require: /[,\s]/, components: /,/, specs: /,/ };
+const listSeparators: Record<string, RegExp> = {
+  bugs: /[,\s]/,
+  require: /[,\s]/,
+  components: /,/,
+  specs: /,/,
+  extraSpecs: /,/,
+};
 
 export function isRecord(value: unknown): value is Values {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -40,7 +48,7 @@ export function fromFlags(values: Values): Source {
   const place = ([key]: KeyPath): string =>
     `--${splitWords([key ?? ''], '-')
       .toLowerCase()
-      .replace(/^(bug|component|spec)s$/, '$1')}`;
+      .replace(/^(bug|component|spec|extra-spec)s$/, '$1')}`;
   return { values, folder: process.cwd(), place };
 }
 
@@ -62,7 +70,7 @@ export function fromEnvironment(env: NodeJS.ProcessEnv): Source {
       .filter(([, value]) => value !== undefined);
     return found.length > 0 ? Object.fromEntries(found) : undefined;
   };
-  return { values: (read(settingsJsonSchema, []) ?? {}) as Values, folder: process.cwd(), place };
+  return { values: (read(settingsJsonSchema(), []) ?? {}) as Values, folder: process.cwd(), place };
 }
 
 export function fromFile(file: string): Source {

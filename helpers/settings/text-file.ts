@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { UsageError } from '../scenario/outcomes.ts';
+import { UsageError } from './usage-error.ts';
 
 /** Counts what arrives, since a pipe or a device has no size to ask for. Its error completes "cannot be read: …". */
 export function readLimited(path: string, limitMiB: number): Buffer {

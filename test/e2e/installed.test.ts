@@ -118,8 +118,8 @@ describe('the installed package', function () {
   it('has the same files, declarations included, from both sources', () => {
     const [packed, cloned] = Object.values(projects).map((project) => filesIn(packageIn(project)));
     expect(cloned).to.deep.equal(packed);
-    const entries = packed.filter((file) => /^helpers\/([^/]+\/)?index\.ts$/.test(file));
-    expect(entries).to.include('helpers/machine-config/index.ts');
+    const entries = packed.filter((file) => /^api\/.+\.ts$/.test(file));
+    expect(entries).to.include('api/machine-config.ts');
     expect(packed).to.include.members(entries.map((file) => `dist/${file.replace(/ts$/, 'd.ts')}`));
   });
 
@@ -169,7 +169,7 @@ describe('the installed package', function () {
       expect(errors, errors.join('\n')).to.have.length(2);
       expect(errors[0]).to.match(/^module\/wrong\.ts.*'name' does not exist in type 'BugOptions'/);
       expect(errors[1]).to.match(/^module\/wrong\.ts.*'lable' does not exist on type 'Pool'/);
-      expect(stdout).to.include('reverify/dist/helpers/machine-config/index.d.ts').and.not.include('reverify/helpers/');
+      expect(stdout).to.include('reverify/dist/api/machine-config.d.ts').and.not.include('reverify/helpers/');
     });
 
     it('run with --spec, whatever the module type of their project', async () => {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { scaleSetNodes } from '../../helpers/azure/index.ts';
-import { loadBalancerRemoved } from '../../helpers/azure/removal.ts';
+import { scaleSetNodes } from '../../api/azure.ts';
+import { loadBalancerRemoved } from '../../helpers/load-balancer/removal.ts';
 import { settled } from '../../helpers/cluster/change/settle.ts';
 import type { Cluster } from '../../helpers/cluster/cluster.ts';
 import { statusOf } from '../../helpers/scenario/outcomes.ts';

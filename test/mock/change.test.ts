@@ -6,7 +6,7 @@ import { defineSettle } from '../../helpers/cluster/change/settle.ts';
 import { describeLeftovers, undo } from '../../helpers/cluster/change/undo.ts';
 import type { Cluster } from '../../helpers/cluster/cluster.ts';
 import { configMaps, defineKind, nodes } from '../../helpers/cluster/kinds.ts';
-import '../../helpers/machine-config/index.ts';
+import '../../api/machine-config.ts';
 import { Inconclusive } from '../../helpers/scenario/outcomes.ts';
 import { MockApi } from '../support/mock-api.ts';
 import { clusterAt, inScope, rejection } from '../support/scope.ts';

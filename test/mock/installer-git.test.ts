@@ -4,7 +4,7 @@ import { createServer, type RequestListener, type Server } from 'node:http';
 import { tmpdir } from 'node:os';
 import { expect } from 'chai';
 import { execa } from 'execa';
-import { installerSource } from '../../helpers/installer/index.ts';
+import { installerSource } from '../../api/installer.ts';
 import { statusOf } from '../../helpers/scenario/outcomes.ts';
 import { writeUpiGuide } from '../../lab/operators/machine-api/upi-guide.ts';
 import { cleanEnv, scratch } from '../support/cli.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { awsUpiCluster, awsUpiMachineSet } from '../../helpers/installer/index.ts';
+import { awsUpiCluster, awsUpiMachineSet } from '../../api/installer.ts';
 import { statusOf } from '../../helpers/scenario/outcomes.ts';
 import { machine, machineSet, node, ofMasters } from '../support/machines.ts';
 import { MockApi } from '../support/mock-api.ts';

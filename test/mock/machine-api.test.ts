@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { machineSetCopy, type OwnMachineSet } from '../../helpers/machine-api/index.ts';
+import { machineSetCopy, type OwnMachineSet } from '../../api/machine-api.ts';
 import { statusOf } from '../../helpers/scenario/outcomes.ts';
 import { machine, machineSet } from '../support/machines.ts';
 import { MockApi } from '../support/mock-api.ts';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { settled } from '../../helpers/cluster/change/settle.ts';
-import { nodeToMaintain } from '../../helpers/maintenance/index.ts';
+import { nodeToMaintain } from '../../api/maintenance.ts';
 import { nodeOutOfMaintenance } from '../../helpers/maintenance/settling.ts';
 import type { Cluster } from '../../helpers/cluster/cluster.ts';
 import { statusOf } from '../../helpers/scenario/outcomes.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { poolToReconfigure } from '../../helpers/machine-config/index.ts';
+import { poolToReconfigure } from '../../api/machine-config.ts';
 import { messageOf, statusOf } from '../../helpers/scenario/outcomes.ts';
 import { MockApi } from '../support/mock-api.ts';
 import { clusterAt, inScope } from '../support/scope.ts';

@@ -8,12 +8,12 @@ import { settingsSchema } from '../../helpers/settings/schema.ts';
 export async function inScope<T>(settings: object, work: (scope: Scope, lines: string[]) => Promise<T>): Promise<T> {
   const lines: string[] = [];
   const say = (line: string) => void lines.push(line);
-  const scope = new Scope(settingsSchema.parse(settings), {
+  const scope = new Scope(settingsSchema.parse({ allowDisruption: true, ...settings }), {
     say,
     warn: say,
     waiting: () => ({ update: say, [Symbol.dispose]() {} }),
   });
-  scope.mayWrite = true;
+  scope.writer = { check: 'a test' };
   return scope.run(() => work(scope, lines));
 }
 

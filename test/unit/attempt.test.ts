@@ -2,7 +2,7 @@ import { PassThrough } from 'node:stream';
 import { mock } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from 'chai';
-import { attach, expectFields, Inconclusive, NotApplicable, onEach, Regression, step } from '../../helpers/index.ts';
+import { attach, expectFields, Inconclusive, NotApplicable, onEach, Regression, step } from '../../api/index.ts';
 import { attempt } from '../../helpers/run/attempt.ts';
 import { keepSecret, redact } from '../../helpers/scenario/redact.ts';
 import { settingsSchema } from '../../helpers/settings/schema.ts';

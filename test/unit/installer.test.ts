@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { Template } from '../../helpers/installer/cloudformation.ts';
-import { parseGitSource } from '../../helpers/installer/git.ts';
-import * as installer from '../../helpers/installer/index.ts';
-import { standingOf } from '../../helpers/installer/upi-cluster.ts';
+import { Template } from '../../specs/installer/bz-1697968/cloudformation.ts';
+import { parseGitSource } from '../../specs/installer/bz-1697968/git.ts';
+import * as installer from '../../api/installer.ts';
+import { standingOf } from '../../specs/installer/bz-1697968/upi-cluster.ts';
 import { Inconclusive, statusOf } from '../../helpers/scenario/outcomes.ts';
 import { redact } from '../../helpers/scenario/redact.ts';
 import { writeUpiGuide } from '../../lab/operators/machine-api/upi-guide.ts';

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
-import { awsTemplate } from '../../helpers/machine-api/drafts.ts';
 import { countsOf, describeMachine } from '../../helpers/machine-api/machine-state.ts';
 import { setToCopy } from '../../helpers/machine-api/needs.ts';
 import { Inconclusive, NotApplicable } from '../../helpers/scenario/outcomes.ts';
+import { awsTemplate } from '../../specs/installer/bz-1697968/aws-template.ts';
 import { machine, machineSet } from '../support/machines.ts';
 
 describe('the MachineSet to copy', () => {

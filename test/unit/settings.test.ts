@@ -115,7 +115,7 @@ describe('settings', () => {
 
   it('are published as a JSON Schema that is up to date (npm run schema)', () => {
     expect(JSON.parse(readFileSync(join(root, 'docs/settings.schema.json'), 'utf8'))).to.deep.equal(
-      JSON.parse(JSON.stringify(settingsJsonSchema)),
+      JSON.parse(JSON.stringify(settingsJsonSchema())),
     );
   });
 
@@ -123,7 +123,7 @@ describe('settings', () => {
     const manual = readFileSync(join(root, 'docs/settings.md'), 'utf8');
     const leaves = (schema): string[] =>
       Object.entries<any>(schema.properties).flatMap(([key, inner]) => (inner.properties ? leaves(inner) : [key]));
-    expect(leaves(settingsJsonSchema).filter((key) => !new RegExp(`[\`.]${key}\``).test(manual))).to.deep.equal([]);
+    expect(leaves(settingsJsonSchema()).filter((key) => !new RegExp(`[\`.]${key}\``).test(manual))).to.deep.equal([]);
   });
 });
 

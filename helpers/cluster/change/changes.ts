@@ -4,34 +4,19 @@ import { recordCommand } from '../../scenario/findings.ts';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import { here } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
-import { ignoring } from '../connection/api.ts';
+import { hasStatus, ignoring } from '../connection/api.ts';
 import type { Kind, KubeObject, Metadata, Name } from '../kinds.ts';
-import {
-  createOnce,
-  deleteOwn,
-  describeSubject,
-  fetchSubject,
-  includesAll,
-  isFromRun,
-  rewriteField,
-  valueAt,
-  type Field,
-} from './object-writes.ts';
-import { including, storedItem, withStoredItem, withStoredValue } from './step-edits.ts';
-import {
-  objectionTo,
-  runLabel,
-  type Json,
-  type NewUndoStep,
-  type Settle,
-  type Subject,
-  undoStepSchema,
-} from './undo-step.ts';
+import { editsBetween } from './edits.ts';
+import { passGate, RefusedWrite } from './gate.ts';
+import { describePath, includesAll, patchBetween, valueAt, withValueAt, type Json, type Path } from './json.ts';
+import { conflictsTolerated, createOnce, deleteObject, describeSubject, fetchSubject, isOwn } from './object-writes.ts';
+import { rewriteField, sendPatch, subjectOf, type Field } from './object-writes.ts';
+import { storedItem, withStoredItem, withStoredValue } from './step-edits.ts';
+import { runLabel, type NewUndoStep, type Settle, type Subject } from './undo-step.ts';
 
-export type Draft = { metadata: Pick<Metadata, 'name' | 'namespace' | 'labels' | 'annotations'> } & Record<
-  string,
-  unknown
->;
+export type Draft = {
+  metadata: Pick<Metadata, 'name' | 'namespace' | 'labels' | 'annotations' | 'finalizers' | 'ownerReferences'>;
+} & Record<string, unknown>;
 
 export interface ChangeOptions {
   /** What to wait for after this change is undone. See `defineSettle`. */
@@ -46,14 +31,7 @@ interface Rewrite {
   learn: (stored: Json, former: Json) => Promise<void>;
 }
 
-let lastStepId = 0;
-
-/** The id of the newest undo step, on any cluster. Steps above it belong to whatever runs next. */
-export function undoMark(): number {
-  return lastStepId;
-}
-
-/** The one place that writes to a cluster. Each write first puts its undo in the ledger. */
+/** A spec's writes through the API. Each first passes the gate, which puts its undo in the ledger. */
 export class Changes {
   constructor(private readonly cluster: Cluster) {}
 
@@ -65,37 +43,37 @@ export class Changes {
     const object = { apiVersion: kind.apiVersion, kind: kind.kind, ...draft, metadata };
     if (object.apiVersion !== kind.apiVersion || object.kind !== kind.kind)
       throw new Error(`The draft of ${describeSubject(subject)} names another kind.`);
-    const inOwnNamespace = ledger.steps.some(
-      (step) =>
-        step.action === 'delete' && step.subject.plural === 'namespaces' && step.subject.name === subject.namespace,
-    );
-    await this.prepare({ action: 'delete', subject, settle }, inOwnNamespace);
+    const passed = await passGate(this.cluster, { subject, after: object, settle });
     recordCommand('equivalent', commands.create(object));
-    return createOnce<T>(api, subject, object, ledger.runId);
+    return createOnce<T>(api, subject, object, ledger.runId).catch(async (error: unknown) => {
+      if (hasStatus(error, 400, 403, 422) && !(await fetchSubject(api, subject))) await passed.retract();
+      throw error;
+    });
   }
 
-  /** Deletes something that this run created, without waiting for it to go. */
+  /** Deletes something that is this run's, or that a controller replaces, without waiting for it to go. */
   async delete(kind: Kind, name: Name): Promise<void> {
-    const { api, ledger, commands } = this.cluster;
+    const { api, commands } = this.cluster;
     const subject = subjectOf(kind, name);
-    const object = await fetchSubject(api, subject);
-    if (object && !isFromRun(object, ledger.runId))
-      throw new Error(`${describeSubject(subject)} is not this run's, so it may not be deleted.`);
-    await this.prepare({ action: 'delete', subject }, true);
+    const before = await fetchSubject(api, subject);
+    if (before) await passGate(this.cluster, { subject, before });
     recordCommand('equivalent', commands.delete(subject));
-    await deleteOwn(api, subject, ledger.runId);
+    if (before) await deleteObject(api, subject, before);
   }
 
-  /** Sets one field, such as `['spec', 'replicas']`. Null removes it. */
+  /** Sets one field, such as `['spec', 'replicas']` or `['spec', 'containers', { name: 'main' }, 'image']`. Null removes it. */
   async set<T extends KubeObject>(
     kind: Kind<T>,
     name: Name,
-    path: string[],
+    path: Path,
     value: Json,
     { settle }: ChangeOptions = {},
   ): Promise<T> {
-    const { field, own, present: before } = await this.locate(kind, name, path);
-    await this.prepare({ action: 'revert', ...field, before, written: [value], settle }, own);
+    const object = await this.cluster.get(kind, name);
+    if (!isThroughMaps(object, path)) return this.editInList(subjectOf(kind, name), object, path, () => value, settle);
+    const { field, own, present: before } = await this.locate(kind, object, path);
+    const undo = { action: 'revert' as const, ...field, before, written: [value] };
+    await this.pass(object, field, value, undo, settle);
     recordCommand('equivalent', this.cluster.commands.set(field.subject, path, before, value));
     const written = [value];
     const isOurs = (present: Json): boolean => written.some((form) => isDeepStrictEqual(form, present));
@@ -141,20 +119,28 @@ export class Changes {
   async add<T extends KubeObject>(
     kind: Kind<T>,
     name: Name,
-    path: string[],
+    path: Path,
     item: Json,
     { settle }: ChangeOptions = {},
   ): Promise<T> {
-    const { field, own, present: before } = await this.locate(kind, name, path);
+    const [subject, object] = [subjectOf(kind, name), await this.cluster.get(kind, name)];
     let ours = item;
     const withItem = (list: Json): Json[] => {
       if (list !== null && !Array.isArray(list))
-        throw new Error(`${path.join('.')} of ${describeSubject(field.subject)} is not a list.`);
+        throw new Error(`${describePath(path)} of ${describeSubject(subject)} is not a list.`);
       return list?.some((other) => includesAll(other, ours)) ? list : [...(list ?? []), item];
     };
+    if (!isThroughMaps(object, path)) return this.editInList(subject, object, path, withItem, settle);
+    const { field, own, present: before } = await this.locate(kind, object, path);
     // An item that was there already is not ours to take away.
     const wasThere = withItem(before) === before;
-    await this.prepare({ action: 'withdraw', ...field, item, settle }, own || wasThere);
+    await this.pass(
+      object,
+      field,
+      withItem(before),
+      wasThere ? undefined : { action: 'withdraw', ...field, item },
+      wasThere ? undefined : settle,
+    );
     recordCommand('equivalent', this.cluster.commands.set(field.subject, path, before, withItem(before)));
     return this.rewrite<T>(field, {
       storedAsSent: own || wasThere,
@@ -172,18 +158,21 @@ export class Changes {
     });
   }
 
-  private async locate(kind: Kind, name: Name, path: string[]): Promise<{ field: Field; own: boolean; present: Json }> {
-    const object = await this.cluster.get(kind, name);
+  private async locate(
+    kind: Kind,
+    object: KubeObject,
+    path: string[],
+  ): Promise<{ field: Field; own: boolean; present: Json }> {
     const parentsMade = path
       .slice(1)
       .filter((_key, depth) => valueAt(object, path.slice(0, depth + 1)) === null).length;
     const field = {
-      subject: subjectOf(kind, name),
+      subject: subjectOf(kind, object.metadata),
       uid: object.metadata.uid ?? '',
       path,
       ...(parentsMade > 0 && { parentsMade }),
     };
-    return { field, own: isFromRun(object, this.cluster.ledger.runId), present: valueAt(object, path) };
+    return { field, own: await isOwn(this.cluster.api, object, this.cluster.runId), present: valueAt(object, path) };
   }
 
   /**
@@ -203,25 +192,48 @@ export class Changes {
     return here().scope.finishFirst(write(false));
   }
 
-  /** `covered` says that an earlier step already undoes this change. The ledger is still written, to prove the lock. */
-  private async prepare(step: NewUndoStep, covered: boolean): Promise<void> {
-    const { ledger } = this.cluster;
-    const { scope } = here();
-    scope.signal.throwIfAborted();
-    if (!scope.mayWrite) throw new Error('A need only reads: change the cluster in the body of the check.');
-    const numbered = { ...step, id: ++lastStepId };
-    // A step that `restore` would refuse makes the whole ledger useless.
-    const [flaw] = undoStepSchema.safeParse(JSON.parse(JSON.stringify(numbered))).error?.issues ?? [];
-    const objection = flaw ? `its undo needs a valid ${flaw.path.join('.')}` : objectionTo(step, ledger.fence);
-    if (objection) throw new Error(`Cannot change ${describeSubject(step.subject)}: ${objection}.`);
-    await scope.finishFirst(
-      ledger
-        .acquire()
-        .then(() => ledger.update((steps) => (covered && !step.settle ? steps : including(steps, numbered)))),
-    );
+  private async pass(
+    before: KubeObject,
+    { subject, path }: Field,
+    value: Json,
+    undo?: NewUndoStep,
+    settle?: Settle,
+  ): Promise<void> {
+    await passGate(this.cluster, { subject, before, after: withValueAt(before, path, value), undo, settle });
+  }
+
+  /** A list is sent whole, so a dry run tells what changes in it, and the write holds only if nothing came between. */
+  private async editInList<T extends KubeObject>(
+    subject: Subject,
+    read: T,
+    path: Path,
+    decide: (present: Json) => Json,
+    settle?: Settle,
+  ): Promise<T> {
+    const { api, commands } = this.cluster;
+    for (let before = read, conflicts = 0; ; before = await this.cluster.get<T>(subject, subject), conflicts++) {
+      const item = path.slice(0, path.slice(0, -1).findLastIndex((segment) => typeof segment !== 'string') + 1);
+      if (valueAt(before, item) === null) throw new RefusedWrite(subject, `it has no ${describePath(item)}`);
+      const wanted = withValueAt(before, path, decide(valueAt(before, path)));
+      const patch = patchBetween(before, wanted) as Record<string, Json>;
+      try {
+        const after = (await sendPatch(api, subject, before, patch, true).catch(ignoring(400))) ?? wanted;
+        const undo = {
+          action: 'rewind' as const,
+          subject,
+          uid: before.metadata.uid ?? '',
+          edits: editsBetween(before, after),
+        };
+        await passGate(this.cluster, { subject, before, after, undo, settle });
+        recordCommand('equivalent', commands.patch(subject, patch));
+        return await sendPatch(api, subject, before, patch, false);
+      } catch (error) {
+        if (!hasStatus(error, 409) || conflicts === conflictsTolerated) throw error;
+      }
+    }
   }
 }
 
-function subjectOf({ apiVersion, kind, plural }: Kind, { name, namespace }: Name): Subject {
-  return { apiVersion, kind, plural, name, ...(namespace && { namespace }) };
+function isThroughMaps(object: KubeObject, path: Path): path is string[] {
+  return path.every((key, depth) => typeof key === 'string' && !Array.isArray(valueAt(object, path.slice(0, depth))));
 }

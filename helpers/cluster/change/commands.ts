@@ -1,8 +1,8 @@
 import { join } from 'shlex';
 import { stringify } from 'yaml';
 import { resourceOf, type Kind, type KubeObject, type Query } from '../kinds.ts';
-import { mergePatch } from './object-writes.ts';
-import { runLabel, type Json, type Subject, type UndoStep } from './undo-step.ts';
+import { describePath, mergePatch, type Json } from './json.ts';
+import { runLabel, type Subject, type UndoStep } from './undo-step.ts';
 
 /** Spells API calls as the oc commands that a person would type for them. */
 export class OcCommands {
@@ -31,13 +31,25 @@ export class OcCommands {
     return this.line(['delete', resourceOf(subject), subject.name], subject.namespace);
   }
 
+  patch(subject: Subject, patch: Json): string {
+    return this.line(
+      ['patch', resourceOf(subject), subject.name, '--type=merge', '-p', JSON.stringify(patch)],
+      subject.namespace,
+    );
+  }
+
+  /** Deletes the object only while it has this label. */
+  deleteIfLabelled(subject: Subject, label: string): string {
+    return this.line(
+      ['delete', resourceOf(subject), '-l', label, '--field-selector', `metadata.name=${subject.name}`],
+      subject.namespace,
+    );
+  }
+
   set(subject: Subject, path: string[], present: Json, value: Json): string {
     const object = [resourceOf(subject), subject.name];
     if (path[0] !== 'metadata') {
-      return this.line(
-        ['patch', ...object, '--type=merge', '-p', JSON.stringify(mergePatch(path, present, value))],
-        subject.namespace,
-      );
+      return this.patch(subject, mergePatch(path, present, value));
     }
     const change =
       typeof value === 'string'
@@ -49,23 +61,23 @@ export class OcCommands {
   /** For doing an undo step by hand. */
   undo(step: UndoStep, runId: string): string {
     const { subject } = step;
+    const edit = (advice: string): string =>
+      `${this.line(['edit', resourceOf(subject), subject.name], subject.namespace)}  # ${advice}`;
     switch (step.action) {
       case 'delete':
-        return this.line(
-          [
-            'delete',
-            resourceOf(subject),
-            '-l',
-            `${runLabel}=${runId}`,
-            '--field-selector',
-            `metadata.name=${subject.name}`,
-          ],
-          subject.namespace,
-        );
+        return this.deleteIfLabelled(subject, `${runLabel}=${runId}`);
       case 'revert':
         return this.set(subject, step.path, step.written.at(-1) ?? null, step.before);
       case 'withdraw':
-        return `${this.line(['edit', resourceOf(subject), subject.name], subject.namespace)}  # take ${JSON.stringify(step.item)} out of ${JSON.stringify(step.path.join('.'))}`;
+        return edit(`take ${JSON.stringify(step.item)} out of ${JSON.stringify(step.path.join('.'))}`);
+      case 'rewind':
+        return step.edits
+          .map(({ path, written, before }) =>
+            path.every((key) => typeof key === 'string')
+              ? this.set(subject, path, written, before)
+              : edit(`set ${JSON.stringify(describePath(path))} to ${JSON.stringify(before)}`),
+          )
+          .join('\n');
     }
   }
 }

@@ -1,15 +1,17 @@
 import { z } from 'zod';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import { nameOf, type ConfigMap, type Name } from '../kinds.ts';
-import { objectionTo, undoStepSchema, type Fence } from './undo-step.ts';
+import { objectionTo, undoStepSchema, type Fence, runIdSchema } from './undo-step.ts';
 
 export const ledgerLabel = 'reverify.io/ledger';
+/** Its value is the run's id, so that a command for one run's ledger cannot hit another's. */
+export const ledgerRunLabel = 'reverify.io/ledger-of';
 export const ledgerFormatVersion = 1;
 const dataKey = 'ledger.json';
 
 const contentSchema = z.object({
   formatVersion: z.literal(ledgerFormatVersion),
-  runId: z.string().regex(/^[a-z\d]{6,20}$/),
+  runId: runIdSchema,
   /** Absent once its run has ended and left steps behind. */
   holder: z
     .object({ id: z.string(), who: z.string(), since: z.string(), heartbeatMs: z.number().positive(), beat: z.int() })
@@ -25,7 +27,7 @@ export function encodeLedger(content: LedgerContent, place: Name, resourceVersio
   return {
     apiVersion: 'v1',
     kind: 'ConfigMap',
-    metadata: { ...place, resourceVersion, labels: { [ledgerLabel]: 'true' } },
+    metadata: { ...place, resourceVersion, labels: { [ledgerLabel]: 'true', [ledgerRunLabel]: content.runId } },
     data: { [dataKey]: JSON.stringify(content, undefined, 1) },
   };
 }

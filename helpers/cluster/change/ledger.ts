@@ -21,6 +21,9 @@ export const clusterLedgerPlace: Name = { namespace: 'kube-system', name: 'rever
 export class Ledger {
   /** Set once someone else has taken or removed the ledger. */
   lost?: Inconclusive;
+  /** Set with `lost`, if whoever has the ledger now has this run's steps too. */
+  takenOver = false;
+  private lastStepId = 0;
   private held?: StoredLedger;
   private readonly holderId = randomUUID();
   private queue: Promise<unknown> = Promise.resolve();
@@ -47,6 +50,10 @@ export class Ledger {
 
   get hub(): LedgerContent['hub'] {
     return this.held?.content.hub;
+  }
+
+  newStepId(): number {
+    return ++this.lastStepId;
   }
 
   async read(): Promise<StoredLedger | undefined> {
@@ -102,6 +109,11 @@ export class Ledger {
     });
   }
 
+  /** Gives an empty ledger the steps that undo what a run without a ledger has left. */
+  adopt(runId: string, steps: UndoStep[]): Promise<void> {
+    return this.inTurn(() => this.store({ ...this.holding().content, runId, steps }));
+  }
+
   pointToHub(hub: LedgerContent['hub']): Promise<void> {
     return this.inTurn(() => this.store({ ...this.holding().content, hub }));
   }
@@ -140,7 +152,11 @@ export class Ledger {
       // A conflict with our own write, whose answer was lost, is no loss of the ledger.
       base = await this.read();
       if (base && this.isOurs(base)) continue;
-      const fate = base ? `taken over by ${base.content.holder?.who ?? 'someone else'}` : 'removed';
+      this.takenOver = base?.content.runId === content.runId;
+      const holder = base?.content.holder?.who ?? 'someone else';
+      const fate = this.takenOver
+        ? `taken over by ${holder}`
+        : `removed${base ? `, and another run's is there now (${holder})` : ''}`;
       this.lost = new Inconclusive(`The ledger ${nameOf(this.place)} was ${fate}, so this run writes nothing more.`);
       this.options.onLost?.(this.lost);
       throw this.lost;

@@ -1,16 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import { here } from '../../scenario/scope.ts';
-import { isRecord } from '../../settings/sources.ts';
 import { hasStatus, ignoring, type Api } from '../connection/api.ts';
-import { nameOf, pathOf, type KubeObject } from '../kinds.ts';
-import { runLabel, type Json, type Subject, type UndoStep } from './undo-step.ts';
+import { nameOf, pathOf, type KubeObject, namespaces, type Kind, type Name } from '../kinds.ts';
+import { mergePatch, valueAt, type Json } from './json.ts';
+import { runLabel, type Subject, type UndoStep, projectMark, projectMarkKey } from './undo-step.ts';
 
 // The raw writes. Each is safe to send twice, and none overwrites what it has not just read.
 
 export type Field = Pick<Extract<UndoStep, { action: 'revert' }>, 'subject' | 'uid' | 'path' | 'parentsMade'>;
 
-const conflictsTolerated = 20;
+export const conflictsTolerated = 20;
+
+export function subjectOf({ apiVersion, kind, plural }: Kind, { name, namespace }: Name): Subject {
+  return { apiVersion, kind, plural, name, ...(namespace && { namespace }) };
+}
 
 export function describeSubject(subject: Subject): string {
   return `${subject.kind} ${nameOf(subject)}`;
@@ -21,35 +25,17 @@ export function fetchSubject<T extends KubeObject>(api: Api, subject: Subject): 
 }
 
 export function isFromRun(object: KubeObject | undefined, runId: string): object is KubeObject {
-  return object?.metadata.labels?.[runLabel] === runId;
+  if (object?.metadata.labels?.[runLabel] === runId) return true;
+  return (
+    object?.kind === namespaces.kind && !!object.metadata.annotations?.[projectMarkKey]?.includes(projectMark(runId))
+  );
 }
 
-/** Null where the field is absent. */
-export function valueAt(object: unknown, path: string[]): Json {
-  return (path.reduce(
-    (outer, key) => (isRecord(outer) && Object.hasOwn(outer, key) ? outer[key] : undefined),
-    object,
-  ) ?? null) as Json;
-}
-
-/** Whether `actual` has all that `wanted` has. Servers add defaults to what is written. */
-export function includesAll(actual: Json | undefined, wanted: Json): boolean {
-  if (Array.isArray(actual) && Array.isArray(wanted))
-    return actual.length === wanted.length && wanted.every((item, index) => includesAll(actual[index], item));
-  if (isRecord(actual) && isRecord(wanted))
-    return Object.entries(wanted).every(([key, value]) => includesAll(actual[key], value));
-  return actual === wanted;
-}
-
-/** The merge patch that turns the field's present value into the new one. */
-export function mergePatch(path: string[], present: Json, value: Json): Record<string, Json> {
-  const replacing = (from: Json | undefined, to: Json): Json => {
-    if (!isRecord(from) || !isRecord(to)) return to;
-    return Object.fromEntries(
-      Object.keys({ ...from, ...to }).map((key) => [key, replacing(from[key], to[key] ?? null)]),
-    );
-  };
-  return path.reduceRight((inner, key) => ({ [key]: inner }), replacing(present, value)) as Record<string, Json>;
+/** What lies in a namespace of the run is the run's, whoever made it. */
+export async function isOwn(api: Api, object: KubeObject, runId: string): Promise<boolean> {
+  const { namespace: name } = object.metadata;
+  if (isFromRun(object, runId) || name === undefined) return isFromRun(object, runId);
+  return isFromRun(await fetchSubject(api, { ...namespaces, name }).catch(ignoring(403)), runId);
 }
 
 export async function createOnce<T extends KubeObject>(
@@ -66,16 +52,13 @@ export async function createOnce<T extends KubeObject>(
   return object;
 }
 
-/** Deletes the object only if it carries the run's label. Returns whether there was such an object. */
-export async function deleteOwn(api: Api, subject: Subject, runId: string): Promise<boolean> {
-  const object = await fetchSubject(api, subject);
-  if (!isFromRun(object, runId)) return false;
-  if (object.metadata.deletionTimestamp) return true;
-  const body = { preconditions: { uid: object.metadata.uid }, propagationPolicy: 'Background' };
+/** Deletes this very object, and no successor of the same name. */
+export async function deleteObject(api: Api, subject: Subject, { metadata }: KubeObject): Promise<void> {
+  if (metadata.deletionTimestamp) return;
+  const body = { preconditions: { uid: metadata.uid }, propagationPolicy: 'Background' };
   await here().scope.finishFirst(
     api.json({ method: 'DELETE', path: pathOf(subject, subject), body }).catch(ignoring(404, 409)),
   );
-  return true;
 }
 
 function outermostToRemove(object: KubeObject, path: string[], parentsMade = 0): string[] {
@@ -88,29 +71,50 @@ function outermostToRemove(object: KubeObject, path: string[], parentsMade = 0):
 }
 
 /** Sets a field to what `decide` makes of its present value. Returns undefined if that very object has gone. */
-export async function rewriteField<T extends KubeObject>(
+export function rewriteField<T extends KubeObject>(
   api: Api,
-  { subject, uid, path, parentsMade }: Field,
+  { path, parentsMade, ...target }: Field,
   decide: (present: Json) => Json,
   dryRun = false,
 ): Promise<T | undefined> {
-  const url = `${pathOf(subject, subject)}?fieldValidation=Strict${dryRun ? '&dryRun=All' : ''}`;
+  const patchFor = (object: KubeObject): object => {
+    const present = valueAt(object, path);
+    const value = decide(present);
+    const field = value === null ? outermostToRemove(object, path, parentsMade) : path;
+    return isDeepStrictEqual(value, valueAt(object, field)) ? {} : mergePatch(field, present, value);
+  };
+  return patchObject<T>(api, target, patchFor, dryRun);
+}
+
+/** Sends the merge patch that `patchFor` makes for the object as it is now. Returns undefined if that very object has gone. */
+export async function patchObject<T extends KubeObject>(
+  api: Api,
+  { subject, uid }: Pick<Field, 'subject' | 'uid'>,
+  patchFor: (object: T) => object | Promise<object>,
+  dryRun = false,
+): Promise<T | undefined> {
   for (let conflicts = 0; ; conflicts++) {
     const object = await fetchSubject<T>(api, subject);
     if (object?.metadata.uid !== uid) return undefined;
-    const present = valueAt(object, path);
-    const value = decide(present);
-    const target = value === null ? outermostToRemove(object, path, parentsMade) : path;
-    if (isDeepStrictEqual(value, valueAt(object, target))) return object;
-    const patch = mergePatch(target, present, value);
-    const body = {
-      ...patch,
-      metadata: { ...(patch.metadata as object), resourceVersion: object.metadata.resourceVersion },
-    };
+    const patch = await patchFor(object);
+    if (Object.keys(patch).length === 0) return object;
     try {
-      return await here().scope.finishFirst(api.json<T>({ method: 'PATCH', path: url, body }));
+      return await sendPatch(api, subject, object, patch, dryRun);
     } catch (error) {
       if (!hasStatus(error, 404, 409) || conflicts === conflictsTolerated) throw error;
     }
   }
+}
+
+/** Refused with 409 if the object has changed since it was read. */
+export function sendPatch<T extends KubeObject>(
+  api: Api,
+  subject: Subject,
+  { metadata: { resourceVersion } }: T,
+  patch: { metadata?: object },
+  dryRun: boolean,
+): Promise<T> {
+  const path = `${pathOf(subject, subject)}?fieldValidation=Strict${dryRun ? '&dryRun=All' : ''}`;
+  const body = { ...patch, metadata: { ...patch.metadata, resourceVersion } };
+  return here().scope.finishFirst(api.json<T>({ method: 'PATCH', path, body }));
 }

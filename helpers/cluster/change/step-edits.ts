@@ -1,25 +1,49 @@
 // How the list of undo steps follows a run's writes.
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../../settings/sources.ts';
+import { nameOf, resourceOf } from '../kinds.ts';
 import type { Field } from './object-writes.ts';
-import type { Json, UndoStep } from './undo-step.ts';
+import type { Json } from './json.ts';
+import type { UndoStep } from './undo-step.ts';
 
 function isSameField(one: Field, other: Field): boolean {
   return one.uid === other.uid && isDeepStrictEqual(one.path, other.path);
+}
+
+function isSameObject({ subject: one }: UndoStep, { subject: other }: UndoStep): boolean {
+  return resourceOf(one) === resourceOf(other) && nameOf(one) === nameOf(other);
 }
 
 function lastRevertOf(steps: UndoStep[], field: Field): Extract<UndoStep, { action: 'revert' }> | undefined {
   return steps.filter((step) => step.action === 'revert').findLast((step) => isSameField(step, field));
 }
 
-/** A field that is set twice is reverted once, straight to its first value, unless someone else changed it between. */
+function withWaitsOf<Step extends UndoStep>(step: UndoStep, earlier: Step): Step {
+  const isNew = ({ name }: { name: string }): boolean => !earlier.settles?.some((other) => other.name === name);
+  const settles = [...(earlier.settles ?? []), ...(step.settles ?? []).filter(isNew)];
+  return { ...earlier, settle: step.settle ?? earlier.settle, ...(settles.length > 0 && { settles }) };
+}
+
+/**
+ * An object is deleted once, at the place of its creation. A field that is set twice is reverted once, straight to its
+ * first value, unless someone else changed it between.
+ */
 export function including(steps: UndoStep[], step: UndoStep): UndoStep[] {
-  if (step.action !== 'revert') return [...steps, step];
-  const earlier = lastRevertOf(steps, step);
-  if (!earlier?.written.some((value) => isDeepStrictEqual(value, step.before))) return [...steps, step];
-  // The value that is being replaced stays listed, since the write may never happen.
-  const merged = { ...earlier, written: [step.before, ...step.written], settle: step.settle ?? earlier.settle };
-  return steps.map((other) => (other === earlier ? merged : other));
+  const ofCheck = steps.filter(({ check }) => check === step.check);
+  const replacing = (earlier: UndoStep, merged: UndoStep): UndoStep[] =>
+    steps.map((other) => (other === earlier ? withWaitsOf(step, merged) : other));
+
+  if (step.action === 'delete') {
+    const earlier = ofCheck.filter((other) => other.action === 'delete').find((other) => isSameObject(other, step));
+    const finalizers = [...new Set([...(earlier?.finalizers ?? []), ...(step.finalizers ?? [])])];
+    if (earlier) return replacing(earlier, { ...earlier, ...(finalizers.length > 0 && { finalizers }) });
+  } else if (step.action === 'revert') {
+    const earlier = lastRevertOf(ofCheck, step);
+    // The value that is being replaced stays listed, since the write may never happen.
+    if (earlier?.written.some((value) => isDeepStrictEqual(value, step.before)))
+      return replacing(earlier, { ...earlier, written: [step.before, ...step.written] });
+  }
+  return [...steps, step];
 }
 
 export function withStoredValue(steps: UndoStep[], field: Field, stored: Json): UndoStep[] {

@@ -1,14 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import { show } from '../../scenario/expectations.ts';
 import { recordCommand } from '../../scenario/findings.ts';
-import { messageOf, withDetails } from '../../scenario/outcomes.ts';
+import { messageOf, withDetails, listSome } from '../../scenario/outcomes.ts';
 import { step } from '../../scenario/step.ts';
 import type { Cluster } from '../cluster.ts';
 import { configMaps } from '../kinds.ts';
 import { done, pending } from '../observe/wait.ts';
-import { deleteOwn, describeSubject, includesAll, isFromRun, rewriteField } from './object-writes.ts';
+import { rewound } from './edits.ts';
+import { removeFinalizers } from './finalizers.ts';
+import { describePath, includesAll, patchBetween, type Json } from './json.ts';
+import { ledgerRunLabel } from './ledger-format.ts';
+import { deleteObject, describeSubject, fetchSubject, isOwn, patchObject, rewriteField } from './object-writes.ts';
 import { settled } from './settle.ts';
-import type { Json, UndoStep } from './undo-step.ts';
+import type { Edit, NewUndoStep, Settle, Subject, UndoStep } from './undo-step.ts';
+
+type StepTo<Action> = Extract<UndoStep, { action: Action }>;
 
 export interface UndoReport {
   /** Why steps could not be finished. */
@@ -17,8 +23,13 @@ export interface UndoReport {
   conflicts: string[];
 }
 
-/** Undoes the ledger's steps above the mark, newest first. Cleanup after a check and `restore` are both this. */
-export async function undo(cluster: Cluster, aboveId = 0): Promise<UndoReport> {
+/** The steps of one check, or without one all of them. */
+export function stepsOf({ ledger }: Cluster, check?: string): UndoStep[] {
+  return ledger.steps.filter((undoStep) => check === undefined || undoStep.check === check);
+}
+
+/** Undoes those steps, newest first. Cleanup after a check and `restore` are both this. */
+export async function undo(cluster: Cluster, check?: string): Promise<UndoReport> {
   const report: UndoReport = { errors: [], conflicts: [] };
   const undoChain = async (chain: UndoStep[]): Promise<void> => {
     try {
@@ -28,7 +39,7 @@ export async function undo(cluster: Cluster, aboveId = 0): Promise<UndoReport> {
       report.errors.push(messageOf(error));
     }
   };
-  await Promise.all(chainsOf(cluster.ledger.steps.filter(({ id }) => id > aboveId).reverse()).map(undoChain));
+  await Promise.all(chainsOf(stepsOf(cluster, check).reverse()).map(undoChain));
   return report;
 }
 
@@ -44,66 +55,104 @@ function chainsOf(steps: UndoStep[]): UndoStep[][] {
 
 async function carryOut(cluster: Cluster, undoStep: UndoStep, report: UndoReport): Promise<void> {
   const { api, ledger, commands } = cluster;
-  const { subject } = undoStep;
   await ledger.update();
+  let waits = waitsOf(undoStep);
   if (undoStep.action === 'delete') {
-    if (await deleteOwn(api, subject, ledger.runId)) {
-      recordCommand('equivalent', commands.delete(subject));
-      await gone(cluster, undoStep);
-    }
+    // What the domains would wait for is about our object, and this name is someone else's.
+    if ((await remove(cluster, undoStep)) === 'theirs') waits = waitsOf({ ...undoStep, settles: [] });
   } else {
     recordCommand('equivalent', commands.undo(undoStep, ledger.runId));
-    await rewriteField(api, undoStep, (present) => formerValue(undoStep, present, report));
+    const conflicts = new Set<string>();
+    const noteConflict = (edit: Pick<Edit, 'path' | 'before'>, present: Json): void =>
+      void conflicts.add(describeConflict(undoStep.subject, edit, present));
+    await (undoStep.action === 'rewind'
+      ? patchObject(
+          api,
+          undoStep,
+          (object) => patchBetween(object, rewound(object, undoStep.edits, noteConflict)) as object,
+        )
+      : rewriteField(api, undoStep, (present) => formerValue(undoStep, present, noteConflict)));
+    report.conflicts.push(...conflicts);
   }
-  if (undoStep.settle) await settled(cluster, undoStep.settle);
+  for (const wait of waits) await settled(cluster, wait);
   await ledger.update((steps) => steps.filter(({ id }) => id !== undoStep.id));
 }
 
-function formerValue(undoStep: Exclude<UndoStep, { action: 'delete' }>, present: Json, report: UndoReport): Json {
+function waitsOf({ settle, settles = [] }: UndoStep): Settle[] {
+  return settle ? [settle, ...settles] : settles;
+}
+
+async function remove(cluster: Cluster, { subject, finalizers }: StepTo<'delete'>): Promise<'gone' | 'theirs'> {
+  const object = await fetchSubject(cluster.api, subject);
+  if (!object) return 'gone';
+  if (!(await isOwn(cluster.api, object, cluster.runId))) return 'theirs';
+  recordCommand('equivalent', cluster.commands.delete(subject));
+  await deleteObject(cluster.api, subject, object);
+  if (finalizers) await removeFinalizers(cluster, subject, object, finalizers);
+  await gone(cluster, subject, object.metadata.uid);
+  return 'gone';
+}
+
+function describeConflict(subject: Subject, { path, before }: Pick<Edit, 'path' | 'before'>, present: Json): string {
+  const [left, was] = [present, before].map((value) => show(value ?? undefined));
+  return `Someone else changed ${describePath(path)} of ${describeSubject(subject)}; it is left at ${left}, and was ${was} before the run.`;
+}
+
+function formerValue(
+  undoStep: StepTo<'revert' | 'withdraw'>,
+  present: Json,
+  onConflict: (edit: StepTo<'revert'>, present: Json) => void,
+): Json {
   if (undoStep.action === 'withdraw') {
     if (!Array.isArray(present)) return present;
     const rest = present.filter((item) => !includesAll(item, undoStep.item));
     return rest.length === 0 && present.length > 0 ? null : rest;
   }
-  const { before, written, path, subject } = undoStep;
+  const { before, written } = undoStep;
   if ([before, ...written].some((value) => isDeepStrictEqual(value, present))) return before;
-  const [now, was] = [present, before].map((value) => show(value ?? undefined));
-  report.conflicts.push(
-    `Someone else changed ${path.join('.')} of ${describeSubject(subject)}; it is left at ${now}, and was ${was} before the run.`,
-  );
+  onConflict(undoStep, present);
   return present;
 }
 
-function gone(cluster: Cluster, { subject }: UndoStep): Promise<void> {
+function gone(cluster: Cluster, subject: Subject, uid: string | undefined): Promise<void> {
   return cluster.waitForObject(subject, subject, {
     who: describeSubject(subject),
     to: 'go away',
     deadline: 'deletion',
     blame: 'cluster',
     until: (object) => {
-      if (!isFromRun(object, cluster.ledger.runId)) return done();
+      if (!object || object.metadata.uid !== uid) return done();
       const finalizers = object.metadata.finalizers ?? [];
       return pending(finalizers.length > 0 ? `held by the finalizer ${finalizers.join(', ')}` : 'being deleted');
     },
   });
 }
 
-function describeStep(undoStep: UndoStep): string {
+export function describeStep(undoStep: NewUndoStep): string {
   const subject = describeSubject(undoStep.subject);
-  return undoStep.action === 'delete' ? `Delete ${subject}` : `Put back ${undoStep.path.join('.')} of ${subject}`;
+  if (undoStep.action === 'delete') return `Delete ${subject}`;
+  const paths = (undoStep.action === 'rewind' ? undoStep.edits : [undoStep]).map(({ path }) => describePath(path));
+  return `Put back ${listSome(paths, 3)} of ${subject}`;
 }
 
-/** What the ledger still holds, and the commands that undo it. */
+/** What the ledger still holds, and the commands that undo it. None of them can touch another run's lock. */
 export function describeLeftovers({ ledger, commands }: Cluster): string {
+  if (ledger.takenOver) return 'Whoever took the ledger over undoes its changes.';
   const byHand = ledger.steps
     .toReversed()
     .flatMap((undoStep) => [
       `# ${describeStep(undoStep)}`,
       commands.undo(undoStep, ledger.runId),
-      ...(undoStep.settle ? [`# then wait: ${undoStep.settle.name} ${JSON.stringify(undoStep.settle.args)}`] : []),
+      ...waitsOf(undoStep).map(({ name, args }) => `# then wait: ${name} ${JSON.stringify(args)}`),
     ]);
+  if (ledger.lost) {
+    return withDetails(
+      "If `reverify restore` removed the ledger, it has undone these changes. Otherwise it finds those that carry the run's label or a canary's role, once no run is at work. All of them by hand, in this order:",
+      byHand,
+    );
+  }
   return withDetails('These changes remain. `reverify restore` undoes them; or by hand, in this order:', [
     ...byHand,
-    commands.delete({ ...configMaps, ...ledger.place }),
+    commands.deleteIfLabelled({ ...configMaps, ...ledger.place }, `${ledgerRunLabel}=${ledger.runId}`),
   ]);
 }

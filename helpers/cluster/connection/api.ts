@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
+import { now } from '../../scenario/clock.ts';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import { places } from '../../scenario/scope.ts';
 import { formatDuration } from '../../settings/duration.ts';
@@ -83,10 +84,12 @@ export class Api {
     read: (response: IncomingMessage) => Promise<T>,
     signal = places.getStore()?.scope.signal,
   ): Promise<T> {
-    const firstSentAtMs = Date.now();
+    const firstSentAtMs = now();
+    const scope = places.getStore()?.scope;
+    if (scope) scope.requests++;
     for (let failures = 0, refusals = 0; ; failures++) {
       signal?.throwIfAborted();
-      const sentAtMs = Date.now();
+      const sentAtMs = now();
       try {
         // A write is never cut off in flight: it might land after the cleanup that looked for it.
         const answer = await this.attempt(request, read, request.method === 'GET' ? signal : undefined);
@@ -102,10 +105,7 @@ export class Api {
           throw error instanceof Inconclusive ? error : this.unreachable(error);
         }
         this.outages.missed(sentAtMs);
-        const failingForMs = Math.max(
-          Date.now() - firstSentAtMs,
-          hasStatus(error, 500) ? 0 : (this.outages.presentMs ?? 0),
-        );
+        const failingForMs = Math.max(now() - firstSentAtMs, hasStatus(error, 500) ? 0 : (this.outages.presentMs ?? 0));
         const leftMs = this.patienceMs(error) - failingForMs;
         if (leftMs <= 0) throw error instanceof ApiError ? error : this.unreachable(error, failingForMs);
         const pauseMs = Math.max(backoffMs(failures), error instanceof ApiError ? error.retryAfterMs : 0);

@@ -1,3 +1,5 @@
+import { now } from '../../scenario/clock.ts';
+
 /** The stretches of time in which the API did not answer. */
 export class Outages {
   private readonly past: { startMs: number; endMs: number }[] = [];
@@ -10,7 +12,7 @@ export class Outages {
 
   /** How long the present outage has lasted, or undefined when there is none. */
   get presentMs(): number | undefined {
-    return this.presentSinceMs === undefined ? undefined : Date.now() - this.presentSinceMs;
+    return this.presentSinceMs === undefined ? undefined : now() - this.presentSinceMs;
   }
 
   missed(sentAtMs: number): void {
@@ -18,7 +20,7 @@ export class Outages {
   }
 
   answered(): void {
-    this.lastAnswerMs = Date.now();
+    this.lastAnswerMs = now();
     // At least a millisecond, so that the briefest outage still counts.
     if (this.presentSinceMs !== undefined)
       this.past.push({ startMs: this.presentSinceMs - 1, endMs: this.lastAnswerMs });
@@ -27,9 +29,7 @@ export class Outages {
 
   totalMsSince(sinceMs: number): number {
     const all =
-      this.presentSinceMs === undefined
-        ? this.past
-        : [...this.past, { startMs: this.presentSinceMs, endMs: Date.now() }];
+      this.presentSinceMs === undefined ? this.past : [...this.past, { startMs: this.presentSinceMs, endMs: now() }];
     return all.reduce((total, { startMs, endMs }) => total + Math.max(0, endMs - Math.max(startMs, sinceMs)), 0);
   }
 }

@@ -1,24 +1,12 @@
 import pMap from 'p-map';
 import { stringify } from 'yaml';
 import { attach } from '../../scenario/findings.ts';
-import { messageOf } from '../../scenario/outcomes.ts';
 import { here } from '../../scenario/scope.ts';
-import type { Api } from '../connection/api.ts';
-import { events, nameOf, pathOf, pods, resourceOf, type Event, type KubeObject } from '../kinds.ts';
+import { events, resourceOf, type Event, type KubeObject } from '../kinds.ts';
 import { listAll } from '../listing.ts';
 import type { Watched } from './wait.ts';
 
 const objectsPerView = 10;
-const logLines = 200;
-
-/** Where an operator runs. Without a namespace its pods are looked for everywhere. */
-export interface OperatorPods {
-  namespace?: string;
-  labels: string;
-  container?: string;
-  /** For an operator that serves other teams too: only the lines that mention this are kept. */
-  about?: string;
-}
 
 /** Should the check fail or break, the view's objects as last seen and their events are attached. */
 export function keepAsEvidence(view: Watched): void {
@@ -40,29 +28,6 @@ export function keepAsEvidence(view: Watched): void {
       ).items;
     const lines = (await pMap(objects, eventsOf, { concurrency: 4 })).flat().map(describeEvent).sort();
     if (lines.length > 0) attach(`Events of ${title}`, lines.join('\n'));
-  });
-}
-
-/** Should the check fail or break, the tail of this operator's log is attached. */
-export function keepLogAsEvidence(api: Api, { container, about, ...query }: OperatorPods): void {
-  here().scope.evidence.set(`log ${query.namespace} ${query.labels}`, async () => {
-    const parameters = new URLSearchParams({
-      tailLines: String(about ? 25 * logLines : logLines),
-      ...(container && { container }),
-    }).toString();
-    for (const { metadata } of (await listAll(api, pods, query)).items.slice(0, 3)) {
-      const log = await api
-        .once(`${pathOf(pods, metadata)}/log?${parameters}`)
-        .then((text) =>
-          text
-            .split('\n')
-            .filter((line) => line.includes(about ?? ''))
-            .slice(-logLines)
-            .join('\n'),
-        )
-        .catch((error: unknown) => `The log could not be read: ${messageOf(error)}`);
-      attach(`Log of ${nameOf(metadata)}`, log);
-    }
   });
 }
 

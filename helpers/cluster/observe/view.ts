@@ -1,6 +1,7 @@
 import { addAbortSignal } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { now } from '../../scenario/clock.ts';
 import { here } from '../../scenario/scope.ts';
 import { backoffMs, hasStatus, type Api } from '../connection/api.ts';
 import { nameOf, type Kind, type KubeObject, type Name, type Query } from '../kinds.ts';
@@ -79,7 +80,7 @@ export class View<T extends KubeObject = KubeObject> implements Disposable {
   }
 
   private async list(signal: AbortSignal): Promise<string> {
-    const askedAtMs = Date.now();
+    const askedAtMs = now();
     const { items, resourceVersion } = await listAll(this.api, this.kind, this.query);
     if (signal.aborted) return resourceVersion;
     const before = this.objects;
@@ -94,9 +95,9 @@ export class View<T extends KubeObject = KubeObject> implements Disposable {
   private async follow(listedVersion: string, signal: AbortSignal): Promise<void> {
     let resourceVersion: string | undefined = listedVersion;
     for (let shortWatches = 0; !signal.aborted;) {
-      const openedAtMs = Date.now();
+      const openedAtMs = now();
       resourceVersion = await this.watch(resourceVersion ?? (await this.list(signal)), signal);
-      shortWatches = Date.now() - openedAtMs < backoffMs(shortWatches) ? shortWatches + 1 : 0;
+      shortWatches = now() - openedAtMs < backoffMs(shortWatches) ? shortWatches + 1 : 0;
       if (shortWatches > 0) await delay(backoffMs(shortWatches - 1), undefined, { signal });
     }
   }
@@ -149,7 +150,7 @@ export class View<T extends KubeObject = KubeObject> implements Disposable {
   }
 
   private tell(object: T, deleted: boolean, late: boolean): void {
-    const change = { object, deleted, late, atMs: Date.now() };
+    const change = { object, deleted, late, atMs: now() };
     this.listeners.forEach((listener) => listener(change));
   }
 }

@@ -1,9 +1,10 @@
-import { recordCommand } from '../../scenario/findings.ts';
+import { now } from '../../scenario/clock.ts';
+import { limitOf, requireAwakeSince, type Deadline } from '../../scenario/deadline.ts';
 import { Inconclusive, messageOf, Regression, withDetails } from '../../scenario/outcomes.ts';
 import { here } from '../../scenario/scope.ts';
 import { formatDuration } from '../../settings/duration.ts';
-import type { DeadlineName } from '../../settings/schema.ts';
-import { keepAsEvidence } from './evidence.ts';
+import { ConditionTracker } from './condition-tracker.ts';
+import { complaintsAbout } from './complaints.ts';
 import type { View } from './view.ts';
 
 /** The part of a view that a wait uses, whatever its kind. */
@@ -28,10 +29,13 @@ export interface WaitTerms {
   /** Reads as "waiting for WHO to TO" and "WHO did not TO within ...". */
   who: string;
   to: string;
-  deadline: DeadlineName;
+  deadline: Deadline;
   /** Whose fault a missed deadline is: the product's fails the check, the cluster's breaks it. A function is asked then. */
   blame: Blame | (() => Blame);
-  /** For a measurement: the deadline counts from this time, and any API outage since then voids a miss. */
+  /**
+   * For a measurement: the deadline counts from this time, as `now()` gives it.
+   * An API outage since then voids a miss, and a suspension of this process voids any result.
+   */
   timedFromMs?: number;
   /** For a measurement: lists afresh this often, so that a silent watch delays news by no more than that. */
   relistEveryMs?: number;
@@ -51,34 +55,41 @@ const historyShown = 5;
 
 /** Every wait is this: a condition over live views. Time in which the API was away does not count against it. */
 export async function waitFor<T>(wait: Wait<T>): Promise<T> {
+  const { timedFromMs } = wait;
+  if (timedFromMs === undefined) return keepLooking(wait);
+  const fromMs = Math.min(timedFromMs, now());
+  return keepLooking({ ...wait, timedFromMs: fromMs }).finally(() => requireAwakeSince(fromMs));
+}
+
+async function keepLooking<T>(wait: Wait<T>): Promise<T> {
   const { deadlines } = here().scope.settings;
-  const limitMs = deadlines[wait.deadline];
-  using looking = new Looking(`${wait.who} to ${wait.to}`, wait.over, wait.until);
-  void wait.alsoOn?.then(looking.hear, looking.hear);
-  const countsFromMs = (): number => wait.timedFromMs ?? looking.milestoneAtMs;
+  const limitMs = limitOf(wait.deadline).ms;
+  using tracker = new ConditionTracker(`${wait.who} to ${wait.to}`, wait.over, wait.until);
+  void wait.alsoOn?.then(tracker.hear, tracker.hear);
+  const countsFromMs = (): number => wait.timedFromMs ?? tracker.milestoneAtMs;
   const awayMs = (): number => Math.max(0, ...wait.over.map(({ api }) => api.outages.totalMsSince(countsFromMs())));
-  const leftMs = (): number => countsFromMs() + limitMs + (wait.timedFromMs ? 0 : awayMs()) - Date.now();
+  const leftMs = (): number => countsFromMs() + limitMs + (wait.timedFromMs ? 0 : awayMs()) - now();
 
   for (let stalls = 0, stalledOn = ''; ;) {
-    const look = looking.look();
+    const look = tracker.look();
     if (look.done) return look.value;
     if (look.state !== stalledOn) [stalls, stalledOn] = [0, look.state];
-    const untilStallMs = wait.explain ? looking.changedAtMs + deadlines.stall * 2 ** stalls - Date.now() : Infinity;
+    const untilStallMs = wait.explain ? tracker.changedAtMs + deadlines.stall * 2 ** stalls - now() : Infinity;
     const listedAtMs = Math.min(...wait.over.map((view) => view.listedAtMs));
-    const untilRelistMs = listedAtMs + (wait.relistEveryMs ?? Infinity) - Date.now();
+    const untilRelistMs = listedAtMs + (wait.relistEveryMs ?? Infinity) - now();
     if (leftMs() <= 0) {
       // A silent watch must not decide a verdict.
       await Promise.all(wait.over.map((view) => view.sync()));
-      const last = looking.look();
+      const last = tracker.look();
       if (last.done) return last.value;
-      if (leftMs() <= 0) throw await missed(wait, limitMs, looking, wait.timedFromMs ? awayMs() : 0);
+      if (leftMs() <= 0) throw await missed(wait, tracker, wait.timedFromMs ? awayMs() : 0);
     } else if (untilStallMs <= 0) {
       stalls++;
-      looking.showCauses((await wait.explain?.()) ?? []);
+      tracker.showCauses((await wait.explain?.()) ?? []);
     } else if (untilRelistMs <= 0) {
       await Promise.all(wait.over.map((view) => view.sync()));
     } else {
-      await looking.news(Math.min(leftMs(), untilStallMs, untilRelistMs));
+      await tracker.news(Math.min(leftMs(), untilStallMs, untilRelistMs));
     }
   }
 }
@@ -90,21 +101,22 @@ export async function watchFor(watch: {
   durationMs: number;
   inspect: () => string;
 }): Promise<void> {
-  const endMs = Date.now() + watch.durationMs;
-  using looking = new Looking(`${formatDuration(watch.durationMs)}, watching ${watch.what}`, watch.over, () =>
+  const endMs = now() + watch.durationMs;
+  using tracker = new ConditionTracker(`${formatDuration(watch.durationMs)}, watching ${watch.what}`, watch.over, () =>
     pending(watch.inspect()),
   );
-  while (Date.now() < endMs) {
-    looking.look();
-    await looking.news(endMs - Date.now());
+  while (now() < endMs) {
+    tracker.look();
+    await tracker.news(endMs - now());
   }
   await Promise.all(watch.over.map((view) => view.sync()));
-  looking.look();
+  tracker.look();
 }
 
-async function missed<T>(wait: Wait<T>, limitMs: number, looking: Looking<T>, outageMs: number): Promise<Error> {
+async function missed<T>(wait: Wait<T>, tracker: ConditionTracker<T>, outageMs: number): Promise<Error> {
+  const limit = limitOf(wait.deadline);
   const who = wait.who.charAt(0).toUpperCase() + wait.who.slice(1);
-  const earlier = looking.history.slice(0, -1).slice(-historyShown);
+  const earlier = tracker.history.slice(0, -1).slice(-historyShown);
   const causes = await Promise.resolve()
     .then(wait.explain)
     .catch((error: unknown) =>
@@ -112,87 +124,26 @@ async function missed<T>(wait: Wait<T>, limitMs: number, looking: Looking<T>, ou
     );
   const blame = typeof wait.blame === 'function' ? wait.blame() : wait.blame;
   const blameless = causes instanceof Error || outageMs > 0 || blame === 'cluster';
+  const state = tracker.history.at(-1)?.state ?? '';
+  const said = causes instanceof Error ? [causes.message] : (causes ?? []);
+  const complaints = wait.over.flatMap(({ query, items }) => (query.name ? items.flatMap(complaintsAbout) : []));
   if (!blameless) {
     here().findings.comparisons.push({
       subject: wait.who,
-      expected: `to ${wait.to} within ${formatDuration(limitMs)}`,
-      actual: looking.history.at(-1)?.state ?? '',
+      expected: `to ${wait.to} within ${formatDuration(limit.ms)}`,
+      actual: state,
       holds: false,
     });
   }
   return new (blameless ? Inconclusive : Regression)(
-    withDetails(`${who} did not ${wait.to} within ${formatDuration(limitMs)} (deadlines.${wait.deadline}).`, [
-      `${looking.history.at(-1)?.state}; unchanged for ${formatDuration(Date.now() - looking.changedAtMs)}.`,
-      ...(causes instanceof Error ? [causes.message] : (causes ?? [])),
+    withDetails(`${who} did not ${wait.to} within ${limit.text}.`, [
+      `${state}; unchanged for ${formatDuration(now() - tracker.changedAtMs)}.`,
+      ...said,
+      ...complaints.filter(({ message }) => ![state, ...said].join().includes(message)).map(({ sentence }) => sentence),
       ...(outageMs > 0
         ? [`The API was away for ${formatDuration(outageMs)} of that time, so the measurement says nothing.`]
         : []),
       ...earlier.map(({ afterMs, state }) => `After ${formatDuration(afterMs)}: ${state}`),
     ]),
   );
-}
-
-/** Evaluates a condition over views, shows it, and remembers what it saw. */
-class Looking<T> implements Disposable {
-  readonly history: { afterMs: number; state: string }[] = [];
-  private readonly startMs = Date.now();
-  changedAtMs = this.startMs;
-  milestoneAtMs = this.startMs;
-  private milestone = 0;
-  private readonly scope = here().scope;
-  private readonly line;
-  private readonly subscriptions: Disposable[];
-  private unseen = false;
-  private wake = (): void => undefined;
-
-  constructor(
-    what: string,
-    private readonly views: Watched[],
-    private readonly until: () => Look<T>,
-  ) {
-    this.line = this.scope.progress.waiting(what);
-    this.subscriptions = views.map((view) => view.onNews(this.hear));
-    this.scope.signal.addEventListener('abort', this.hear);
-    for (const view of views) {
-      recordCommand('equivalent', view.command);
-      keepAsEvidence(view);
-    }
-  }
-
-  look(): Look<T> {
-    this.scope.signal.throwIfAborted();
-    for (const { failure } of this.views) if (failure) throw failure;
-    this.unseen = false;
-    const look = this.until();
-    if (look.done) return look;
-    if (look.milestone > this.milestone) [this.milestone, this.milestoneAtMs] = [look.milestone, Date.now()];
-    if (look.state !== this.history.at(-1)?.state) {
-      this.changedAtMs = Date.now();
-      this.history.push({ afterMs: this.changedAtMs - this.startMs, state: look.state });
-      this.line.update(look.state);
-    }
-    return look;
-  }
-
-  showCauses(causes: string[]): void {
-    if (causes.length > 0) this.line.update(`${this.history.at(-1)?.state}. ${causes.join(' ')}`);
-  }
-
-  /** Resolves on the next change, or after this long. */
-  async news(atMostMs: number): Promise<void> {
-    if (this.unseen) return;
-    const timer = setTimeout(() => this.wake(), atMostMs);
-    await new Promise<void>((resolve) => (this.wake = resolve));
-    clearTimeout(timer);
-  }
-
-  [Symbol.dispose](): void {
-    this.scope.signal.removeEventListener('abort', this.hear);
-    [this.line, ...this.subscriptions].forEach((held) => held[Symbol.dispose]());
-  }
-
-  readonly hear = (): void => {
-    this.unseen = true;
-    this.wake();
-  };
 }

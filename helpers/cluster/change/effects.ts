@@ -1,0 +1,46 @@
+// What the domains know about writes to their kinds. A spec never has to.
+import type { Cluster } from '../cluster.ts';
+import { resourceOf, type Kind, type KubeObject } from '../kinds.ts';
+import type { Settle, Subject } from './undo-step.ts';
+
+/** A write that is about to be sent. A creation has no `before`, and a deletion or eviction no `after`. */
+export interface Write<T extends KubeObject = KubeObject> {
+  subject: Subject;
+  before?: T;
+  after?: T;
+  /** The run has made the object or its namespace, or is making it. Cleanup then deletes it, and otherwise edits it back. */
+  ours: boolean;
+}
+
+export interface Effect {
+  /** What the write reboots, drains or launches. Completes "This check ...", as in `reboots the nodes of pool worker`. */
+  disturbs?: string;
+  /** No undo can take it back. It is then refused through oc, and needs disruption to be allowed otherwise. */
+  irreversible?: boolean;
+  /** For a deletion: a controller replaces the object, so it may go although it is not ours. */
+  replaced?: boolean;
+  /** What to wait for once the write is undone. Of several waits with one name on a step, the first stays. */
+  settles?: Settle[];
+}
+
+type Assess<T extends KubeObject> = (
+  write: Write<T>,
+  cluster: Cluster,
+) => Effect | undefined | Promise<Effect | undefined>;
+
+const known: { kind: Kind; assess: Assess<KubeObject> }[] = [];
+
+/** `assess` only reads, and hears of writes to every version of the kind. */
+export function defineEffects<T extends KubeObject>(kind: Kind<T>, assess: Assess<T>): void {
+  known.push({ kind, assess: (write, cluster) => assess(write as Write<T>, cluster) });
+}
+
+export function kindsWithEffects(): Kind[] {
+  return known.map(({ kind }) => kind);
+}
+
+export async function effectsOf(write: Write, cluster: Cluster): Promise<Effect[]> {
+  const relevant = known.filter(({ kind }) => resourceOf(kind) === resourceOf(write.subject));
+  const effects = await Promise.all(relevant.map(async ({ assess }) => assess(write, cluster)));
+  return effects.filter((effect) => effect !== undefined);
+}

@@ -1,0 +1,38 @@
+import type { Cluster } from './cluster.ts';
+import type { Hub } from './hub.ts';
+import type { Settings } from '../settings/schema.ts';
+
+/** What running a check costs its cluster, cleanup included. */
+export interface Cost {
+  reboots: number;
+  /** Machines created. */
+  machines: number;
+  /** Short phrases, such as `drains node worker-1`. */
+  disturbs: string[];
+}
+
+export interface NeedContext {
+  /** For a check that uses the hub, the cluster reached through it. */
+  cluster: Cluster;
+  /** Present exactly when a need of the check says `usesHub`. */
+  hub?: Hub;
+  settings: Settings;
+  /** Call it also with nothing, for a need whose helpers cost nothing: `plan` then need not say "unknown". */
+  costs: (cost: Partial<Cost>) => void;
+  /** A sentence for the plan and the report on what the need has chosen, and why. */
+  explains?: (sentence: string) => void;
+}
+
+/**
+ * Something that a check cannot run without. `meet` only reads, since `plan` calls it too. It throws
+ * NotApplicable where the check does not apply and Inconclusive where the cluster is not fit for it.
+ */
+export interface Need<T> {
+  usesHub?: boolean;
+  meet(context: NeedContext): Promise<T>;
+}
+
+export type Needs = Record<string, Need<unknown>>;
+
+/** What a check's body is handed: each need's value under its name, and the cluster. */
+export type Met<N extends Needs> = { [Name in keyof N]: Awaited<ReturnType<N[Name]['meet']>> } & { cluster: Cluster };

@@ -1,0 +1,58 @@
+// The premises that most checks need.
+import { show } from '../scenario/expectations.ts';
+import { premise, type Premise } from '../scenario/premise.ts';
+import { isRecord } from '../settings/sources.ts';
+import { describePath, includesAll, valueAt, type Json, type Path } from './change/json.ts';
+import { ignoring, type Api } from './connection/api.ts';
+import { nameOf, pathOf, type Kind, type KubeObject, type Name } from './kinds.ts';
+
+interface ManagedFields {
+  manager?: string;
+  time?: string;
+  fieldsV1?: unknown;
+}
+
+/** The name under which the server files our own writes, from their User-Agent. */
+const ourManager = 'reverify';
+
+/** With its managed fields, which other reads drop. */
+function fetchWhole(api: Api, kind: Kind, name: Name): Promise<KubeObject | undefined> {
+  return api.json<KubeObject>({ method: 'GET', path: pathOf(kind, name) }).catch(ignoring(404));
+}
+
+function managersIn(object: KubeObject | undefined, path: Path): string[] {
+  const { managedFields = [] } = (object?.metadata ?? {}) as { managedFields?: ManagedFields[] };
+  // An empty map owns all that is beneath it, and the items of a list are not told apart here.
+  const owns = (fields: unknown, [key, ...deeper]: Path): boolean =>
+    isRecord(fields) &&
+    (typeof key !== 'string' || Object.keys(fields).length === 0 || owns(fields[`f:${key}`], deeper));
+  const entries = managedFields
+    .filter(({ fieldsV1 }) => owns(fieldsV1, path))
+    .toSorted((one, other) => (other.time ?? '').localeCompare(one.time ?? ''));
+  return [...new Set(entries.flatMap(({ manager }) => (manager && manager !== ourManager ? [manager] : [])))];
+}
+
+function naming(managers: string[]): string {
+  return managers.length > 0 ? ` (field manager ${managers.join(', ')})` : '';
+}
+
+/** ` (field manager X)` for those besides reverify who have written the field, ready for a sentence. Else empty. */
+export async function whoWrote({ api }: { api: Api }, kind: Kind, name: Name, path: Path): Promise<string> {
+  return naming(managersIn(await fetchWhole(api, kind, name), path));
+}
+
+/**
+ * The verdict rests on this object being there, with this value in the field; null is absence. Give the value that
+ * was sent, so that a change on admission counts too. Keys that the server has added to a map do not.
+ */
+export function fieldPremise({ api }: { api: Api }, kind: Kind, name: Name, path: Path, expected: unknown): Premise {
+  const [subject, field] = [`${kind.kind} ${nameOf(name)}`, describePath(path)];
+  return premise(`${field} of ${subject} is as the check needs it`, async () => {
+    const object = await fetchWhole(api, kind, name);
+    if (!object || object.metadata.deletionTimestamp) return `${subject} was deleted by someone else.`;
+    const actual = valueAt(object, path);
+    if (includesAll(actual, expected as Json)) return undefined;
+    const culprit = naming(managersIn(object, path)) || ', or an admission webhook,';
+    return `Someone else${culprit} changed it from ${show(expected ?? undefined)} to ${show(actual ?? undefined)}.`;
+  });
+}

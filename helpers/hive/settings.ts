@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { addSettings } from '../settings/schema.ts';
+import { deadline, text } from '../settings/values.ts';
+
+const added = {
+  settings: {
+    hive: z
+      .strictObject({
+        machinePool: text.prefault('worker').describe('The spec.name of the MachinePool that may be scaled.'),
+        clusterDeployment: text
+          .pipe(z.string().regex(/^([^/\s]+\/)?[^/\s]+$/, 'must be NAME or NAMESPACE/NAME'))
+          .optional()
+          .describe("[NAMESPACE/]NAME on the hub. By default, the one with the target's cluster id."),
+      })
+      .prefault({}),
+  },
+  deadlines: {
+    hiveSync: deadline('5m', "Hive bringing a MachinePool's change to the target's MachineSets."),
+  },
+};
+
+addSettings(added);
+
+declare module '../settings/schema.ts' {
+  interface Domains {
+    hive: typeof added;
+  }
+}

@@ -1,0 +1,20 @@
+import { addSettings } from '../settings/schema.ts';
+import { deadline, text } from '../settings/values.ts';
+
+const added = {
+  settings: {
+    pool: text.optional().describe('Roll this whole MachineConfigPool instead of a one-node canary pool.'),
+  },
+  deadlines: {
+    configRetry: deadline('12m', 'The Machine Config Operator retrying a rejected KubeletConfig, which backs off.'),
+    nodeUpdate: deadline('30m', 'The next node of a rollout draining, rebooting and returning.'),
+  },
+};
+
+addSettings(added);
+
+declare module '../settings/schema.ts' {
+  interface Domains {
+    machineConfig: typeof added;
+  }
+}

@@ -1,0 +1,3 @@
+// All that this domain tells the core.
+import './settings.ts';
+import './settling.ts';

@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import { addSettings } from '../settings/schema.ts';
+import { deadline, text } from '../settings/values.ts';
+
+const added = {
+  settings: {
+    images: z
+      .strictObject({
+        debug: text.optional().describe("The image for oc debug. By default, oc's choice."),
+        workload: text.optional().describe('The image for workload pods; it needs sh. By default, openshift/tools.'),
+      })
+      .prefault({}),
+  },
+  deadlines: {
+    nodeCommand: deadline('5m', 'One command on a node, the pull of the debug image included.'),
+    podStart: deadline('5m', 'A workload pod becoming Ready.'),
+  },
+};
+
+addSettings(added);
+
+declare module '../settings/schema.ts' {
+  interface Domains {
+    node: typeof added;
+  }
+}

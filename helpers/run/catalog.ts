@@ -1,0 +1,83 @@
+import { didYouMean } from '../settings/spelling.ts';
+import { canonicalBugId, trackerLink } from '../scenario/bug-id.ts';
+import type { Met, Needs } from '../cluster/need.ts';
+import { UsageError } from '../scenario/outcomes.ts';
+import type { BugInfo } from '../scenario/result.ts';
+
+export interface BugOptions extends Omit<BugInfo, 'id'> {
+  /** The first OpenShift release with the fix, such as `4.7`. Older clusters skip the bug unless it is named. */
+  fixedIn?: string;
+}
+
+export interface CheckOptions<N extends Needs> {
+  needs?: N;
+  /**
+   * What it does to the cluster, such as `reboots nodes`. Such a check runs only where disruption is allowed.
+   * `false` promises that it disturbs nothing, and any write that would is then refused.
+   */
+  disrupts?: string | false;
+  /** Runs only when settings ask for it, so its being skipped does not keep the bug from passing. */
+  optIn?: boolean;
+  /** The name of the step that fails when the bug is present. `reverify prove` holds the check to it. */
+  caughtBy?: string;
+}
+
+export interface Check extends CheckOptions<Needs> {
+  bug: Bug;
+  title: string;
+  body: (met: Met<Needs>) => Promise<void>;
+}
+
+export interface Bug extends BugOptions {
+  id: string;
+  checks: Check[];
+}
+
+const bugs: Bug[] = [];
+let beingDeclared: Bug | undefined;
+
+export function bug(writtenId: string, options: BugOptions, declareChecks: () => void): void {
+  const id = canonicalBugId(writtenId);
+  if (bugs.some((other) => other.id === id)) throw new UsageError(`${id} is declared twice.`);
+  refuseUnknown(id, options, ['title', 'component', 'link', 'fixedIn']);
+  if (!options.title || !options.component) throw new UsageError(`${id} needs a title and a component.`);
+  if (options.fixedIn !== undefined && !/^\d+\.\d+$/.test(options.fixedIn)) {
+    throw new UsageError(`${id}: fixedIn must be a major and minor version, such as '4.7'.`);
+  }
+  const declared: Bug = { link: trackerLink(id), ...options, id, checks: [] };
+  beingDeclared = declared;
+  try {
+    declareChecks();
+  } finally {
+    beingDeclared = undefined;
+  }
+  if (declared.checks.length === 0) throw new UsageError(`${id} has no check.`);
+  bugs.push(declared);
+}
+
+export function check<N extends Needs>(
+  title: string,
+  options: CheckOptions<N>,
+  body: (met: Met<N>) => Promise<void>,
+): void {
+  if (!beingDeclared) throw new UsageError(`The check "${title}" is outside any bug().`);
+  if (beingDeclared.checks.some((other) => other.title === title)) {
+    throw new UsageError(`${beingDeclared.id} has two checks named "${title}".`);
+  }
+  refuseUnknown(`The check "${title}"`, options, ['needs', 'disrupts', 'optIn', 'caughtBy']);
+  beingDeclared.checks.push({ ...options, bug: beingDeclared, title, body: (met) => body(met as Met<N>) });
+}
+
+/** Specs run without a type check, and a misspelt `disrupts` would get past --allow-disruption. */
+function refuseUnknown<Options extends object>(
+  owner: string,
+  options: Options,
+  known: (keyof Options & string)[],
+): void {
+  const unknown = Object.keys(options).find((key) => !known.some((option) => option === key));
+  if (unknown) throw new UsageError(`${owner} has the unknown option ${unknown}.${didYouMean(unknown, known)}`);
+}
+
+export function declaredBugs(): Bug[] {
+  return bugs.toSorted((one, other) => one.id.localeCompare(other.id, 'en', { numeric: true }));
+}

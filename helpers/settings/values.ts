@@ -1,0 +1,29 @@
+// The kinds of value that a setting can have.
+import { z } from 'zod';
+import { durationToMs } from './duration.ts';
+
+export const text = z.union(
+  [z.string().trim().min(1, 'must not be empty'), z.number().transform(String)],
+  'must be text',
+);
+export const flag = z.union([z.boolean(), z.stringbool()], 'must be true or false');
+export const texts = z.union([z.array(text), text.transform((one) => [one])], 'must be text or a list of texts');
+export const count = z.union(
+  [z.number(), z.string().trim().regex(/^\d+$/).transform(Number)],
+  'must be a whole number',
+);
+
+export const duration = z
+  .union([z.string(), z.number()], 'must be a duration such as 90s')
+  .transform((written, context) => {
+    try {
+      return durationToMs(written);
+    } catch (error) {
+      context.addIssue((error as Error).message);
+      return z.NEVER;
+    }
+  });
+
+export function deadline(byDefault: string, description: string): z.ZodPrefault<typeof duration> {
+  return duration.prefault(byDefault).describe(description);
+}

@@ -1,0 +1,43 @@
+import type { Node } from '../../../helpers/cluster/kinds.ts';
+import { group as machineConfigGroup } from '../../../helpers/machine-config/kinds.ts';
+import { isReady } from '../../../helpers/node/node-state.ts';
+
+export const wentUnready = 'went unready';
+
+export function bootIdOf(node: Node | undefined): string | undefined {
+  return node?.status?.nodeInfo?.bootID;
+}
+
+function identityOf({ metadata, spec, status }: Node): Record<string, string | undefined> {
+  const addresses = status?.addresses?.map(({ address }) => address) ?? [];
+  return {
+    UID: metadata.uid,
+    providerID: spec?.providerID?.toLowerCase(),
+    addresses: [...new Set(addresses)].sort().join(' '),
+  };
+}
+
+/** What has happened to a node that was Ready, as phrases. `now` is undefined once it has gone. */
+export function disturbancesOf(before: Node, now: Node | undefined): string[] {
+  if (!now) return ['was deleted'];
+  const [was, is] = [identityOf(before), identityOf(now)];
+  // The time gives away a dip that began and ended while the watch was away.
+  const readySince = (node: Node): unknown =>
+    node.status?.conditions?.find(({ type }) => type === 'Ready')?.lastTransitionTime;
+  return [
+    ...(isReady(now) && readySince(now) === readySince(before) ? [] : [wentUnready]),
+    ...(bootIdOf(now) === bootIdOf(before) ? [] : [`rebooted (boot id ${bootIdOf(before)}, then ${bootIdOf(now)})`]),
+    ...Object.keys(was)
+      .filter((field) => was[field] !== is[field])
+      .map((field) => `changed its ${field} (${was[field]}, then ${is[field]})`),
+  ];
+}
+
+/** The sign that someone is taking the node down on purpose, if there is one. A scale-set upgrade gives none. */
+export function plannedWorkOn({ metadata: { annotations = {} }, spec }: Node): string | undefined {
+  if (annotations[`${machineConfigGroup}/currentConfig`] !== annotations[`${machineConfigGroup}/desiredConfig`])
+    return 'is being updated by the Machine Config Operator';
+  if (spec?.taints?.some(({ key }) => key === 'ToBeDeletedByClusterAutoscaler'))
+    return 'is being removed by the autoscaler';
+  return spec?.unschedulable ? 'is cordoned' : undefined;
+}

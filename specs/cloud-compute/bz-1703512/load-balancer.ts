@@ -1,0 +1,81 @@
+import type { Cluster } from '../../../helpers/cluster/cluster.ts';
+import { nameOf, type Event, type Name } from '../../../helpers/cluster/kinds.ts';
+import type { View } from '../../../helpers/cluster/observe/view.ts';
+import { done, pending, waitFor } from '../../../helpers/cluster/observe/wait.ts';
+import { services } from '../../../helpers/load-balancer/kinds.ts';
+import { expectThat } from '../../../helpers/scenario/expectations.ts';
+import { attach } from '../../../helpers/scenario/findings.ts';
+import { Inconclusive } from '../../../helpers/scenario/outcomes.ts';
+import { internalAnnotation } from './kinds.ts';
+import type { NodeWatch } from './node-watch.ts';
+import { loadBalancerRemoved, waitForRemoval } from '../../../helpers/load-balancer/removal.ts';
+import {
+  blamesEnvironment,
+  isTakenUp,
+  latestWarning,
+  oldestFirst,
+  viewServiceEvents,
+} from '../../../helpers/load-balancer/service-events.ts';
+
+export interface Backends {
+  namespace: string;
+  labels: Record<string, string>;
+}
+
+/** An internal LoadBalancer Service of this run. */
+export class LoadBalancer {
+  private constructor(
+    private readonly cluster: Cluster,
+    private readonly name: Name,
+    private readonly events: View<Event>,
+    private readonly nodes: NodeWatch,
+  ) {}
+
+  static async create(cluster: Cluster, { namespace, labels }: Backends, nodes: NodeWatch): Promise<LoadBalancer> {
+    const name = { namespace, name: cluster.uniqueName('internal') };
+    const events = await viewServiceEvents(cluster, name);
+    await cluster.change.create(
+      services,
+      {
+        metadata: { ...name, annotations: { [internalAnnotation]: 'true' } },
+        spec: { type: 'LoadBalancer', selector: labels, ports: [{ port: 80, targetPort: 8080 }] },
+      },
+      { settle: loadBalancerRemoved(name) },
+    );
+    return new LoadBalancer(cluster, name, events, nodes);
+  }
+
+  /** Errors are retried with a back-off of up to five minutes, so only the deadline gives a verdict. */
+  async addressed(): Promise<void> {
+    const { events, name } = this;
+    using service = await this.cluster.view(services, name);
+    const waiting = waitFor({
+      who: `Service ${nameOf(name)}`,
+      to: 'get an address',
+      deadline: 'loadBalancer',
+      blame: () => (isTakenUp(events.items) && !blamesEnvironment(latestWarning(events.items)) ? 'product' : 'cluster'),
+      over: [service, events],
+      until: () => {
+        const seen = service.get(name);
+        if (!seen || seen.metadata.deletionTimestamp)
+          throw new Inconclusive(`Service ${nameOf(name)} was deleted by someone else.`);
+        const [ingress] = seen.status?.loadBalancer?.ingress ?? [];
+        const address = ingress?.ip ?? ingress?.hostname;
+        if (address) return done(address);
+        const doing = isTakenUp(events.items) ? 'its load balancer is being made' : 'no controller has taken it up';
+        return pending(latestWarning(events.items) ?? doing);
+      },
+    });
+    const address = await this.nodes.through(waiting);
+    expectThat(`address of Service ${name.name}`, { expected: 'any', actual: address, holds: address !== '' });
+  }
+
+  /** Returns once Azure has removed the load balancer too. */
+  async delete(): Promise<void> {
+    await this.cluster.change.delete(services, this.name);
+    await this.nodes.through(waitForRemoval(this.cluster, this.name));
+    await this.events.sync();
+    const lines = oldestFirst(this.events.items).map(({ type, reason, message }) => `${type} ${reason}: ${message}`);
+    if (lines.length > 0) attach('Events of the Service', lines.join('\n'), { excerpt: lines.slice(-8).join('\n') });
+  }
+}

@@ -2,10 +2,13 @@ import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import './load-typescript.js';
 
-// Mocha tries require() before import(). That bypasses the TypeScript loader and masks the real error of a bad file.
-const files = createRequire(import.meta.url)('mocha/lib/nodejs/esm-utils.cjs');
-const { loadFilesAsync, requireOrImport } = files;
-files.loadFilesAsync = (...args) => {
-  files.requireOrImport = (file) => import(pathToFileURL(file).href);
-  return loadFilesAsync(...args).finally(() => (files.requireOrImport = requireOrImport));
-};
+/**
+ * Mocha loads a file with require(), which bypasses the TypeScript loader, and awaits what it gets. So require() of
+ * a TypeScript file gives the promise of `load`.
+ */
+export function loadTypeScriptWith(load) {
+  const { extensions } = createRequire(import.meta.url);
+  for (const ending of ['.ts', '.mts']) extensions[ending] = (module, file) => void (module.exports = load(file));
+}
+
+loadTypeScriptWith((file) => import(pathToFileURL(file).href));

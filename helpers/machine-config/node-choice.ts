@@ -17,6 +17,8 @@ interface Choice {
   objection?: (node: Node) => string | undefined | Promise<string | undefined>;
   /** What the user can do on a cluster that has no such worker at all. */
   advice?: string;
+  /** Hears why this node was chosen. */
+  explains?: (sentence: string) => void;
 }
 
 /** A Ready, uncordoned Linux worker in no custom pool, that no budget keeps from draining. */

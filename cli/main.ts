@@ -81,12 +81,15 @@ export async function main(argv: string[]): Promise<number> {
     [...selection, flags.out, flags.era, flags.nodes, flags.fault, flags.crds],
     async (given) => (await import('./commands/prove.ts')).prove(given),
   );
-  add<{ component: string }>(
+  add<{ component: string; from?: string }>(
     program,
     'new <id>',
-    'write the skeleton of a spec',
-    [new Option('--component <name>', "the bug's component").makeOptionMandatory()],
-    async (given, [id = '']) => (await import('./commands/new.ts')).newSpec(id, given.component),
+    'write a spec from a shell transcript, or the skeleton of one',
+    [
+      new Option('--component <name>', "the bug's component").makeOptionMandatory(),
+      new Option('--from <file>', 'a pasted shell transcript of oc commands and their output'),
+    ],
+    async (given, [id = '']) => (await import('./commands/new.ts')).newSpec(id, given.component, given.from),
   );
   const lab = program.command('lab').description('start or stop a local lab');
   add<Flags & { dir: string }>(

@@ -1,11 +1,16 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { componentSlug } from '../../helpers/run/selection.ts';
 import { canonicalBugId } from '../../helpers/scenario/bug-id.ts';
-import { UsageError } from '../../helpers/scenario/outcomes.ts';
+import { UsageError, withDetails } from '../../helpers/scenario/outcomes.ts';
+import { expandHome } from '../../helpers/settings/load.ts';
+import { readTextFile } from '../../helpers/settings/text-file.ts';
 import { loadBugs } from '../specs.ts';
+import { translate, type Translation } from '../transcript/index.ts';
+import { stringLiteral } from '../transcript/literals.ts';
 
-export async function newSpec(writtenId: string, writtenComponent: string): Promise<number> {
+export async function newSpec(writtenId: string, writtenComponent: string, from?: string): Promise<number> {
   const id = canonicalBugId(writtenId);
   const folder = componentSlug(writtenComponent);
   if (!folder) throw new UsageError(`--component: "${writtenComponent}" is not a name.`);
@@ -15,11 +20,32 @@ export async function newSpec(writtenId: string, writtenComponent: string): Prom
   if (bugs.some((bug) => bug.id === id)) throw new UsageError(`${id} has a spec already.`);
 
   const component = bugs.find((bug) => componentSlug(bug.component) === folder)?.component ?? writtenComponent.trim();
+  const translation = from === undefined ? undefined : translateFile(id, component, from);
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, skeleton(id, component), { flag: 'wx' });
-  console.log(`Wrote ${file}. It reports broken until it is filled in; docs/adding-a-bug.md shows how.`);
+  writeFileSync(file, translation?.source ?? skeleton(id, component), { flag: 'wx' });
+  console.log(`Wrote ${file}. ${stripVTControlCharacters(stateOf(translation))}`);
   console.log(`Run it with: reverify run --spec ${file}`);
   return 0;
+}
+
+function translateFile(id: string, component: string, path: string): Translation {
+  const transcript = readTextFile(expandHome(path), 'transcript', 1);
+  try {
+    return translate(id, component, transcript);
+  } catch (error) {
+    throw error instanceof UsageError ? new UsageError(`Cannot use the transcript ${path}: ${error.message}`) : error;
+  }
+}
+
+function stateOf(translation?: Translation): string {
+  if (!translation) return 'It reports broken until it is filled in; docs/adding-a-bug.md shows how.';
+  const { replayed, untranslated } = translation;
+  const replays = `It replays ${replayed} ${replayed === 1 ? 'command' : 'commands'}`;
+  if (untranslated.length === 0) return `${replays}; read it before you run it.`;
+  return withDetails(
+    `${replays}, and reports broken until the steps marked TODO are written:`,
+    untranslated.map(({ line, reason }) => `Line ${line}: ${reason}.`),
+  );
 }
 
 function skeleton(id: string, component: string): string {
@@ -27,7 +53,7 @@ function skeleton(id: string, component: string): string {
 
 const title = 'What holds once the bug is fixed';
 
-bug('${id}', { title, component: '${JSON.stringify(component).slice(1, -1).replaceAll("'", "\\'")}' }, () => {
+bug('${id}', { title, component: ${stringLiteral(component)} }, () => {
   // The step that fails when the bug is present.
   const caughtBy = 'The fix holds';
 

@@ -1,0 +1,163 @@
+// Turns what the reporter did into what a check does, in a namespace of its own and at a machine's pace.
+import { linesOf, type Action, type Call, type Remark, type Untranslated } from './actions.ts';
+import { NamespaceSwap, namespaceActedOn, namespaceManifestIn, ownNamespaceOf } from './namespace.ts';
+import { OcCommand } from './oc-command.ts';
+import { outcomeOf } from './outcome.ts';
+import { carve, type Text } from './text.ts';
+import { generatedParts, showsAges, steadyLines } from './varying.ts';
+
+export interface Replay {
+  is: 'replay';
+  command: OcCommand;
+  words: Text[];
+  input?: Text;
+  /** The kinds in its input. */
+  kinds: string[];
+  exitCode: number;
+  stdout?: Text[];
+  /** Rows are sorted by name, so made-up names shuffle them. */
+  inAnyOrder: boolean;
+  stderr: Text[];
+  somewhere: Text[];
+  /** How long the reporter let pass before it. */
+  afterSeconds?: number;
+}
+
+export type Step = Replay | Untranslated | Remark;
+
+/** The cluster's workload image is this one, by an address that needs no internal registry. */
+const toolsImage = /image-registry\.openshift-image-registry\.svc:5000\/openshift\/tools(:latest)?(?![\w:@/-])/g;
+const withImage = (text: Text): Text => carve(text, toolsImage, () => ({ variable: 'image' }));
+
+export function stepsOf(actions: Action[]): Step[] {
+  const planner = new Planner(actions);
+  return actions.flatMap((action) => planner.stepsFor(action));
+}
+
+class Planner {
+  private readonly own?: string;
+  private readonly swap?: NamespaceSwap;
+  private ownIsMade = false;
+  /** The project that the transcript has switched to, once it has left its own. */
+  private project?: string;
+  private typed = '';
+  private readonly generated = new Set<string>();
+  private pause?: number;
+  private pauseIsSpent = false;
+  private hasWritten = false;
+
+  constructor(private readonly actions: Action[]) {
+    const calls = actions.filter((action) => action.is === 'call');
+    this.own = ownNamespaceOf(calls.filter(succeeded));
+    this.swap = this.own ? new NamespaceSwap(this.own, calls) : undefined;
+  }
+
+  stepsFor(action: Action): Step[] {
+    if (action.is === 'call') return this.ownNamespaceSteps(action) ?? [this.replay(action)];
+    if (action.is !== 'pause') return [action];
+    this.pause = action.seconds + (this.pauseIsSpent ? 0 : (this.pause ?? 0));
+    this.pauseIsSpent = false;
+    const next = this.after(action).find(({ is }) => is === 'call' || is === 'untranslated');
+    if (next?.is === 'call' && !namespaceActedOn(next.command, 'delete')) return [];
+    return [{ is: 'remark', says: `The transcript sleeps for ${action.seconds} s here.`, quoted: [] }];
+  }
+
+  private after(action: Action): Action[] {
+    return this.actions.slice(this.actions.indexOf(action) + 1);
+  }
+
+  /** Undefined unless the call makes, enters or removes a namespace in a way that a check need not. */
+  private ownNamespaceSteps(call: Call): Step[] | undefined {
+    const { command, source } = call;
+    const remark = (says: string): Remark => ({ is: 'remark', says, quoted: linesOf(source).slice(0, 1) });
+    const [, entered] = command.positionals;
+    if (command.verb === 'project' && entered && succeeded(call)) {
+      if (this.project ?? entered !== this.own) this.project = entered;
+      return [remark(this.project ? 'The commands below name this project themselves:' : 'oc is in it already:')];
+    }
+    if (!this.own) return undefined;
+    if (namespaceActedOn(command, 'delete') === this.own) {
+      const isLast = !this.after(call).some(({ is }) => is === 'call' || is === 'untranslated');
+      const isRemade = this.after(call).some((next) => next.is === 'call' && this.makesOwn(next));
+      if (isLast || (isRemade && !this.ownIsMade)) return [remark("Cleanup removes the check's namespace:")];
+    }
+    if (this.ownIsMade || !this.makesOwn(call)) return undefined;
+    this.ownIsMade = true;
+    if (this.project && command.verb === 'new-project') this.project = this.own;
+    const steps: Step[] = [remark("The check's own namespace stands in for the one made here:")];
+    const manifest = namespaceManifestIn(call);
+    if (!manifest) return steps;
+    if (Object.values(manifest.metadata).some(Boolean)) {
+      const patch = JSON.stringify({ metadata: manifest.metadata });
+      const patching = new OcCommand(['patch', 'namespace', this.own, '--type=merge', '-p', patch]);
+      steps.push(this.replay({ is: 'call', source, command: patching, output: [] }));
+    }
+    const output = call.output.filter((line) => !line.startsWith(`namespace/${this.own} `));
+    return /\bkind"?:/.test(manifest.rest) ? [...steps, this.replay({ ...call, input: manifest.rest, output })] : steps;
+  }
+
+  private makesOwn(call: Call): boolean {
+    return (
+      succeeded(call) && this.own === (namespaceActedOn(call.command, 'create') ?? namespaceManifestIn(call)?.name)
+    );
+  }
+
+  /** The command with the namespace that it ran in, unless that is oc's default in a check. */
+  private placed({ command, input = '' }: Call): OcCommand {
+    const namespace = command.namespace ?? this.project;
+    const bare = command.without('-n', '--namespace');
+    // oc refuses a manifest whose namespace differs from the flag's.
+    if (!namespace || (!command.namespace && /\bnamespace"?:/.test(input))) return command;
+    if (command.verb === 'new-project') return command;
+    return namespace === this.own && !this.project ? bare : bare.with('-n', namespace);
+  }
+
+  private replay(call: Call): Replay | Untranslated {
+    const { source, input, output, shownStatus } = call;
+    const command = this.placed(call);
+    const given = `${command.words.join(' ')}\n${input ?? ''}\n`;
+    const madeUp = generatedParts(given).find((part) => this.generated.has(part) || (part.includes('-') && !input));
+    if (madeUp) {
+      const reason = `it names an object whose name was generated (${madeUp}); select it by label`;
+      return { is: 'untranslated', reason, sources: [source] };
+    }
+    this.typed += given;
+    for (const part of generatedParts(output.join('\n'))) if (!this.typed.includes(part)) this.generated.add(part);
+    if (command.verb === 'new-project' && succeeded(call)) this.project = command.positionals[1];
+
+    const { exitCode, stdout, stderr, somewhere } = outcomeOf(command, output, shownStatus);
+    const holesIn = (line: string): Text => withImage(this.swap?.inOutput(line, command) ?? [line]);
+    const steady = (lines: string[]): Text[] => steadyLines(command, lines, this.typed, holesIn);
+    const names = (stdout ?? []).map((line) => line.split(' ', 1).join());
+    return {
+      is: 'replay',
+      command,
+      words: (this.swap?.inWords(command.words) ?? command.words.map((word) => [word])).map(withImage),
+      input: input === undefined ? undefined : withImage(this.swap?.inText(input) ?? [input]),
+      kinds: [...(input ?? '').matchAll(/^(?:\{.*?| {0,4}(?="))?"?kind"?: *"?([A-Za-z]\w*)/gm)].map(
+        ([, kind = '']) => kind,
+      ),
+      exitCode,
+      stdout: stdout && (source.prompt || stdout.length > 0) ? steady(stdout) : undefined,
+      inAnyOrder:
+        /^(no|nodes?)$/.test(command.positionals[1] ?? '') ||
+        names.some((name) => generatedParts(name).some((part) => this.generated.has(part))),
+      stderr: steady(stderr),
+      somewhere: steady(somewhere),
+      afterSeconds: this.pauseBefore(command, stdout ?? somewhere),
+    };
+  }
+
+  /** A sleep also served the reads that follow the next command. An age shows that time passed without one. */
+  private pauseBefore(command: OcCommand, stdout: string[]): number | undefined {
+    const slept = command.onlyReads || !this.pauseIsSpent ? this.pause : undefined;
+    this.pauseIsSpent = true;
+    if (command.onlyReads) return slept ?? (this.hasWritten && showsAges(stdout) ? 0 : undefined);
+    [this.pause, this.hasWritten] = [undefined, true];
+    return slept;
+  }
+}
+
+function succeeded({ command, output, shownStatus }: Call): boolean {
+  return outcomeOf(command, output, shownStatus).exitCode === 0;
+}

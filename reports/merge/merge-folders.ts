@@ -24,7 +24,10 @@ export interface MergeOptions {
 /** One spelling for every way to name a path, even one that does not exist yet. */
 function canonical(path: string): string {
   const absolute = resolve(path);
-  return existsSync(absolute) ? realpathSync(absolute) : join(canonical(dirname(absolute)), basename(absolute));
+  if (!existsSync(absolute)) return join(canonical(dirname(absolute)), basename(absolute));
+  const real = realpathSync(absolute);
+  // A shell's pipe leads to a name that is no path.
+  return existsSync(real) ? real : absolute;
 }
 
 export function readRuns(dirs: string[]): { inputs: InputRun[]; problems: string[] } {

@@ -162,6 +162,11 @@ describe('TLS', () => {
     }
   });
 
+  it('says when the certificate authority is damaged', async () => {
+    for (const pem of ['text', root.pem.slice(0, 200)])
+      expect(await outcome(api, { pem })).to.include('not a certificate in PEM');
+  });
+
   it('keeps its connection, and its token while the token file is empty', async () => {
     const tokenFile = saved('made-up-token\n');
     const { get } = await transportTo(api, issuing, {}, { tokenFile });

@@ -1,4 +1,5 @@
 // Whom to trust, by Go's rules where they differ from Node's, so that a kubeconfig that works for oc works here.
+import { X509Certificate } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { isIP } from 'node:net';
@@ -35,6 +36,7 @@ export function withPemInline(access: Access): Access {
 }
 
 export function trustOptions(cluster: Connection['cluster'], { ca, cert, key }: RequestOptions): ConnectionOptions {
+  if (Buffer.isBuffer(ca)) requireCertificate(ca);
   const name = cluster['tls-server-name'] ?? new URL(cluster.server).hostname.replace(/^\[|\]$/g, '');
   return {
     // Any listed certificate is an anchor, be it an intermediate or the server's own. Node wants a root.
@@ -44,6 +46,15 @@ export function trustOptions(cluster: Connection['cluster'], { ca, cert, key }: 
     // Through a SOCKS proxy, Node would take a server that has only an address for "localhost".
     checkServerIdentity: (_guessed, certificate) => checkServerIdentity(name, certificate),
   };
+}
+
+/** Node would ignore it, and blame the server's certificate. */
+function requireCertificate(authority: Buffer): void {
+  try {
+    new X509Certificate(authority.toString());
+  } catch (cause) {
+    throw new Error('its certificate authority is not a certificate in PEM format.', { cause });
+  }
 }
 
 /** For a kubeconfig that names no authority: the system's, which oc trusts, besides Node's own. */

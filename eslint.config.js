@@ -49,7 +49,7 @@ function helperImports(folder) {
 }
 
 export default defineConfig(
-  { ignores: ['dist', 'reports/out'] },
+  { ignores: ['dist', 'reports/out', 'test/api/released'] },
   js.configs.recommended,
   { rules: { 'no-undef': 'off' } },
   {

@@ -1,0 +1,11 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import { type Permission } from '../cluster/permissions.ts';
+import type { Need } from '../scenario/need.ts';
+import { type MachineSet } from './kinds.ts';
+import { NewMachineSet } from './own-machine-set.ts';
+export declare const toCreateMachineSet: Permission[];
+export declare function reliesOnMachineApi(cluster: Cluster, container?: string): void;
+export declare function meetMachineApi(cluster: Cluster, ...morePermissions: Permission[][]): Promise<void>;
+export declare function requireWorkingMachineApi(cluster: Cluster): Promise<void>;
+export declare function setToCopy(sets: MachineSet[]): MachineSet;
+export declare function machineSetCopy(replicas: number): Need<NewMachineSet>;

@@ -1,0 +1,20 @@
+import { bug, check, step } from 'reverify';
+import { emptyMachinePool } from 'reverify/hive';
+
+const title = "A MachinePool removes its own labels and taints, and nobody else's";
+
+bug('HIVE-2279', { title, component: 'Hive' }, () => {
+  const needs = { newPool: emptyMachinePool() };
+  const caughtBy = "The pool's old entries are gone, and the target's stay";
+  const [first, second, theirs] = ['reverify.io/first', 'reverify.io/second', 'reverify.io/added-on-target'];
+
+  check("the pool's labels and taints come and go while others stay", { needs, caughtBy }, async ({ newPool }) => {
+    const pool = await step('Create a pool of no replicas with a label and a taint', () => newPool.create(first));
+    await step('Add a label and a taint on the target', () => pool.addOnTarget(theirs));
+    await step('The MachineSets have both', () => pool.expectEntries(first, theirs));
+    await step("Replace the pool's label and taint", () => pool.replaceEntries(second));
+    await step(caughtBy, () => pool.expectEntries(second, theirs));
+    await step("Remove the pool's label and taint", () => pool.removeEntries());
+    await step("Only the target's are left", () => pool.expectEntries(theirs));
+  });
+});

@@ -1,0 +1,22 @@
+import { bug, check, expectEqual, NotApplicable, step } from 'reverify';
+import { emptyPool } from 'reverify/machine-config';
+
+const title = 'protectKernelDefaults can be turned off';
+
+bug('OCPBUGS-14399', { title, component: 'Machine Config Operator', fixedIn: '4.14' }, () => {
+  const caughtBy = 'It is off in the rendered kubelet.conf';
+
+  check('false beats the default', { needs: { pool: emptyPool() }, caughtBy }, async ({ pool }) => {
+    // The operator leaves a false value out of the file, and to the kubelet absent means false.
+    const isOn = async (): Promise<unknown> =>
+      (await pool.renderedKubeletConf(['protectKernelDefaults'])).protectKernelDefaults ?? false;
+
+    await step('It is on without a KubeletConfig', async () => {
+      if (!(await isOn()))
+        throw new NotApplicable('protectKernelDefaults is off already, so turning it off shows nothing.');
+    });
+    await step('Label an empty pool', () => pool.label());
+    await step('Apply the KubeletConfig', () => pool.applyKubeletConfig({ protectKernelDefaults: false }));
+    await step(caughtBy, async () => expectEqual('protectKernelDefaults', await isOn(), false));
+  });
+});

@@ -47,7 +47,10 @@ export function argumentsLiteral(words: Text[]): string {
 /** What matches the text, as the source of a regular expression. The namespace is left as a hole. */
 function patternOf(text: Text): Text {
   return text.map((part) => {
-    if (typeof part === 'string') return visible(part.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'));
+    if (typeof part === 'string') {
+      const escaped = part.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+      return visible(escaped.replace(/ {2,}/g, ({ length }) => ` {${length}}`));
+    }
     if ('pattern' in part) return part.pattern;
     return part.variable === 'image' ? '\\S+' : part;
   });

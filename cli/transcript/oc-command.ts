@@ -7,7 +7,7 @@ interface Flag {
 
 /** The flags whose value may be the next word, as far as that could be mistaken for a verb or a name. */
 const takesValue =
-  /^(-[nolfpckLz]|--(namespace|output|selector|filename|patch|container|type|as|as-group|raw|for|timeout|image|replicas|field-selector|sort-by|template|subresource|request-timeout|loglevel|from-literal|description|display-name))$/;
+  /^(-[nolfpckLz]|--(namespace|output|selector|filename|patch|container|type|as|as-group|raw|for|timeout|image|replicas|field-selector|sort-by|template|subresource|request-timeout|loglevel|from-literal|port|name|hard|role|clusterrole|user|serviceaccount|description|display-name))$/;
 const reads =
   /^(get|describe|logs|wait|explain|whoami|version|status|events|api-\w+|auth can-i|rollout (status|history))( |$)/;
 const shell = /^(chroot \S+|(chroot \S+ )?(\S*\/)?(ba|z)?sh( -[il]+)?|)$/;

@@ -104,6 +104,7 @@ class Reader {
     if (/^#( |$)/.test(line)) return !printsAnyText;
     if (this.fenced) return false;
     if (!afterBlank) return !printsAnyText && heading.test(line);
+    if (this.isOpen(/\sdescribe /) && !line.includes(' ')) return false;
     const isMessage = /^(Error|Warning:|Removing debug pod|[EIW]\d{4} )/.test(line);
     return !isMessage && /^([A-Z][a-z]*\b|\d+[.)] |[>(*]|#+ )/.test(line) && !/\S {2,}\S/.test(line);
   }

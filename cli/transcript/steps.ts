@@ -128,7 +128,6 @@ class Planner {
     const { exitCode, stdout, stderr, somewhere } = outcomeOf(command, output, shownStatus);
     const holesIn = (line: string): Text => withImage(this.swap?.inOutput(line, command) ?? [line]);
     const steady = (lines: string[]): Text[] => steadyLines(command, lines, this.typed, holesIn);
-    const names = (stdout ?? []).map((line) => line.split(' ', 1).join());
     return {
       is: 'replay',
       command,
@@ -139,13 +138,17 @@ class Planner {
       ),
       exitCode,
       stdout: stdout && (source.prompt || stdout.length > 0) ? steady(stdout) : undefined,
-      inAnyOrder:
-        /^(no|nodes?)$/.test(command.positionals[1] ?? '') ||
-        names.some((name) => generatedParts(name).some((part) => this.generated.has(part))),
+      inAnyOrder: this.isShuffled(command, stdout ?? []),
       stderr: steady(stderr),
       somewhere: steady(somewhere),
       afterSeconds: this.pauseBefore(command, stdout ?? somewhere),
     };
+  }
+
+  private isShuffled(command: OcCommand, stdout: string[]): boolean {
+    const listsRows = command.verb !== 'describe' && !/^(yaml|json)$/.test(command.format ?? '');
+    const hasGeneratedNames = generatedParts(stdout.join('\n')).some((part) => this.generated.has(part));
+    return listsRows && (hasGeneratedNames || /^(no|nodes?|ev|events?)$/.test(command.positionals[1] ?? ''));
   }
 
   /** A sleep also served the reads that follow the next command. An age shows that time passed without one. */

@@ -21,8 +21,9 @@ const accidents: [RegExp, string][] = [
   [/\bip(-\d{1,3}){4}(\.[\w.-]*internal)?/g, '[\\w.-]+'],
   [/(?<![\w.])(?!0\.0\.0\.0|127\.0\.0\.1)(\d{1,3}\.){3}\d{1,3}(?!\.?\w)/g, '[\\da-f.:]+'],
   [/\b(?=\d*[a-f])[\da-f]{16,}\b/g, '\\w+'],
-  [/(?<=on server ")[^"]+/g, '\\S+'],
+  [/(?<=on server ")[^"]+|(?<=^Duration: +)\S+/g, '\\S+'],
   [/(?<=\d:)3\d{4}(?=\/(TCP|UDP|SCTP))|(?<=nodePort"?: ?)\d+/g, '\\d+'],
+  [/(?<=(template|revision)-hash"?[=:] ?"?)\w+/g, '\\w+'],
   [suffix, '[\\w-]+'],
 ];
 

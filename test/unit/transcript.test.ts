@@ -227,6 +227,11 @@ describe('a transcript', () => {
           pods('web-66b9d-b4c5d  0/1  2 (1m ago)  9d', 'web-66b9d-c4c5d  1/1  0  1s', 'other  1/1  0  1s'),
         ],
       ],
+      'a description, across its blank lines': [
+        text('$ oc describe secret a', 'Name:  a', '', 'Data', '====', 'b:  1 bytes', '', 'So it has one key.'),
+        ['Name:     a\n\nData\n====\nb:  1 bytes'],
+        ['Name:     a\n\nData\n====\nb:  2 bytes'],
+      ],
       'a quantity that looks like an age': [
         text('$ oc get pods -o custom-columns=NAME:.a,CPU:.b', 'NAME   CPU', 'a      500m'),
         ['NAME CPU\na 500m'],

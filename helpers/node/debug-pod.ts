@@ -4,10 +4,10 @@ import { runOc, type OcResult } from '../cluster/connection/oc.ts';
 import { pods, type Pod } from '../cluster/kinds.ts';
 import { ownNamespace } from '../cluster/namespaces.ts';
 import { done, pending, waitFor } from '../cluster/observe/wait.ts';
-import { recordCommand } from '../scenario/findings.ts';
+import { note, recordCommand } from '../scenario/findings.ts';
 import { Inconclusive, withDetails } from '../scenario/outcomes.ts';
-import { here } from '../scenario/scope.ts';
 import { formatDuration } from '../settings/duration.ts';
+import { debugImage, noDebugImage } from './images.ts';
 import { startingState } from './pod-state.ts';
 
 export interface CommandResult {
@@ -34,7 +34,9 @@ export async function debugOnce(
 ): Promise<CommandResult> {
   const namespace = await ownNamespace(cluster, 'privileged');
   const marker = randomUUID().slice(0, 8);
-  const args = debugArguments(node, namespace, script, marker);
+  const image = await debugImage(cluster);
+  if (!image) note(noDebugImage);
+  const args = debugArguments(node, namespace, script, marker, image);
 
   using debugPods = await cluster.view(pods, { namespace, fields: `spec.nodeName=${node}` });
   const ownPod = (): Pod | undefined =>
@@ -70,8 +72,7 @@ export async function debugOnce(
   }
 }
 
-function debugArguments(node: string, namespace: string, script: string, marker: string): string[] {
-  const { debug: image } = here().scope.settings.images;
+function debugArguments(node: string, namespace: string, script: string, marker: string, image?: string): string[] {
   // oc loses the exit code, and reports success even when the pod vanished, so the command frames its own answer.
   const framing = `echo begin-${marker}; chroot /host sh -c "$1"; printf '\\nend-${marker} %s\\n' $?`;
   // The kubelet would expand $(NAME) and $$ in a pod's command.

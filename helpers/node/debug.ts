@@ -10,6 +10,7 @@ import type { Need } from '../cluster/need.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
 import { here } from '../scenario/scope.ts';
 import { debugOnce, LostAnswer, type CommandResult } from './debug-pod.ts';
+import { debugImage, noDebugImage } from './images.ts';
 
 export interface CommandOptions {
   /** The script only reads, or does no harm twice. It is then run again when API trouble loses its answer. */
@@ -22,7 +23,7 @@ const mostTries = 10;
 /** Needed by a check that runs commands on nodes. */
 export function nodeAccess(): Need<void> {
   return {
-    async meet({ cluster, settings }) {
+    async meet({ cluster, settings, costs, explains }) {
       await cluster.requirePermissions(
         toRead(nodes),
         toUseNamespaces,
@@ -36,6 +37,8 @@ export function nodeAccess(): Need<void> {
       );
       if (exitCode !== 0)
         throw new Inconclusive(`${settings.oc} does not work: ${stderr.trim() || 'it gave no answer.'}`);
+      if (!(await debugImage(cluster))) explains?.(noDebugImage);
+      costs({});
     },
   };
 }

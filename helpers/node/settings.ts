@@ -6,7 +6,7 @@ const added = {
   settings: {
     images: z
       .strictObject({
-        debug: text.optional().describe("The image for oc debug. By default, oc's choice."),
+        debug: text.optional().describe('The image for oc debug. By default, openshift/tools.'),
         workload: text.optional().describe('The image for workload pods; it needs sh. By default, openshift/tools.'),
       })
       .prefault({}),

@@ -1,19 +1,14 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { isOlderThan } from '../cluster/identity.ts';
-import { defineKind, isTrue, nameOf, pathOf, pods, type KubeObject, type Pod } from '../cluster/kinds.ts';
+import { isTrue, nameOf, pathOf, pods, type Pod } from '../cluster/kinds.ts';
 import { ownNamespace, toUseNamespaces } from '../cluster/namespaces.ts';
 import { done, pending } from '../cluster/observe/wait.ts';
 import { toCreate, toDo } from '../cluster/permissions.ts';
 import type { Need } from '../cluster/need.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
+import { clusterImage, toFindImage } from './images.ts';
 import { hasEnded } from './node-state.ts';
 import { startingState } from './pod-state.ts';
-
-interface ImageStream extends KubeObject {
-  status?: { tags?: { tag: string; items?: { dockerImageReference: string }[] | null }[] };
-}
-
-const imageStreams = defineKind<ImageStream>('image.openshift.io/v1', 'ImageStream');
 
 export interface PodPlan {
   name: string;
@@ -28,40 +23,72 @@ export interface PodPlan {
 /** Needed by a check that runs pods of its own. */
 export function workloads(): Need<Workloads> {
   return {
-    async meet({ cluster, settings }) {
-      const toFindImage = toDo(['get'], imageStreams, { namespace: 'openshift' });
+    async meet({ cluster, settings, costs }) {
       await cluster.requirePermissions(
         toUseNamespaces,
         toCreate(pods),
         toDo(['get'], pods, { subresource: 'log' }),
         toFindImage,
       );
-      return new Workloads(cluster, settings.images.workload ?? (await clusterImage(cluster)));
+      const image = settings.images.workload ?? (await clusterImage(cluster));
+      if (!image) {
+        throw new Inconclusive(
+          'The image stream openshift/tools has no image. Name one that has sh in the setting images.workload.',
+        );
+      }
+      costs({});
+      return new Workloads(cluster, image);
     },
   };
-}
-
-/** `tools` exists from 4.6. Before that, `cli` has a shell too, and on 3.11 the sample `httpd`. */
-async function clusterImage(cluster: Cluster): Promise<string> {
-  for (const name of ['tools', 'cli', 'httpd']) {
-    const stream = await cluster.find(imageStreams, { namespace: 'openshift', name });
-    const image = stream?.status?.tags?.find(({ tag }) => tag === 'latest')?.items?.[0]?.dockerImageReference;
-    if (image) return image;
-  }
-  throw new Inconclusive(
-    'The image stream openshift/tools has no image. Name one that has sh in the setting images.workload.',
-  );
 }
 
 /** Unprivileged pods in the check's own namespace. */
 export class Workloads {
   constructor(
     private readonly cluster: Cluster,
-    private readonly image: string,
+    /** An image with `sh` that the nodes can pull, also on a disconnected cluster. */
+    readonly image: string,
   ) {}
 
   namespace(): Promise<string> {
     return ownNamespace(this.cluster, 'restricted');
+  }
+
+  /**
+   * A Pod without a namespace that the restricted SCC and Pod Security admit. Its `spec` also serves in a pod template.
+   * With a `command` it runs once, as a Job's pod must; without one it is restarted, as a Deployment's must be.
+   */
+  manifest({
+    name,
+    node,
+    labels,
+    command,
+    resources,
+  }: Omit<PodPlan, 'node'> & { node?: string }): Pod & Required<Pick<Pod, 'spec'>> {
+    // Pod Security demands these from 4.11. Before that, the SCCs refuse a seccomp profile and may leave the user as root.
+    const confinement = isOlderThan(this.cluster.identity, '4.11')
+      ? {}
+      : { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } };
+    const container = {
+      name: 'main',
+      image: this.image,
+      imagePullPolicy: 'IfNotPresent',
+      command: command ?? ['sh', '-c', 'trap "exit 0" TERM; sleep 86400 & wait'],
+      ...(resources && { resources: { requests: { ...resources }, limits: { ...resources } } }),
+      securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] }, ...confinement },
+    };
+    return {
+      apiVersion: pods.apiVersion,
+      kind: pods.kind,
+      metadata: { name, ...(labels && { labels }) },
+      spec: {
+        ...(node && { nodeName: node }),
+        restartPolicy: command ? 'Never' : 'Always',
+        terminationGracePeriodSeconds: 5,
+        automountServiceAccountToken: false,
+        containers: [container],
+      },
+    };
   }
 
   /** Returns the pod once it is Ready. */
@@ -80,32 +107,12 @@ export class Workloads {
     return { output: await this.cluster.api.text(`${pathOf(pods, pod.metadata)}/log`) };
   }
 
-  private async launch(
-    { name, node, labels, command, resources }: PodPlan,
-    to: string,
-    arrived: (pod: Pod) => boolean,
-  ): Promise<Pod> {
-    // Pod Security demands these from 4.11. Before that, the SCCs refuse a seccomp profile and may leave the user as root.
-    const confinement = isOlderThan(this.cluster.identity, '4.11')
-      ? {}
-      : { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } };
-    const container = {
-      name: 'main',
-      image: this.image,
-      imagePullPolicy: 'IfNotPresent',
-      command: command ?? ['sh', '-c', 'trap "exit 0" TERM; sleep 86400 & wait'],
-      resources: resources && { requests: resources, limits: resources },
-      securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] }, ...confinement },
-    };
+  private async launch(plan: PodPlan, to: string, arrived: (pod: Pod) => boolean): Promise<Pod> {
+    const { name, node } = plan;
+    const pod = this.manifest(plan);
     const { metadata } = await this.cluster.change.create(pods, {
-      metadata: { name, namespace: await this.namespace(), labels },
-      spec: {
-        nodeName: node,
-        restartPolicy: command ? 'Never' : 'Always',
-        terminationGracePeriodSeconds: 5,
-        automountServiceAccountToken: false,
-        containers: [container],
-      },
+      ...pod,
+      metadata: { ...pod.metadata, namespace: await this.namespace() },
     });
     return this.cluster.waitForObject(pods, metadata, {
       who: `pod ${name} on ${node}`,

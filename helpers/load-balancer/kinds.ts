@@ -3,3 +3,7 @@ import { defineKind, type Wire } from '../cluster/kinds.ts';
 
 export type Service = Wire<V1Service>;
 export const services = defineKind<Service>('v1', 'Service');
+
+export function isLoadBalancer(service: Service | undefined): boolean {
+  return service?.spec?.type === 'LoadBalancer';
+}

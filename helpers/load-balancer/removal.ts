@@ -4,15 +4,17 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { isOlderThan } from '../cluster/identity.ts';
 import { nameOf, type Name } from '../cluster/kinds.ts';
 import { done, pending, waitFor } from '../cluster/observe/wait.ts';
-import { services } from './kinds.ts';
+import { isLoadBalancer, services } from './kinds.ts';
 import { blamesEnvironment, isTakenUp, latestWarning, viewServiceEvents } from './service-events.ts';
+
+const cleanupFinalizer = 'service.kubernetes.io/load-balancer-cleanup';
 
 /** From Kubernetes 1.16 a finalizer keeps the Service until its load balancer has gone. */
 function hasCleanupFinalizer({ identity }: Cluster): boolean {
   return identity.release !== undefined && !isOlderThan(identity, '4.3');
 }
 
-/** Waits until Azure is rid of a deleted Service's load balancer. Holds at once if it never had one. */
+/** Waits until the cloud is rid of the load balancer of a Service that was deleted or given another type. Holds at once if it never had one. */
 export async function waitForRemoval(cluster: Cluster, name: Name): Promise<void> {
   using service = await cluster.view(services, name);
   using events = await viewServiceEvents(cluster, name);
@@ -27,11 +29,16 @@ export async function waitForRemoval(cluster: Cluster, name: Name): Promise<void
     over: [service, events],
     until: () => {
       const warning = latestWarning(events.items);
-      if (service.get(name)) return pending(warning ?? 'the Service is still there');
+      const seen = service.get(name);
+      if (seen?.metadata.deletionTimestamp) return pending(warning ?? 'the Service is still there');
+      // Someone else wants it so.
+      if (isLoadBalancer(seen)) return done();
+      if (seen?.metadata.finalizers?.includes(cleanupFinalizer))
+        return pending(warning ?? `the Service still has the finalizer ${cleanupFinalizer}`);
       const isDeleted = events.items.some(({ reason }) => reason === 'DeletedLoadBalancer');
       return isDeleted || hasCleanupFinalizer(cluster) || !isTakenUp(events.items)
         ? done()
-        : pending(warning ?? 'the Service has gone, but there is no DeletedLoadBalancer event');
+        : pending(warning ?? 'there is no DeletedLoadBalancer event');
     },
   });
 }

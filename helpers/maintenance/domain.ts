@@ -1,3 +1,4 @@
 // All that this domain tells the core.
+import './effects.ts';
 import './settings.ts';
 import './settling.ts';

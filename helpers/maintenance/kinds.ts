@@ -1,4 +1,4 @@
-import { defineKind, type Kind, type KubeObject, type Node } from '../cluster/kinds.ts';
+import { defineKind, type Kind, type KubeObject } from '../cluster/kinds.ts';
 
 /** Zeros, empty strings and empty lists are left out. */
 export interface MaintenanceStatus {
@@ -45,6 +45,5 @@ export const generations: Generation[] = [
   { kind: kindIn('kubevirt.io/v1alpha1'), ...kubevirt },
 ];
 
-export function hasTaint(node: Node | undefined, key: string): boolean {
-  return node?.spec?.taints?.some((taint) => taint.key === key) ?? false;
-}
+/** Its value is the run's id. */
+export const privateTaintKey = 'reverify.io/private';

@@ -3,9 +3,9 @@ import { nodes, type Taint } from '../cluster/kinds.ts';
 import { done, pending } from '../cluster/observe/wait.ts';
 import { expectThat } from '../scenario/expectations.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
-import { hasTaint, type Generation } from './kinds.ts';
+import { type Generation } from './kinds.ts';
 import { Maintenance } from './maintenance.ts';
-import { unschedulableTaint } from './settling.ts';
+import { hasTaint, unschedulableTaint } from '../node/node-state.ts';
 
 function spell({ key, value, effect }: Taint): string {
   return `${key}${value ? `=${value}` : ''}:${effect}`;

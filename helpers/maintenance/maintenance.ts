@@ -15,7 +15,6 @@ import { judgeFirstRefresh, type DrainPodNames } from './first-refresh.ts';
 import type { Generation, MaintenanceStatus, NodeMaintenance } from './kinds.ts';
 import { livesOf, operatorPods } from './operator.ts';
 import { gapsMs, longestGapMs, progressChart, progressLines } from './progress.ts';
-import { nodeOutOfMaintenance } from './settling.ts';
 
 const excerptLines = 12;
 
@@ -51,11 +50,10 @@ export class Maintenance {
     const maintenance = new Maintenance(cluster, generation, node, await cluster.view(kind), pods, livesOf(operator));
     const { log } = maintenance;
     maintenance.requireAlone();
-    await cluster.change.create(
-      kind,
-      { metadata: { name: log.name }, spec: { nodeName: node, reason: 'reverify is verifying the operator' } },
-      { settle: nodeOutOfMaintenance({ node, apiVersion: kind.apiVersion }) },
-    );
+    await cluster.change.create(kind, {
+      metadata: { name: log.name },
+      spec: { nodeName: node, reason: 'reverify is verifying the operator' },
+    });
     await waitFor({
       who: 'the Node Maintenance Operator',
       to: `take up ${maintenance.who}`,

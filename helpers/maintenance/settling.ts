@@ -2,11 +2,9 @@ import { z } from 'zod';
 import { defineSettle } from '../cluster/change/settle.ts';
 import { nodes, type Node } from '../cluster/kinds.ts';
 import { done, pending, waitFor } from '../cluster/observe/wait.ts';
+import { hasTaint, unschedulableTaint } from '../node/node-state.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
-import { generations, hasTaint } from './kinds.ts';
-
-/** The control plane takes it off a moment after the uncordon. */
-export const unschedulableTaint = 'node.kubernetes.io/unschedulable';
+import { generations } from './kinds.ts';
 
 /** After a NodeMaintenance has gone: its marks are off the node. */
 export const nodeOutOfMaintenance = defineSettle(

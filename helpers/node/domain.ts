@@ -1,2 +1,3 @@
 // All that this domain tells the core.
+import './effects.ts';
 import './settings.ts';

@@ -1,4 +1,4 @@
-import { isTrue, type Node, type Pod } from '../cluster/kinds.ts';
+import { isTrue, type Node, type Pod, type Taint } from '../cluster/kinds.ts';
 
 export function isReady(node: Node | undefined): boolean {
   return isTrue(node, 'Ready');
@@ -6,6 +6,23 @@ export function isReady(node: Node | undefined): boolean {
 
 export function isWindows({ metadata: { labels } }: Node): boolean {
   return (labels?.['kubernetes.io/os'] ?? labels?.['beta.kubernetes.io/os']) === 'windows';
+}
+
+export function rolesOf({ metadata }: Node): string[] {
+  const keys = Object.keys(metadata.labels ?? {});
+  return keys.flatMap((key) => /^node-role\.kubernetes\.io\/(.*)$/.exec(key)?.[1] ?? []).sort();
+}
+
+/** The control plane keeps it in step with the cordon, a moment behind. */
+export const unschedulableTaint = 'node.kubernetes.io/unschedulable';
+
+export function hasTaint(node: Node | undefined, key: string): boolean {
+  return node?.spec?.taints?.some((taint) => taint.key === key) ?? false;
+}
+
+/** As oc spells it. */
+export function spellTaint({ key, value, effect }: Taint): string {
+  return `${key}${value ? `=${value}` : ''}:${effect}`;
 }
 
 /** Why the node cannot take pods, if it cannot. */

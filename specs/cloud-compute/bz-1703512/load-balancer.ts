@@ -8,7 +8,7 @@ import { attach } from '../../../helpers/scenario/findings.ts';
 import { Inconclusive } from '../../../helpers/scenario/outcomes.ts';
 import { internalAnnotation } from './kinds.ts';
 import type { NodeWatch } from './node-watch.ts';
-import { loadBalancerRemoved, waitForRemoval } from '../../../helpers/load-balancer/removal.ts';
+import { waitForRemoval } from '../../../helpers/load-balancer/removal.ts';
 import {
   blamesEnvironment,
   isTakenUp,
@@ -34,14 +34,10 @@ export class LoadBalancer {
   static async create(cluster: Cluster, { namespace, labels }: Backends, nodes: NodeWatch): Promise<LoadBalancer> {
     const name = { namespace, name: cluster.uniqueName('internal') };
     const events = await viewServiceEvents(cluster, name);
-    await cluster.change.create(
-      services,
-      {
-        metadata: { ...name, annotations: { [internalAnnotation]: 'true' } },
-        spec: { type: 'LoadBalancer', selector: labels, ports: [{ port: 80, targetPort: 8080 }] },
-      },
-      { settle: loadBalancerRemoved(name) },
-    );
+    await cluster.change.create(services, {
+      metadata: { ...name, annotations: { [internalAnnotation]: 'true' } },
+      spec: { type: 'LoadBalancer', selector: labels, ports: [{ port: 80, targetPort: 8080 }] },
+    });
     return new LoadBalancer(cluster, name, events, nodes);
   }
 

@@ -1,0 +1,14 @@
+// A Service of type LoadBalancer makes something in the cloud.
+import { defineEffects } from '../cluster/change/effects.ts';
+import { nameOf } from '../cluster/kinds.ts';
+import { isLoadBalancer, services } from './kinds.ts';
+import { loadBalancerRemoved } from './removal.ts';
+
+defineEffects(services, ({ subject, before, after, ours }) => {
+  if (!after || isLoadBalancer(before) === isLoadBalancer(after)) return undefined;
+  const { namespace = '', name } = subject;
+  if (isLoadBalancer(after))
+    return { disturbs: 'creates a cloud load balancer', settles: [loadBalancerRemoved({ namespace, name })] };
+  // A new one would have another address.
+  return ours ? undefined : { disturbs: `deletes the load balancer of Service ${nameOf(subject)}`, irreversible: true };
+});

@@ -1,0 +1,43 @@
+// What a NodeMaintenance disturbs, and the mark that a run leaves on a node.
+import { defineEffects } from '../cluster/change/effects.ts';
+import { subjectOf } from '../cluster/change/object-writes.ts';
+import { defineTraces, type Trace } from '../cluster/change/strays.ts';
+import { runIdSchema } from '../cluster/change/undo-step.ts';
+import { ignoring } from '../cluster/connection/api.ts';
+import { nodes } from '../cluster/kinds.ts';
+import { lossOn } from '../node/evictions.ts';
+import { generations, privateTaintKey, type NodeMaintenance } from './kinds.ts';
+import { nodeOutOfMaintenance } from './settling.ts';
+
+/** A spec's manifest may lack anything. */
+const nodeOf = (maintenance?: Partial<NodeMaintenance>): string | undefined => maintenance?.spec?.nodeName;
+
+for (const { kind } of generations) {
+  defineEffects(kind, async ({ before, after }, cluster) => {
+    const [former, node] = [nodeOf(before), nodeOf(after)];
+    if (!node || node === former) return undefined;
+    const [loss, present] = await Promise.all([
+      lossOn(cluster, node),
+      cluster.find(nodes, { name: node }).catch(ignoring(403)),
+    ]);
+    const harm =
+      (former && `leaves node ${former} cordoned`) ??
+      (loss && `evicts ${loss}`) ??
+      (present?.spec?.unschedulable ? 'in the end lifts the cordon that it already has' : undefined);
+    return {
+      disturbs: harm ? `drains node ${node} and ${harm}` : `drains node ${node}`,
+      irreversible: !!harm,
+      settles: [nodeOutOfMaintenance({ node, apiVersion: kind.apiVersion })],
+    };
+  });
+}
+
+defineTraces(async (cluster) =>
+  (await cluster.list(nodes)).flatMap(({ metadata, spec }) =>
+    (spec?.taints ?? []).flatMap(({ key, value = '', effect }): Trace[] => {
+      if (key !== privateTaintKey || !runIdSchema.safeParse(value).success) return [];
+      const field = { subject: subjectOf(nodes, metadata), uid: metadata.uid ?? '', path: ['spec', 'taints'] };
+      return [{ runId: value, undone: 'last', step: { action: 'withdraw', ...field, item: { key, value, effect } } }];
+    }),
+  ),
+);

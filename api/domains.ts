@@ -5,5 +5,6 @@ import '../helpers/machine-api/domain.ts';
 import '../helpers/machine-config/domain.ts';
 import '../helpers/maintenance/domain.ts';
 import '../helpers/node/domain.ts';
+import '../helpers/release/domain.ts';
 import '../specs/cloud-compute/bz-1703512/settings.ts';
 import '../specs/installer/bz-1697968/settings.ts';

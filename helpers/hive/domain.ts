@@ -1,4 +1,4 @@
 // All that this domain tells the core.
+import './effects.ts';
 import './hub-driver.ts';
 import './settings.ts';
-import './settling.ts';

@@ -7,7 +7,6 @@ import { listSome } from '../scenario/outcomes.ts';
 import { requireHiveRunning } from './hub.ts';
 import { machinePools, poolLabel, type MachinePool } from './kinds.ts';
 import { belongsTo, complaintsOf, PoolWatch } from './pool-watch.ts';
-import { generationOf, poolResized } from './settling.ts';
 
 /** One away and back: down, or up where fewer than two workers would be left for the routers. */
 export function sizesToTry(replicas: number): [number, number] {
@@ -31,14 +30,10 @@ export class ScalablePool {
   /** Patches the object itself: Hive's webhook does not guard the scale subresource. */
   async scaleTo(replicas: number): Promise<PoolResize> {
     const { namespace = '', name } = this.pool.metadata;
-    const isFirst = !this.watching;
     const { watch, group } = (this.watching ??= await this.startWatching());
-    const before = { desiredBefore: countsOf(group.sets).desired, generationBefore: generationOf(group.sets) };
-    // Both edits are undone by one step, whose wait must know how things stood before the first.
-    const settle = isFirst ? poolResized({ namespace, pool: name, ...before }) : undefined;
     group.mark(`pool set to ${replicas}`);
     const path = ['spec', 'replicas'];
-    const written = await this.hub.change.set(machinePools, { namespace, name }, path, replicas, { settle });
+    const written = await this.hub.change.set(machinePools, { namespace, name }, path, replicas);
     await watch.catchUp();
     return new PoolResize(this.hub, written, watch, group);
   }

@@ -4,17 +4,18 @@ import { Cluster } from '../cluster/cluster.ts';
 import { done, pending, waitFor, watchFor } from '../cluster/observe/wait.ts';
 import { inMachineApi, machineSets, type MachineSet } from '../machine-api/kinds.ts';
 import { MachineGroup } from '../machine-api/machine-group.ts';
-import { countsOf, describeMachine, hasFailed, isLeaving } from '../machine-api/machine-state.ts';
-import { Inconclusive, listSome } from '../scenario/outcomes.ts';
+import { countsOf } from '../machine-api/machine-state.ts';
+import { lookForRest, waitForOrphansToGo } from '../machine-api/settling.ts';
+import { listSome } from '../scenario/outcomes.ts';
 import { here } from '../scenario/scope.ts';
 import { connectToManaged } from './hub.ts';
 import { clusterDeployments, machinePools, poolLabel } from './kinds.ts';
 import { belongsTo, complaintsOf, PoolWatch } from './pool-watch.ts';
 
-/** Undefined once the deployment is going, and its cluster with it. The hub's ledger allows no write there. */
-async function managedBy(hub: Cluster, namespace: string, name: string): Promise<Cluster | undefined> {
+/** Undefined where the deployment has no cluster yet, or is going with it. The hub's ledger allows no write there. */
+export async function managedBy(hub: Cluster, namespace: string, name: string): Promise<Cluster | undefined> {
   const deployment = await hub.find(clusterDeployments, { namespace, name });
-  if (!deployment || deployment.metadata.deletionTimestamp) return undefined;
+  if (!deployment?.spec.clusterMetadata || deployment.metadata.deletionTimestamp) return undefined;
   return new Cluster(await connectToManaged(hub.api, deployment), { ...hub.identity, name }, hub.ledger);
 }
 
@@ -64,14 +65,7 @@ export const poolResized = defineSettle(
       to: 'be Ready again',
       deadline: 'machine',
       blame: 'cluster',
-      until: () => {
-        const { desired } = countsOf(group.sets);
-        const staying = group.machines.filter((machine) => !isLeaving(machine));
-        // While there are too many, a failed one is the next to go.
-        const failed = staying.length <= desired && staying.find(hasFailed);
-        if (failed) throw new Inconclusive(`Machine ${describeMachine(failed)}. Delete it to have it replaced.`);
-        return group.lookForSize(desired);
-      },
+      until: () => lookForRest(group),
     });
   },
 );
@@ -93,5 +87,15 @@ export const poolRemoved = defineSettle(
       until: () =>
         sets.items.length === 0 ? done() : pending(`${listSome(sets.items.map(({ metadata }) => metadata.name))} left`),
     });
+  },
+);
+
+/** After that, for a pool that had machines. Nothing on a Machine names its pool. */
+export const poolMachinesGone = defineSettle(
+  'hive-pool-machines-gone',
+  { namespace: z.string(), deployment: z.string() },
+  async (hub, { namespace, deployment }) => {
+    const target = await managedBy(hub, namespace, deployment);
+    if (target) await waitForOrphansToGo(target);
   },
 );

@@ -1,3 +1,3 @@
 // All that this domain tells the core.
-import './own-machine-set.ts';
+import './effects.ts';
 import './settings.ts';

@@ -54,3 +54,28 @@ export const machineLabels = {
 
 /** On a Node: NAMESPACE/NAME of its Machine. */
 export const machineAnnotation = 'machine.openshift.io/machine';
+
+/** On a MachineSet that the autoscaler may resize. */
+export const autoscalerBounds = {
+  min: 'machine.openshift.io/cluster-api-autoscaler-node-group-min-size',
+  max: 'machine.openshift.io/cluster-api-autoscaler-node-group-max-size',
+};
+
+export interface ControlPlaneMachineSet extends KubeObject {
+  spec: { state?: 'Active' | 'Inactive'; replicas?: number; strategy?: { type?: string } };
+  status?: { replicas?: number; readyReplicas?: number; updatedReplicas?: number; observedGeneration?: number };
+}
+
+export interface MachineAutoscaler extends KubeObject {
+  spec: { minReplicas?: number; maxReplicas?: number; scaleTargetRef?: { name?: string } };
+}
+
+export const controlPlaneMachineSets = defineKind<ControlPlaneMachineSet>(
+  'machine.openshift.io/v1',
+  'ControlPlaneMachineSet',
+);
+export const machineAutoscalers = defineKind<MachineAutoscaler>(
+  'autoscaling.openshift.io/v1beta1',
+  'MachineAutoscaler',
+);
+export const clusterAutoscalers = defineKind('autoscaling.openshift.io/v1', 'ClusterAutoscaler');

@@ -1,5 +1,5 @@
 import { selects } from '../cluster/selector.ts';
-import { machineLabels, type Machine, type MachineSet } from './kinds.ts';
+import { autoscalerBounds, machineLabels, type Machine, type MachineSet } from './kinds.ts';
 
 export function isLeaving({ metadata }: Machine): boolean {
   return metadata.deletionTimestamp !== undefined;
@@ -7,6 +7,15 @@ export function isLeaving({ metadata }: Machine): boolean {
 
 export function isMaster({ metadata }: Machine): boolean {
   return metadata.labels?.[machineLabels.type] === 'master';
+}
+
+/** The MachineSet or ControlPlaneMachineSet that keeps the Machine. */
+export function keeperOf({ metadata }: Machine): { kind: string; name: string } | undefined {
+  return metadata.ownerReferences?.find(({ kind }) => ['MachineSet', 'ControlPlaneMachineSet'].includes(kind));
+}
+
+export function isAutoscaled({ metadata }: MachineSet): boolean {
+  return Number(metadata.annotations?.[autoscalerBounds.max]) > 0;
 }
 
 // Judged without the phase where possible, since releases before 4.3 do not keep one.

@@ -1,46 +1,15 @@
 import { hasRole } from '../cluster/identity.ts';
-import { z } from 'zod';
-import { defineSettle } from '../cluster/change/settle.ts';
 import { runLabel } from '../cluster/change/undo-step.ts';
 import type { Cluster } from '../cluster/cluster.ts';
-import { nodes as nodeKind } from '../cluster/kinds.ts';
-import { done, pending, waitFor } from '../cluster/observe/wait.ts';
+import { done, pending } from '../cluster/observe/wait.ts';
 import { expectEqual } from '../scenario/expectations.ts';
 import { Inconclusive, listSome, Regression } from '../scenario/outcomes.ts';
 import type { MachineTemplate } from './drafts.ts';
-import { inMachineApi, machineAnnotation, machineLabels, machines as machineKind, machineSets } from './kinds.ts';
+import { inMachineApi, machineLabels, machines as machineKind, machineSets } from './kinds.ts';
 import type { Machine, MachineSet } from './kinds.ts';
-import { MachineGroup, whyNotDrained } from './machine-group.ts';
+import { MachineGroup } from './machine-group.ts';
 import { describeMachine, hasInstance, isCloudLimit, isLeaving, troubleOf } from './machine-state.ts';
-
-/** A MachineSet goes at once, and leaves its Machines to be drained and terminated afterwards. */
-async function waitForMachinesToGo(cluster: Cluster, { set }: { set: string }): Promise<void> {
-  using machines = await cluster.view(machineKind, { ...inMachineApi, labels: `${machineLabels.set}=${set}` });
-  using nodes = await cluster.view(nodeKind);
-  let most = 0;
-  await waitFor({
-    who: `the machines of MachineSet ${set}`,
-    to: 'go away',
-    deadline: 'machine',
-    blame: 'cluster',
-    over: [machines, nodes],
-    until: () => {
-      const left = [
-        ...machines.items.map(describeMachine),
-        ...nodes.items
-          .filter(({ metadata }) =>
-            metadata.annotations?.[machineAnnotation]?.startsWith(`${inMachineApi.namespace}/${set}-`),
-          )
-          .map(({ metadata }) => `the node ${metadata.name} is still there`),
-      ];
-      most = Math.max(most, left.length);
-      return left.length === 0 ? done() : pending(listSome(left, 3), most - left.length);
-    },
-    explain: () => whyNotDrained(cluster, machines.items),
-  });
-}
-
-const machinesGone = defineSettle('machines-gone', { set: z.string() }, waitForMachinesToGo);
+import { waitForMachinesToGo } from './settling.ts';
 
 /** A MachineSet that a check may create, and that goes with its machines when the check ends. */
 export class NewMachineSet {
@@ -68,11 +37,7 @@ export class NewMachineSet {
     const spec = { replicas: 1, ...(deletePolicy && { deletePolicy }), selector: { matchLabels }, template };
 
     const group = await MachineGroup.watch(cluster, `MachineSet ${name}`, ({ metadata }) => metadata.name === name);
-    await cluster.change.create(
-      machineSets,
-      { metadata: { ...inMachineApi, name, labels: ofCluster }, spec },
-      { settle: machinesGone({ set: name }) },
-    );
+    await cluster.change.create(machineSets, { metadata: { ...inMachineApi, name, labels: ofCluster }, spec });
     return new OwnMachineSet(cluster, name, group);
   }
 }

@@ -10,7 +10,6 @@ import { Inconclusive, listSome } from '../../../helpers/scenario/outcomes.ts';
 import type { Hub } from '../../../helpers/cluster/hub.ts';
 import { machinePools, poolLabel, type MachinePool } from '../../../helpers/hive/kinds.ts';
 import { complaintsOf, PoolWatch } from '../../../helpers/hive/pool-watch.ts';
-import { poolRemoved } from '../../../helpers/hive/settling.ts';
 
 // An entry is a key that stands both for a node label and for a taint.
 
@@ -40,11 +39,10 @@ export class NewPool {
     const name = hub.uniqueName('rv');
     const entries = { labels: labelsFor([key]), taints: [taintFor(key)] };
     const spec = { name, clusterDeploymentRef: { name: deploymentName }, platform: this.platform, replicas: 0 };
-    const written = await hub.change.create(
-      machinePools,
-      { metadata: { namespace, name: `${deploymentName}-${name}` }, spec: { ...spec, ...entries } },
-      { settle: poolRemoved({ namespace, deployment: deploymentName, poolName: name }) },
-    );
+    const written = await hub.change.create(machinePools, {
+      metadata: { namespace, name: `${deploymentName}-${name}` },
+      spec: { ...spec, ...entries },
+    });
     const sets = await this.target.view(machineSets, { ...inMachineApi, labels: `${poolLabel}=${name}` });
     const pool = new EmptyPool(hub, this.target, written, await PoolWatch.of(hub, written), sets);
     await pool.created(key);

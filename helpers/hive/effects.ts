@@ -1,0 +1,48 @@
+import { isDeepStrictEqual } from 'node:util';
+import { defineEffects } from '../cluster/change/effects.ts';
+import type { Settle } from '../cluster/change/undo-step.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { ignoring } from '../cluster/connection/api.ts';
+import { inMachineApi, machineSets } from '../machine-api/kinds.ts';
+import { countsOf } from '../machine-api/machine-state.ts';
+import { machinePools, type MachinePool } from './kinds.ts';
+import { belongsTo } from './pool-watch.ts';
+import { generationOf, managedBy, poolMachinesGone, poolRemoved, poolResized } from './settling.ts';
+
+/** The least and the most machines. Hive takes an absent count for zero. */
+function boundsOf(pool: MachinePool | undefined): [number, number] {
+  const { replicas, autoscaling } = pool?.spec ?? {};
+  return autoscaling ? [autoscaling.minReplicas, autoscaling.maxReplicas] : [replicas ?? 0, replicas ?? 0];
+}
+
+const describeBounds = (bounds: number[]): string => [...new Set(bounds)].join('-');
+
+// A pool's labels and taints reach only the machines that it makes later, so its size is all that disturbs.
+defineEffects(machinePools, async ({ subject, before, after, ours }, hub) => {
+  const [from, to] = [boundsOf(before), boundsOf(after)];
+  const resizes = !isDeepStrictEqual(from, to);
+  if (before && !resizes) return undefined;
+  const disturbs = resizes
+    ? `takes MachinePool ${subject.name} from ${describeBounds(from)} to ${describeBounds(to)} machines`
+    : undefined;
+  if (before && !ours) return { disturbs, settles: [await backToSize(before, hub)] };
+
+  const { name: poolName, clusterDeploymentRef } = (after ?? before)?.spec ?? {};
+  // The server will refuse such a draft.
+  if (!poolName || !clusterDeploymentRef?.name) return { disturbs };
+  const where = { namespace: subject.namespace ?? '', deployment: clusterDeploymentRef.name };
+  return { disturbs, settles: [poolRemoved({ ...where, poolName }), ...(resizes ? [poolMachinesGone(where)] : [])] };
+});
+
+async function backToSize(pool: MachinePool, hub: Cluster): Promise<Settle> {
+  const { namespace = '', name } = pool.metadata;
+  const target = await managedBy(hub, namespace, pool.spec.clusterDeploymentRef.name).catch(ignoring(403));
+  const sets = (await target?.list(machineSets, inMachineApi).catch(ignoring(403, 404)))?.filter((set) =>
+    belongsTo(pool, set),
+  );
+  // With a generation that no sets have, the wait takes it that Hive has acted.
+  const before = sets
+    ? { desiredBefore: countsOf(sets).desired, generationBefore: generationOf(sets) }
+    : { desiredBefore: boundsOf(pool)[0], generationBefore: -1 };
+  return poolResized({ namespace, pool: name, ...before });
+}

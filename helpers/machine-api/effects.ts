@@ -1,0 +1,137 @@
+// Drafts are a stranger's and may be invalid, so no field is taken for granted.
+import { isDeepStrictEqual } from 'node:util';
+import { defineEffects, type Effect, type Write } from '../cluster/change/effects.ts';
+import { isFromRun } from '../cluster/change/object-writes.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { ignoring } from '../cluster/connection/api.ts';
+import type { Kind, KubeObject } from '../cluster/kinds.ts';
+import { isEmptySelector, selects } from '../cluster/selector.ts';
+import { listSome } from '../scenario/outcomes.ts';
+import { autoscalerBounds, clusterAutoscalers, controlPlaneMachineSets, inMachineApi } from './kinds.ts';
+import { machineAutoscalers, machines, machineSets, type Machine, type MachineSet } from './kinds.ts';
+import { isAutoscaled, keeperOf } from './machine-state.ts';
+import { controlPlaneAtRest, machineGone, machinesGone, setsAtRest, type FormerState } from './settling.ts';
+
+/** The controllers watch their own namespace alone. */
+function defineEffectsInMachineApi<T extends KubeObject>(...[kind, assess]: Parameters<typeof defineEffects<T>>): void {
+  defineEffects(kind, (write, cluster) =>
+    write.subject.namespace === inMachineApi.namespace ? assess(write, cluster) : undefined,
+  );
+}
+
+function changes<T extends KubeObject>({ before, after }: Write<T>, part: (object: T) => unknown): boolean {
+  return !isDeepStrictEqual(before && part(before), after && part(after));
+}
+
+/** Undefined where they may not be read. */
+function listIfAllowed<T extends KubeObject>(cluster: Cluster, kind: Kind<T>): Promise<T[] | undefined> {
+  return cluster
+    .list(kind, inMachineApi)
+    .catch(ignoring(404))
+    .then((found) => found ?? [], ignoring(403));
+}
+
+const replicasOf = (set: MachineSet | undefined): number => (set ? (set.spec?.replicas ?? 1) : 0);
+
+function stateOf(set: MachineSet): FormerState {
+  return { name: set.metadata.name, unready: Math.max(0, replicasOf(set) - (set.status?.readyReplicas ?? 0)) };
+}
+
+const withSize = (set: MachineSet): FormerState => ({ ...stateOf(set), replicas: replicasOf(set) });
+
+defineEffectsInMachineApi(machineSets, async (write, cluster) => {
+  const { subject, before, after, ours } = write;
+  const { name } = subject;
+  const [from, to] = [replicasOf(before), replicasOf(after)];
+  const bounds = ({ metadata }: MachineSet): unknown[] =>
+    Object.values(autoscalerBounds).map((key) => metadata.annotations?.[key]);
+  const autoscales = !!after && isAutoscaled(after) && changes(write, bounds);
+  if (before && from === to && !autoscales) return undefined;
+
+  const settles = [
+    before && !ours ? setsAtRest({ sets: [(autoscales ? withSize : stateOf)(before)] }) : machinesGone({ set: name }),
+  ];
+  const adopted = !before && after ? await adoptedBy(after, cluster) : [];
+  if (adopted.length > 0) {
+    const disturbs = `has MachineSet ${name} adopt ${listSome(adopted)}, which would be deleted with it`;
+    return { disturbs, irreversible: true, settles };
+  }
+  if (to > from) return { disturbs: `launches ${to - from} of the machines of MachineSet ${name}`, settles };
+  if (to < from) return { disturbs: `drains and deletes ${from - to} of the machines of MachineSet ${name}`, settles };
+  return autoscales ? { disturbs: `lets the autoscaler resize MachineSet ${name}`, settles } : { settles };
+});
+
+/** A set takes over each Machine that it selects and that has no owner, as the masters often have none. */
+async function adoptedBy({ spec }: MachineSet, cluster: Cluster): Promise<string[]> {
+  if (isEmptySelector(spec?.selector)) return [];
+  return ((await listIfAllowed(cluster, machines)) ?? [])
+    .filter((machine): boolean => !keeperOf(machine) && !isFromRun(machine, cluster.runId))
+    .filter(({ metadata }) => selects(spec.selector, metadata.labels))
+    .map(({ metadata }) => metadata.name);
+}
+
+defineEffectsInMachineApi(machines, (write, cluster) => {
+  const { subject, before, after, ours } = write;
+  const { name } = subject;
+  if (!before) return { disturbs: `launches Machine ${name}`, settles: [machineGone({ machine: name })] };
+  if (!after) return deletionOf(before, cluster);
+  const [node, keeper] = [before.status?.nodeRef?.name, keeperOf(before)];
+  // They are copied to the node, and never taken off it.
+  if (node && changes(write, ({ spec }) => [spec?.taints, spec?.metadata]))
+    return { disturbs: `labels or taints node ${node} through its Machine`, irreversible: !ours };
+  if (keeper?.kind === controlPlaneMachineSets.kind && changes(write, ({ spec }) => spec?.providerSpec))
+    return { disturbs: `has the master ${name} replaced`, settles: [controlPlaneAtRest({ name: keeper.name })] };
+  return undefined;
+});
+
+async function deletionOf(machine: Machine, cluster: Cluster): Promise<Effect> {
+  const disturbs = `drains and deletes Machine ${machine.metadata.name}`;
+  const keeper = keeperOf(machine);
+  if (!keeper) return { disturbs };
+  const name = { ...inMachineApi, name: keeper.name };
+  if (keeper.kind === controlPlaneMachineSets.kind) {
+    const set = await cluster.find(controlPlaneMachineSets, name).catch(ignoring(403));
+    const replaced = set?.spec.state === 'Active';
+    return { disturbs, replaced, settles: replaced ? [controlPlaneAtRest({ name: keeper.name })] : [] };
+  }
+  const set = await cluster.find(machineSets, name).catch(ignoring(403));
+  if (!set || set.metadata.deletionTimestamp) return { disturbs };
+  const former = stateOf(set);
+  // A set of ours is about to go, so its next Machine is not waited for.
+  return { disturbs, replaced: true, settles: isFromRun(set, cluster.runId) ? [] : [setsAtRest({ sets: [former] })] };
+}
+
+defineEffectsInMachineApi(controlPlaneMachineSets, (write) => {
+  const { subject, before, after } = write;
+  if (after?.spec?.state !== 'Active' || !changes(write, ({ spec }) => spec)) return undefined;
+  return {
+    disturbs: `lets ControlPlaneMachineSet ${subject.name} replace the masters`,
+    // The API never lets an active one be made inactive again.
+    irreversible: before?.spec.state !== 'Active',
+    settles: [controlPlaneAtRest({ name: subject.name })],
+  };
+});
+
+function autoscaling(what: string, sets: MachineSet[], { runId }: Cluster): Effect {
+  const theirs = sets.filter((set): boolean => !isFromRun(set, runId)).map(withSize);
+  return {
+    disturbs: `lets the autoscaler resize ${what}`,
+    settles: theirs.length > 0 ? [setsAtRest({ sets: theirs })] : [],
+  };
+}
+
+defineEffectsInMachineApi(machineAutoscalers, async (write, cluster) => {
+  const { after } = write;
+  const target = after?.spec?.scaleTargetRef?.name;
+  if (!target || !changes(write, ({ spec }) => spec)) return undefined;
+  const sets = ((await listIfAllowed(cluster, machineSets)) ?? []).filter(({ metadata }) => metadata.name === target);
+  return autoscaling(`MachineSet ${target}`, sets, cluster);
+});
+
+defineEffects(clusterAutoscalers, async (write, cluster) => {
+  if (!write.after || !changes(write, ({ spec }) => spec)) return undefined;
+  const sets = (await listIfAllowed(cluster, machineSets))?.filter(isAutoscaled);
+  if (sets?.length === 0) return undefined;
+  const names = listSome(sets?.map(({ metadata }) => `MachineSet ${metadata.name}`) ?? ['the MachineSets']);
+  return autoscaling(names, sets ?? [], cluster);
+});

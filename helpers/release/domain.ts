@@ -1,0 +1,2 @@
+// All that this domain tells the core.
+import './effects.ts';

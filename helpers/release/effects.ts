@@ -1,0 +1,32 @@
+// What a cluster runs can be changed in one direction only.
+import { isDeepStrictEqual } from 'node:util';
+import { defineEffects, type Write } from '../cluster/change/effects.ts';
+import { valueAt } from '../cluster/change/json.ts';
+import { clusterVersions } from '../cluster/identity.ts';
+import { defineKind } from '../cluster/kinds.ts';
+
+const featureGates = defineKind('config.openshift.io/v1', 'FeatureGate');
+
+function changes({ before, after }: Write, ...path: string[]): boolean {
+  return !isDeepStrictEqual(before ? valueAt(before, path) : null, after ? valueAt(after, path) : null);
+}
+
+defineEffects(featureGates, (write) =>
+  changes(write, 'spec')
+    ? {
+        disturbs: "changes the cluster's feature gates, which reboots every node and bars upgrades",
+        irreversible: true,
+      }
+    : undefined,
+);
+
+const oneWayFields = {
+  desiredUpdate: 'upgrades the cluster',
+  capabilities: "changes the cluster's capabilities, of which none can be turned off again",
+  overrides: 'takes components out of the hands of the cluster version operator',
+};
+
+defineEffects(clusterVersions, (write) => {
+  const disturbs = Object.entries(oneWayFields).find(([field]) => changes(write, 'spec', field))?.[1];
+  return disturbs ? { disturbs, irreversible: true } : undefined;
+});

@@ -43,3 +43,4 @@ export { now } from '../helpers/scenario/clock.ts';
 export type { Deadline } from '../helpers/scenario/deadline.ts';
 export { premise, type Premise } from '../helpers/scenario/premise.ts';
 export { consistently, eventually } from '../helpers/scenario/repeat.ts';
+export type { Oc, OcOptions, OcResult } from '../helpers/cluster/oc/oc.ts';

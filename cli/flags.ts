@@ -10,6 +10,7 @@ export interface Flags {
   bug?: string[];
   component?: string[];
   spec?: string[];
+  extraSpec?: string[];
   allowDisruption?: boolean;
   pool?: string;
   require?: string[];
@@ -78,6 +79,7 @@ export const flags = {
   bug: repeatable('--bug <id>', 'only this bug, which is then required'),
   component: repeatable('--component <name>', "only this component's bugs"),
   spec: repeatable('--spec <path>', 'a spec file or folder, instead of the built-in specs'),
+  extraSpec: repeatable('--extra-spec <path>', 'a spec file or folder, beside the built-in specs'),
   allowDisruption: new Option(
     '--allow-disruption',
     'also run checks that reboot or drain nodes, or create or delete machines',

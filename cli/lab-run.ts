@@ -30,13 +30,15 @@ export async function withLab<T>(options: LabOptions, use: (lab: Lab) => Promise
 /** An ordinary live run against the lab, in a process of its own. Its result is in its `out` folder. */
 export async function runAgainst(
   lab: Lab,
-  flags: Pick<Flags, 'bug' | 'component' | 'spec' | 'pool' | 'installer' | 'out'>,
+  flags: Pick<Flags, 'bug' | 'component' | 'spec' | 'extraSpec' | 'pool' | 'installer' | 'out'>,
   interruption: Interruption,
   onLine: (line: string) => void,
 ): Promise<void> {
   interruption.signal.throwIfAborted();
   const args = Object.entries(flags).flatMap(([flag, values]) =>
-    [values ?? []].flat().map((value) => `--${flag}=${value}`),
+    [values ?? []]
+      .flat()
+      .map((value) => `--${flag.replace(/[A-Z]/, (capital) => `-${capital.toLowerCase()}`)}=${value}`),
   );
   const program = fileURLToPath(new URL('reverify.js', import.meta.url));
   const child = execa(process.execPath, [program, 'run', '--config', lab.settingsFile, '--allow-disruption', ...args], {

@@ -10,7 +10,7 @@ const { version, description } = createRequire(import.meta.url)('../package.json
 };
 
 const target = [flags.config, flags.kubeconfig, flags.context, flags.hubKubeconfig, flags.installer];
-const selection = [flags.bug, flags.component, flags.spec];
+const selection = [flags.bug, flags.component, flags.spec, flags.extraSpec];
 const labShape = [flags.profile, flags.era, flags.nodes, flags.fault, flags.crds];
 const dir = new Option('--dir <dir>', "the lab's folder").makeOptionMandatory();
 
@@ -64,8 +64,12 @@ export async function main(argv: string[]): Promise<number> {
         ? (await import('./commands/run-lab.ts')).runOnLabs(given)
         : (await import('./commands/run.ts')).run(given),
   );
-  add(program, 'restore', 'undo what a run that died has left', [...target, flags.spec], async (given) =>
-    (await import('./commands/restore.ts')).restoreCluster(given),
+  add(
+    program,
+    'restore',
+    'undo what a run that died has left',
+    [...target, flags.spec, flags.extraSpec],
+    async (given) => (await import('./commands/restore.ts')).restoreCluster(given),
   );
   add(
     program,

@@ -1,24 +1,39 @@
 // What .mocharc.yml loads, to make plain `npx mocha` a whole run.
-import './mocha-typescript.js';
+import { realpathSync } from 'node:fs';
+import { loadTypeScriptWith } from './mocha-typescript.js';
 
 const { exitCodeFor, takeOverExit } = await import('./failure.ts');
-const { specsNamed } = await import('./mocha-arguments.js');
+const { readMochaArguments, refusalOf } = await import('./mocha-arguments.ts');
 const { MochaRun } = await import('./mocha-run.ts');
+const { arrange } = await import('./mocha-suites.ts');
+const { specFiles } = await import('./spec-files.ts');
+const { importSpec, selectFrom, settingsFor } = await import('./specs.ts');
 
-let run, exit;
+const exit = takeOverExit();
+const orExit = (work) =>
+  Promise.resolve()
+    .then(work)
+    .catch((error) => exit(exitCodeFor(error)));
 
-export async function mochaGlobalSetup() {
-  exit = takeOverExit();
-  try {
-    const named = specsNamed(process.argv.slice(2));
-    run = await MochaRun.open(named.length > 0 ? { spec: named } : {});
+const { specs, dryRun } = await orExit(() => readMochaArguments(process.argv.slice(2)));
+const loaded = await orExit(() => settingsFor(specs.length > 0 ? { spec: specs } : {}));
+const files = await orExit(() => specFiles(loaded.settings));
+let run;
+
+// Mocha adds the specs on its command line to those in .mocharc.yml, where a user means them instead.
+loadTypeScriptWith((file) => orExit(() => files.includes(realpathSync(file)) && importSpec(file)));
+
+export function mochaGlobalSetup() {
+  return orExit(async () => {
+    if (this.isParallelMode()) throw refusalOf('parallel');
+    const chosen = await selectFrom(loaded, this.suite);
+    if (dryRun) return arrange(this.suite, chosen.selection.checks);
+    run = await MochaRun.open(chosen);
     await run.begin(this);
-  } catch (error) {
-    await exit(exitCodeFor(error));
-  }
+  });
 }
 
 // Mocha's own exit code is its count of failures.
 export async function mochaGlobalTeardown() {
-  await exit(await run.end().catch(exitCodeFor));
+  await exit(await orExit(() => run?.end() ?? 0));
 }

@@ -1,50 +1,57 @@
 import { setFlagsFromString } from 'node:v8';
 import { AssertionError } from 'chai';
-import Mocha from 'mocha';
+import type Mocha from 'mocha';
+import { checkOf, performChecksWith, type Check, type TestContext } from '../helpers/run/catalog.ts';
 import { Run, type RunListener } from '../helpers/run/run.ts';
-import type { Check } from '../helpers/run/catalog.ts';
+import { messageOf } from '../helpers/scenario/outcomes.ts';
 import type { RunResult } from '../helpers/scenario/result.ts';
 import { conclude } from '../helpers/scenario/verdict.ts';
 import { forTerminal } from '../reports/console-progress.ts';
 import { formatSummary, RunConsole } from '../reports/console.ts';
 import { openRunFolder, type RunFolder } from '../reports/index.ts';
-import type { Flags } from './flags.ts';
+import { arrange, checksIn } from './mocha-suites.ts';
 import { onStopSignal } from './signals.ts';
-import { loadSelection, outFolder } from './specs.ts';
+import { outFolder, type Chosen } from './specs.ts';
 
-/** A run as mocha suites. `reverify run` and `npx mocha` are both this, so they share rules, results and exit codes. */
+const hookTimeAfterSignalMs = 3000;
+
+/** Joins a run to mocha's runner. `reverify run` and `npx mocha` are both this, so they share rules, results and exit codes. */
 export class MochaRun extends RunConsole implements RunListener {
-  private run!: Run;
-  private checks!: Check[];
+  private readonly run: Run;
   private folder!: RunFolder;
   private saving: Promise<unknown> = Promise.resolve();
   private pageIsSafe = false;
+  private interrupted = false;
+  private hookAtWork?: Mocha.Hook;
   /** The errors that only tell mocha what the run has concluded already. */
   private readonly echoes = new WeakSet<Error>();
 
+  private constructor(private readonly chosen: Chosen) {
+    super();
+    this.run = new Run(chosen.settings, chosen.selection, this);
+  }
+
   /** Throws for bad usage, with nothing changed. */
-  static async open(flags: Flags): Promise<MochaRun> {
+  static async open(chosen: Chosen): Promise<MochaRun> {
     // Watches make garbage steadily, and V8 would let the heap reach four times its live size before collecting it.
     setFlagsFromString('--heap-growing-percent=30');
-    const { settings, selection } = await loadSelection(flags);
-    const opened = new MochaRun();
-    opened.checks = selection.checks;
-    opened.run = new Run(settings, selection, opened);
-    opened.folder = await openRunFolder(outFolder(settings));
+    const opened = new MochaRun(chosen);
+    opened.folder = await openRunFolder(outFolder(chosen.settings));
     await opened.folder.writeResults(opened.run.result());
-    onStopSignal((signal) => opened.run.interrupt(signal));
+    onStopSignal((signal) => {
+      opened.interrupted = true;
+      opened.run.interrupt(signal);
+      opened.hurryHook();
+    });
     return opened;
   }
 
-  /** Adds a suite for each check to a runner that has not started, and plans the run. */
+  /** Takes over a runner that has not started, and plans the run. */
   async begin(runner: Mocha.Runner): Promise<void> {
-    for (const check of this.checks) {
-      const suite = Mocha.Suite.create(runner.suite, `${check.bug.id} ${check.bug.title}`);
-      // The run keeps the deadlines, since a test that mocha times out goes on running.
-      suite.timeout(0).retries(0).addTest(this.testFor(check));
-      if (runner.grepTotal(suite) === 0) this.run.leaveOut(check, "Left out by mocha's --grep.");
-    }
-    runner.on('fail', (_test, error: Error) => this.echoes.has(error) || this.run.noteCrash(error));
+    arrange(runner.suite, this.chosen.selection.checks);
+    performChecksWith((check, context) => this.perform(check, context));
+    this.noteLeftOut(runner);
+    this.watchHooks(runner);
     // Mocha swallows these, and one may be an assertion that nobody awaited.
     process.on('unhandledRejection', (error) => this.run.noteCrash(error));
     this.folder.listenTo(runner);
@@ -72,18 +79,67 @@ export class MochaRun extends RunConsole implements RunListener {
     return saved;
   }
 
-  private testFor(check: Check): Mocha.Test {
-    const perform = async (context: Mocha.Context): Promise<void> => {
-      const { status, reason } = await this.run.perform(check);
-      if (status === 'passed') return;
-      if (status === 'skipped') context.skip();
-      const error = new (status === 'failed' ? AssertionError : Error)(forTerminal(reason));
-      error.stack = error.message;
-      this.echoes.add(error);
-      throw error;
+  private async perform(check: Check, context: TestContext): Promise<void> {
+    const { status, reason } = await this.run.perform(check);
+    if (status === 'passed') return;
+    if (status === 'skipped') context.skip();
+    const error = new (status === 'failed' ? AssertionError : Error)(forTerminal(reason));
+    error.stack = error.message;
+    this.echoes.add(error);
+    throw error;
+  }
+
+  private noteLeftOut(runner: Mocha.Runner): void {
+    const leaveOut = (test: Mocha.Test, reason: string): void => {
+      const check = checkOf(test);
+      if (check) this.run.leaveOut(check, 'skipped', reason);
     };
-    return new Mocha.Test(check.title, function (this: Mocha.Context) {
-      return perform(this);
+    runner.suite.eachTest((test) => {
+      // The runner says how many tests of a suite its --grep lets through, and so is asked about a suite of one.
+      const alone = { eachTest: (visit: (test: Mocha.Test) => void) => visit(test) } as Mocha.Suite;
+      if (runner.grepTotal(alone) === 0) leaveOut(test, "Left out by mocha's --grep.");
     });
+    runner.on('pending', (test) => leaveOut(test, 'Skipped by its spec, through mocha.'));
+    runner.on('start', () => {
+      const kept = new Set(checksIn(runner.suite));
+      for (const check of this.chosen.selection.checks)
+        if (!kept.has(check)) this.run.leaveOut(check, 'skipped', 'Left out by an .only elsewhere.');
+    });
+  }
+
+  private watchHooks(runner: Mocha.Runner): void {
+    const done = new Set<Check | undefined>();
+    let current: Check | undefined;
+    runner.on('test', (test) => {
+      done.add(current);
+      current = checkOf(test);
+    });
+    runner.on('hook', (hook) => {
+      this.hookAtWork = hook;
+      if (hook.timeout() === 0) hook.timeout(this.chosen.settings.deadlines.check);
+      this.hurryHook();
+    });
+    runner.on('hook end', () => (this.hookAtWork = undefined));
+    runner.on('fail', (runnable: Mocha.Test | Mocha.Hook, error: Error) => {
+      if (this.echoes.has(error)) return;
+      if (runnable.type !== 'hook' || !runnable.parent) {
+        if (runnable.type !== 'test' || checkOf(runnable)) return this.run.noteCrash(error);
+        return this.run.noteProblem(
+          `The mocha test "${runnable.fullTitle()}", which is no check, failed: ${messageOf(error)}`,
+        );
+      }
+      this.hookAtWork = undefined;
+      // A hook for each test has nothing to do with those that are over, but mocha gives up those still to come.
+      const isForEach = /^"\w+ each"/.test(runnable.title);
+      const checks = checksIn(runnable.parent).filter((check) => !(isForEach && done.has(check)));
+      const reason = `The ${runnable.title} failed: ${messageOf(error)}`;
+      for (const check of checks) this.run.noteFailedHook(check, reason);
+      if (checks.length === 0) this.run.noteProblem(reason);
+    });
+  }
+
+  /** No signal reaches a hook, so after one mocha is told to give it up soon. */
+  private hurryHook(): void {
+    if (this.interrupted) this.hookAtWork?.timeout(hookTimeAfterSignalMs);
   }
 }

@@ -1,6 +1,5 @@
-import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { pathToFileURL } from 'node:url';
+import Mocha from 'mocha';
 import '../api/domains.ts';
 import { select, type Selection } from '../helpers/run/selection.ts';
 import { declaredBugs, type Bug } from '../helpers/run/catalog.ts';
@@ -8,36 +7,50 @@ import { messageOf, UsageError } from '../helpers/scenario/outcomes.ts';
 import { loadSettings, type LoadedSettings } from '../helpers/settings/load.ts';
 import type { Settings } from '../helpers/settings/schema.ts';
 import type { Flags } from './flags.ts';
+import { specFiles } from './spec-files.ts';
 
-const builtInSpecs = fileURLToPath(new URL('../specs', import.meta.url));
+let ownMocha: Mocha | undefined;
 
-function specFilesAt(path: string): string[] {
-  const found = statSync(path, { throwIfNoEntry: false });
-  if (!found) throw new UsageError(`There is no spec at ${path}.`);
-  if (!found.isDirectory()) return [path];
-  const isSpec = (file: string): boolean => /\.spec\.m?ts$/.test(file) && !file.split('/').includes('node_modules');
-  const files = readdirSync(path, { recursive: true, encoding: 'utf8' }).filter(isSpec);
-  if (files.length === 0) throw new UsageError(`There is no *.spec.ts file in ${path}.`);
-  return files.sort().map((file) => join(path, file));
+/** The one that specs are declared to, unless mocha's own command has made another. */
+export function specMocha(): Mocha {
+  // The base reporter prints nothing: the console is written from the run result.
+  return (ownMocha ??= new Mocha({ reporter: Mocha.reporters.Base, timeout: 0 }));
 }
 
-/** Loads the specs at these paths, or else the built-in ones. */
-export async function loadBugs(paths: string[] = []): Promise<Bug[]> {
-  for (const file of (paths.length > 0 ? paths : [builtInSpecs]).flatMap(specFilesAt)) {
-    await import(pathToFileURL(file).href).catch((error: unknown) => {
-      throw new UsageError(`The spec ${file} does not load: ${messageOf(error)}`);
+export async function importSpec(file: string): Promise<void> {
+  await import(pathToFileURL(file).href).catch((error: unknown) => {
+    throw new UsageError(`The spec ${file} does not load: ${messageOf(error)}`);
+  });
+}
+
+/** Declares the specs to a root suite as mocha's own loader does, and leaves the globals as they were. */
+export async function loadBugs(files = specFiles(), root = specMocha().suite): Promise<Bug[]> {
+  for (const file of files) {
+    const bdd = {};
+    root.emit('pre-require', bdd, file, specMocha());
+    const outer = Object.keys(bdd).map((name) => [name, Reflect.get(globalThis, name) as unknown] as const);
+    Object.assign(globalThis, bdd);
+    await importSpec(file).finally(() => {
+      for (const [name, value] of outer)
+        if (value) Reflect.set(globalThis, name, value);
+        else Reflect.deleteProperty(globalThis, name);
     });
   }
   return declaredBugs();
 }
 
+export interface Chosen {
+  settings: Settings;
+  selection: Selection;
+}
+
 /** The settings, and the checks that they select. */
-export async function loadSelection(
-  flags: Flags,
-  env = process.env,
-): Promise<{ settings: Settings; selection: Selection }> {
-  const loaded = settingsFor(flags, env);
-  const selection = select(await loadBugs(loaded.settings.specs), loaded);
+export function loadSelection(flags: Flags, env = process.env): Promise<Chosen> {
+  return selectFrom(settingsFor(flags, env));
+}
+
+export async function selectFrom(loaded: LoadedSettings, root?: Mocha.Suite): Promise<Chosen> {
+  const selection = select(await loadBugs(specFiles(loaded.settings), root), loaded);
   return {
     settings: loaded.settings,
     selection: { ...selection, warnings: [...loaded.warnings, ...selection.warnings] },
@@ -59,7 +72,13 @@ function asSettings({
   out,
   ...rest
 }: Flags): Record<string, unknown> {
-  const selection = { bugs: rest.bug, components: rest.component, specs: rest.spec, require: rest.require };
+  const selection = {
+    bugs: rest.bug,
+    components: rest.component,
+    specs: rest.spec,
+    extraSpecs: rest.extraSpec,
+    require: rest.require,
+  };
   return { config, kubeconfig, context, hubKubeconfig, installer, allowDisruption, pool, out, ...selection };
 }
 

@@ -27,9 +27,9 @@ export async function runOnLabs(flags: Flags): Promise<number> {
       inSummary ||= /^(passed|failed|broken|skipped) /.test(line);
       if (line && !inSummary) console.log(`${`[${options.profile}]`.padEnd(13)}${line}`);
     };
-    const { bug, component, spec, pool, installer } = flags;
+    const { bug, component, spec, extraSpec, pool, installer } = flags;
     await withLab({ ...options, signal: interruption.signal, onProgress: say }, (lab) =>
-      runAgainst(lab, { bug, component, spec, pool, installer, out: runDir }, interruption, say),
+      runAgainst(lab, { bug, component, spec, extraSpec, pool, installer, out: runDir }, interruption, say),
     ).catch((error: unknown) => {
       if (!interruption.by) problems.push(`The ${options.profile} lab did not run: ${messageOf(error)}`);
     });

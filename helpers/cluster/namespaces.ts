@@ -8,20 +8,34 @@ type Level = 'privileged' | 'restricted';
 
 export const toUseNamespaces = [...toCreate(namespaces), ...toRead(serviceAccounts)];
 
-const made = new WeakMap<Scope, Map<string, Promise<string>>>();
+interface Own {
+  name: string;
+  made?: Promise<string>;
+}
+
+const owned = new WeakMap<Scope, Map<string, Own>>();
+
+function ownOf(cluster: Cluster, level: Level): Own {
+  const { scope } = here();
+  const ofScope = owned.get(scope) ?? new Map<string, Own>();
+  const key = `${cluster.identity.server} ${level}`;
+  const own = ofScope.get(key) ?? { name: cluster.uniqueName(level === 'privileged' ? 'reverify-debug' : 'reverify') };
+  owned.set(scope, ofScope.set(key, own));
+  return own;
+}
+
+/** The name that `ownNamespace` has or will have. Nothing is made. */
+export function ownNamespaceName(cluster: Cluster, level: Level): string {
+  return ownOf(cluster, level).name;
+}
 
 /** The check's own namespace at this Pod Security level, made on first use. */
 export function ownNamespace(cluster: Cluster, level: Level): Promise<string> {
-  const { scope } = here();
-  const ofScope = made.get(scope) ?? new Map<string, Promise<string>>();
-  const key = `${cluster.identity.server} ${level}`;
-  const name = ofScope.get(key) ?? createNamespace(cluster, level);
-  made.set(scope, ofScope.set(key, name));
-  return name;
+  const own = ownOf(cluster, level);
+  return (own.made ??= createNamespace(cluster, own.name, level));
 }
 
-async function createNamespace(cluster: Cluster, level: Level): Promise<string> {
-  const name = cluster.uniqueName(level === 'privileged' ? 'reverify-debug' : 'reverify');
+async function createNamespace(cluster: Cluster, name: string, level: Level): Promise<string> {
   const labels = Object.fromEntries(
     ['enforce', 'audit', 'warn'].map((mode) => [`pod-security.kubernetes.io/${mode}`, level as string]),
   );

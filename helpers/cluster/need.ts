@@ -1,6 +1,7 @@
 import type { Cluster } from './cluster.ts';
 import type { Hub } from './hub.ts';
 import type { Settings } from '../settings/schema.ts';
+import type { Oc } from './oc/oc.ts';
 
 /** What running a check costs its cluster, cleanup included. */
 export interface Cost {
@@ -34,5 +35,7 @@ export interface Need<T> {
 
 export type Needs = Record<string, Need<unknown>>;
 
-/** What a check's body is handed: each need's value under its name, and the cluster. */
-export type Met<N extends Needs> = { [Name in keyof N]: Awaited<ReturnType<N[Name]['meet']>> } & { cluster: Cluster };
+/** What a check's body is handed: each need's value under its name, the cluster, and `oc` unless a need has that name. */
+export type Met<N extends Needs> = { [Name in keyof N]: Awaited<ReturnType<N[Name]['meet']>> } & {
+  cluster: Cluster;
+} & (N extends { oc: unknown } ? unknown : { oc: Oc });

@@ -25,6 +25,8 @@ export interface CheckOptions<N extends Needs> {
 export interface Check extends CheckOptions<Needs> {
   bug: Bug;
   title: string;
+  /** The spec that declares it. */
+  file?: string;
   body: (met: Met<Needs>) => Promise<void>;
 }
 
@@ -33,9 +35,31 @@ export interface Bug extends BugOptions {
   checks: Check[];
 }
 
+/** The little of mocha's interface that declaring needs. */
+interface Bdd {
+  describe: (title: string, declare: (this: unknown) => void) => unknown;
+  it: (title: string, run: (this: TestContext) => Promise<void>) => { file?: string };
+}
+
+export interface TestContext {
+  skip(): never;
+}
+
 const bugs: Bug[] = [];
+const checksByTest = new WeakMap<object, Check>();
+let perform: (check: Check, context: TestContext) => Promise<void> = (check) =>
+  Promise.reject(
+    new Error(`No run has begun for ${check.bug.id}. Use \`reverify run\`, or mocha with reverify's .mocharc.yml.`),
+  );
 let beingDeclared: Bug | undefined;
 
+function bdd(): Bdd {
+  if (!('describe' in globalThis))
+    throw new UsageError('A spec is a mocha suite: load it with `reverify` or `npx mocha`.');
+  return globalThis as unknown as Bdd;
+}
+
+/** A mocha suite. Hooks such as `before` may be declared inside it. */
 export function bug(writtenId: string, options: BugOptions, declareChecks: () => void): void {
   const id = canonicalBugId(writtenId);
   if (bugs.some((other) => other.id === id)) throw new UsageError(`${id} is declared twice.`);
@@ -47,7 +71,7 @@ export function bug(writtenId: string, options: BugOptions, declareChecks: () =>
   const declared: Bug = { link: trackerLink(id), ...options, id, checks: [] };
   beingDeclared = declared;
   try {
-    declareChecks();
+    bdd().describe(`${id} ${options.title}`, declareChecks);
   } finally {
     beingDeclared = undefined;
   }
@@ -55,6 +79,7 @@ export function bug(writtenId: string, options: BugOptions, declareChecks: () =>
   bugs.push(declared);
 }
 
+/** A mocha test. The run, not mocha, keeps its deadline and cleans up after it. */
 export function check<N extends Needs>(
   title: string,
   options: CheckOptions<N>,
@@ -65,7 +90,23 @@ export function check<N extends Needs>(
     throw new UsageError(`${beingDeclared.id} has two checks named "${title}".`);
   }
   refuseUnknown(`The check "${title}"`, options, ['needs', 'disrupts', 'optIn', 'caughtBy']);
-  beingDeclared.checks.push({ ...options, bug: beingDeclared, title, body: (met) => body(met as Met<N>) });
+  const declared: Check = { ...options, bug: beingDeclared, title, body: (met) => body(met as Met<N>) };
+  const test = bdd().it(title, async function () {
+    await perform(declared, this);
+  });
+  declared.file = test.file;
+  checksByTest.set(test, declared);
+  beingDeclared.checks.push(declared);
+}
+
+/** Undefined for a test that was declared with a plain `it`. */
+export function checkOf(test: object): Check | undefined {
+  return checksByTest.get(test);
+}
+
+/** Says what mocha's tests do when their turn comes. */
+export function performChecksWith(performer: typeof perform): void {
+  perform = performer;
 }
 
 /** Specs run without a type check, and a misspelt `disrupts` would get past --allow-disruption. */

@@ -1,5 +1,6 @@
 import { afterFailedCleanup } from '../cluster/change/gate.ts';
 import { removeAbandonedKubeconfigs } from '../cluster/connection/oc.ts';
+import { ocFor } from '../cluster/oc/oc.ts';
 import { now } from '../scenario/clock.ts';
 import { note } from '../scenario/findings.ts';
 import type { Check } from './catalog.ts';
@@ -28,6 +29,12 @@ export interface RunListener extends Progress {
 /** How long a check may take to stop before the reports are written without it. Enough for oc to be ended. */
 const stoppingTimeMs = 3000;
 
+type TimedOutcome = Outcome & { startMs: number; durationMs: number };
+
+function notRun(status: Outcome['status'], reason: string): TimedOutcome {
+  return { ...noFindings(), status, reason, stoppedIn: [], startMs: now(), durationMs: 0 };
+}
+
 function ownerOf({ bug, title }: Check): string {
   return `${bug.id} ${title}`;
 }
@@ -37,7 +44,7 @@ export class Run {
   private readonly clusters: RunClusters;
   private readonly startMs = now();
   private readonly stopper = new AbortController();
-  private readonly outcomes = new Map<Check, Outcome & { startMs: number; durationMs: number }>();
+  private readonly outcomes = new Map<Check, TimedOutcome>();
   private readonly problems: string[] = [];
   private readonly warnings: string[] = [];
   private interruptedBy?: RunResult['interruptedBy'];
@@ -85,16 +92,18 @@ export class Run {
     return performed;
   }
 
-  /** For a check that the test runner's own filter has left out. */
-  leaveOut(check: Check, reason: string): void {
-    this.outcomes.set(check, {
-      ...noFindings(),
-      status: 'skipped',
-      reason,
-      stoppedIn: [],
-      startMs: now(),
-      durationMs: 0,
-    });
+  /** For a check that the test runner will not run. One that has run keeps its result. */
+  leaveOut(check: Check, status: 'skipped' | 'broken', reason: string): void {
+    if (!this.outcomes.has(check)) this.outcomes.set(check, notRun(status, reason));
+  }
+
+  /** For a hook of the check's spec that went wrong, before the check or after it. A failure or a skip stands. */
+  noteFailedHook(check: Check, reason: string): void {
+    const outcome = this.outcomes.get(check);
+    if (!outcome) return this.leaveOut(check, 'broken', reason);
+    if (outcome.status === 'skipped') return;
+    outcome.reason = [outcome.reason, reason].filter(Boolean).join('\n');
+    if (outcome.status === 'passed') outcome.status = 'broken';
   }
 
   /** Stops the check that is running. Cleanup goes on, and so a second signal changes nothing. */
@@ -111,7 +120,10 @@ export class Run {
 
   /** For an error that escaped every check, such as one thrown from a spec's timer. */
   noteCrash(error: unknown): void {
-    const problem = `An error escaped its check. Is an await missing? ${messageOf(error)}`;
+    this.noteProblem(`An error escaped its check. Is an await missing? ${messageOf(error)}`);
+  }
+
+  noteProblem(problem: string): void {
     if (!this.problems.includes(problem)) this.problems.push(problem);
   }
 
@@ -161,7 +173,7 @@ export class Run {
     scope.writer = { check: ownerOf(check), harmless: check.disrupts === false };
     const activity = (): number => scope.requests + findings.steps.length + findings.comparisons.length;
     const before = activity();
-    await check.body(met);
+    await check.body({ oc: ocFor(met.cluster), ...met });
     if (activity() === before)
       throw new Inconclusive('The check took no step, made no assertion and read nothing, so it has verified nothing.');
   }
@@ -214,14 +226,7 @@ export class Run {
     const reason = this.stopper.signal.aborted
       ? messageOf(this.stopper.signal.reason)
       : 'The run ended before this check did.';
-    const outcome = this.outcomes.get(check) ?? {
-      ...noFindings(),
-      status: 'broken' as const,
-      reason,
-      stoppedIn: [],
-      startMs: now(),
-      durationMs: 0,
-    };
+    const outcome = this.outcomes.get(check) ?? notRun('broken', reason);
     return redactAll({
       bug: check.bug.id,
       title: check.title,

@@ -44,7 +44,7 @@ const firstContactPatienceMs = 6000;
 /** Requests with a time-out each, retried through whatever may pass. */
 export class Api {
   readonly outages = new Outages();
-  private readonly transport: Transport;
+  readonly transport: Transport;
 
   constructor(
     readonly connection: Connection,

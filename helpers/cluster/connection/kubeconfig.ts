@@ -210,12 +210,12 @@ function choose(
 }
 
 /** A whole kubeconfig that holds this connection and nothing else. */
-export function toKubeconfig({ cluster, user }: Pick<Connection, 'cluster' | 'user'>): string {
+export function toKubeconfig({ cluster, user }: Pick<Connection, 'cluster' | 'user'>, namespace = 'default'): string {
   return JSON.stringify({
     apiVersion: 'v1',
     kind: 'Config',
     'current-context': 'reverify',
-    contexts: [{ name: 'reverify', context: { cluster: 'reverify', user: 'reverify', namespace: 'default' } }],
+    contexts: [{ name: 'reverify', context: { cluster: 'reverify', user: 'reverify', namespace } }],
     clusters: [{ name: 'reverify', cluster }],
     users: [{ name: 'reverify', user }],
   });

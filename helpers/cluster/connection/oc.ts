@@ -1,18 +1,30 @@
-import { mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, readdir, rm, writeFile, readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { parse } from 'yaml';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import { here } from '../../scenario/scope.ts';
 import { toKubeconfig, type Connection } from './kubeconfig.ts';
 
 const outputLimitMiB = 16;
 const folderPrefix = 'reverify-oc-';
+/** The user's aliases and editor have no say in a check. */
+const impersonal = { KUBERC: 'off', KUBE_EDITOR: 'false', OC_EDITOR: 'false' };
 
 export interface OcResult {
   exitCode?: number;
   stdout: string;
   stderr: string;
+  /** The default namespace afterwards, which `oc project` changes. */
+  namespace?: string;
+}
+
+interface OcSetting {
+  input?: string;
+  namespace?: string;
+  /** Spares later commands the discovery. */
+  cacheFolder?: string;
 }
 
 /** The caller removes it. If this process is killed first, the next run or `restore` does. */
@@ -21,17 +33,22 @@ export function makePrivateFolder(): Promise<string> {
 }
 
 /** Runs the real oc against exactly this connection. The caller keeps the deadline, and ends it with `giveUp`. */
-export function runOc(connection: Connection, args: string[], giveUp: AbortSignal): Promise<OcResult> {
+export function runOc(
+  connection: Connection,
+  args: string[],
+  giveUp: AbortSignal,
+  { input, namespace, cacheFolder }: OcSetting = {},
+): Promise<OcResult> {
   const { scope } = here();
   scope.signal.throwIfAborted();
   const run = async (): Promise<OcResult> => {
     const folder = await makePrivateFolder();
     try {
       const kubeconfig = join(folder, 'kubeconfig');
-      await writeFile(kubeconfig, toKubeconfig(connection), { mode: 0o600 });
+      await writeFile(kubeconfig, toKubeconfig(connection, namespace), { mode: 0o600 });
       const result = await execa(scope.settings.oc, args, {
-        env: { KUBECONFIG: kubeconfig, KUBECACHEDIR: join(folder, 'cache') },
-        stdin: 'ignore',
+        env: { KUBECONFIG: kubeconfig, KUBECACHEDIR: cacheFolder ?? join(folder, 'cache'), ...impersonal },
+        ...(input === undefined ? { stdin: 'ignore' } : { input }),
         cancelSignal: AbortSignal.any([scope.signal, giveUp]),
         forceKillAfterDelay: 2000,
         maxBuffer: outputLimitMiB * 1024 * 1024,
@@ -44,12 +61,19 @@ export function runOc(connection: Connection, args: string[], giveUp: AbortSigna
         throw new Inconclusive(
           `Cannot run ${scope.settings.oc} (${result.code}). Put oc on PATH, or name it in the setting "oc".`,
         );
-      return result;
+      const { exitCode, stdout, stderr } = result;
+      return { exitCode, stdout, stderr, namespace: await namespaceIn(kubeconfig) };
     } finally {
       await rm(folder, { recursive: true, force: true });
     }
   };
   return scope.finishFirst(run());
+}
+
+async function namespaceIn(kubeconfig: string): Promise<string | undefined> {
+  type Contexts = { 'current-context': string; contexts: { name: string; context: { namespace?: string } }[] | null };
+  const { contexts, 'current-context': current } = parse(await readFile(kubeconfig, 'utf8')) as Contexts;
+  return contexts?.find(({ name }) => name === current)?.context.namespace;
 }
 
 /** Removes the private kubeconfigs of runs that were killed while oc was running. */

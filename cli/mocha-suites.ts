@@ -1,0 +1,35 @@
+// Fits mocha's tree of suites to a selection.
+import type Mocha from 'mocha';
+import { checkOf, type Check } from '../helpers/run/catalog.ts';
+
+export function testsIn(suite: Mocha.Suite): Mocha.Test[] {
+  return [...suite.tests, ...suite.suites.flatMap(testsIn)];
+}
+
+export function checksIn(suite: Mocha.Suite): Check[] {
+  return testsIn(suite).flatMap((test) => checkOf(test) ?? []);
+}
+
+/** Drops the checks that are not selected, and orders the rest. A bug's checks stay together, for its hooks. */
+export function arrange(suite: Mocha.Suite, checks: Check[]): void {
+  const places = new Map(checks.map((check, index) => [check, index]));
+  const placeOf = (test: Mocha.Test): number | undefined => {
+    const check = checkOf(test);
+    return check ? places.get(check) : -1;
+  };
+  const lastPlaceIn = (inner: Mocha.Suite): number => Math.max(...testsIn(inner).map((test) => placeOf(test) ?? -1));
+  const fit = (outer: Mocha.Suite): void => {
+    outer.tests = outer.tests.filter((test) => placeOf(test) !== undefined);
+    outer.tests.sort((one, other) => (placeOf(one) ?? 0) - (placeOf(other) ?? 0));
+    outer.suites.forEach(fit);
+    outer.suites = outer.suites.filter((inner) => testsIn(inner).length > 0);
+    outer.suites.sort((one, other) => lastPlaceIn(one) - lastPlaceIn(other));
+  };
+  fit(suite);
+  // The run keeps the deadlines, since a test that mocha times out goes on running.
+  for (const test of testsIn(suite)) {
+    if (!checkOf(test)) continue;
+    test.timeout(0);
+    test.retries(0);
+  }
+}

@@ -1,0 +1,112 @@
+import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { Inconclusive, messageOf } from '../../scenario/outcomes.ts';
+import { here, places } from '../../scenario/scope.ts';
+import type { Cluster } from '../cluster.ts';
+import { ownNamespace, ownNamespaceName } from '../namespaces.ts';
+import { changesNothing, isConnection, targetOf, type ApiRequest, type Target } from './api-request.ts';
+import type { Handler } from './front.ts';
+import { GuardedWrite } from './guarded-write.ts';
+import { Relay } from './relay.ts';
+import { keepSecretsIn } from './secrets.ts';
+
+/** What the front does with the requests of one command: reads stream through, and writes pass the gate. */
+export class CommandRequests implements Handler {
+  readonly relay: Relay;
+  private readonly giveUp = new AbortController();
+  /** Aborts, with the reason, once a request cannot be let through. */
+  readonly refusal = this.giveUp.signal;
+  private readonly place = here();
+
+  constructor(private readonly cluster: Cluster) {
+    this.relay = new Relay(cluster.api);
+  }
+
+  answer(request: ApiRequest, response: ServerResponse): Promise<void> {
+    return this.inCheck(request, async (target) => {
+      if (target?.plural === 'secrets') keepSecretsIn(request.body.toString());
+      if (changesNothing(request, target)) return this.stream(request, target, response);
+      if (!target)
+        throw new Inconclusive(`Cannot send ${request.method} ${request.url}: it is not known how to undo it.`);
+      const { status, headers, body } = await new GuardedWrite(this.cluster, this.relay, request, target).perform();
+      response.writeHead(status, forNextHop(headers)).end(body);
+    });
+  }
+
+  connect(request: ApiRequest, client: Duplex): Promise<void> {
+    return this.inCheck(request, async (target) => {
+      if (!isConnection(target)) throw new Inconclusive(`Cannot open a connection to ${request.url}.`);
+      const { response, socket } = await this.relay.open(request, this.place.scope.signal);
+      const headers = socket ? response.headers : { ...forNextHop(response.headers), connection: 'close' };
+      const lines = Object.entries(headers).flatMap(([name, values]) =>
+        [values].flat().map((value) => `${name}: ${value}\r\n`),
+      );
+      client.write(`HTTP/1.1 ${response.statusCode} ${response.statusMessage}\r\n${lines.join('')}\r\n`);
+      // Either side may hang up first, and oc knows whether that was too early.
+      const server = socket ?? response;
+      server.on('error', () => client.destroy()).pipe(client);
+      client.on('close', () => server.destroy());
+      if (socket) client.pipe(socket);
+    });
+  }
+
+  private inCheck(request: ApiRequest, work: (target: Target | undefined) => Promise<void>): Promise<void> {
+    return places.run(this.place, async () => {
+      const target = targetOf(request);
+      try {
+        this.refusal.throwIfAborted();
+        // Made only now, so that a check that just looks at the cluster writes nothing.
+        const namespace = /^(namespaces|projects)$/.test(target?.plural ?? '') ? target?.name : target?.namespace;
+        if (namespace === ownNamespaceName(this.cluster, 'restricted')) await ownNamespace(this.cluster, 'restricted');
+        await work(target);
+      } catch (error) {
+        // oc may well get over a request that went unanswered.
+        if (messageOf(error) !== this.relay.trouble) this.giveUp.abort(error);
+        throw error;
+      }
+    });
+  }
+
+  private async stream(request: ApiRequest, target: Target | undefined, response: ServerResponse): Promise<void> {
+    const hangUp = new AbortController();
+    response.on('close', () => response.writableFinished || hangUp.abort());
+    const opened = await this.relay.open(request, hangUp.signal).catch((error: unknown) => {
+      if (!hangUp.signal.aborted) throw error;
+    });
+    if (!opened) return;
+    const { response: answer } = opened;
+    answer.on(
+      'error',
+      (error) => hangUp.signal.aborted || this.relay.noteTrouble(request, `got half an answer: ${error.message}`),
+    );
+    response.writeHead(answer.statusCode ?? 0, forNextHop(answer.headers)).flushHeaders();
+    const isWatch = /[?&]watch=/.test(request.url);
+    const passing =
+      target?.plural === 'secrets'
+        ? pipeline(answer.setEncoding('utf8'), findingSecrets(isWatch), response)
+        : pipeline(answer, response);
+    await passing.catch(() => response.destroy());
+  }
+}
+
+/** Nothing is passed on before its Secrets are known. A watch has an object on each line. */
+function findingSecrets(byLine: boolean): (chunks: AsyncIterable<string>) => AsyncGenerator<string> {
+  return async function* (chunks) {
+    let held = '';
+    for await (const chunk of chunks) {
+      const lines = byLine ? (held + chunk).split('\n') : [held + chunk];
+      held = lines.pop() ?? '';
+      lines.forEach(keepSecretsIn);
+      yield* lines.map((line) => `${line}\n`);
+    }
+    keepSecretsIn(held);
+    yield held;
+  };
+}
+
+function forNextHop(headers: OutgoingHttpHeaders): OutgoingHttpHeaders {
+  return Object.fromEntries(
+    Object.entries(headers).filter(([name]) => !/^(connection|keep-alive|transfer-encoding)$/.test(name)),
+  );
+}

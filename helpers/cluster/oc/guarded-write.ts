@@ -1,0 +1,220 @@
+// Takes a write of oc through the gate, whatever subcommand made it.
+import { randomInt } from 'node:crypto';
+import { Inconclusive } from '../../scenario/outcomes.ts';
+import { here } from '../../scenario/scope.ts';
+import { isRecord } from '../../settings/sources.ts';
+import { editsBetween } from '../change/edits.ts';
+import { kindsWithEffects } from '../change/effects.ts';
+import { isOwnNamespace, passGate, RefusedWrite, type Passage } from '../change/gate.ts';
+import { valueAt, withValueAt } from '../change/json.ts';
+import { conflictsTolerated, fetchSubject, isFromRun, patchObject, subjectOf } from '../change/object-writes.ts';
+import { projectMark, runLabel, type Subject } from '../change/undo-step.ts';
+import type { Cluster } from '../cluster.ts';
+import { namespaces, pathOf, resourceOf, type KubeObject } from '../kinds.ts';
+import { asDryRun, contentOf, withContent, type ApiRequest, type Target } from './api-request.ts';
+import { withMetadata } from './protobuf.ts';
+import type { Answer, Relay } from './relay.ts';
+
+const versionPath = ['metadata', 'resourceVersion'];
+
+export class GuardedWrite {
+  private inside = false;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly relay: Relay,
+    private readonly request: ApiRequest,
+    private readonly target: Target,
+  ) {}
+
+  /** Throws, with nothing sent, where the write could not be undone or is not allowed. */
+  async perform(): Promise<Answer> {
+    const { cluster, request, target } = this;
+    const { method } = request;
+    const { name, subresource } = target;
+    this.inside = await isOwnNamespace(cluster, target.namespace);
+    if (this.inside && !this.needsALook()) return this.sendAsItIs();
+    if (name === undefined) {
+      if (method !== 'POST') throw this.refusal(`it would delete ${target.plural} that are not this run's`);
+      return this.resource === 'projectrequests.project.openshift.io' ? this.requestProject() : this.create();
+    }
+
+    for (let conflicts = 0; conflicts <= conflictsTolerated; conflicts++) {
+      const read = await this.read(name);
+      const mayCreate = !subresource && (method === 'PUT' || this.isApply);
+      if (read.status === 404 && mayCreate) return this.create();
+      if (read.status !== 200) return read;
+      const before = objectIn(read);
+      const subject = subjectOf({ ...target, kind: before.kind }, before.metadata);
+      if (subresource ? subresource === 'eviction' : method === 'DELETE')
+        return this.send({ subject, before }, request);
+      if (subresource && subresource !== 'scale') {
+        if (isFromRun(before, cluster.runId)) return this.sendAsItIs();
+        throw new RefusedWrite(subject, `a write to its ${subresource} cannot be undone`);
+      }
+      const answer = await this.edit(subject, before);
+      if (answer) return answer;
+    }
+    throw this.refusal('others keep changing the object');
+  }
+
+  private get resource(): string {
+    return resourceOf({ ...this.target, kind: '' });
+  }
+
+  private get isApply(): boolean {
+    return !!this.request.headers['content-type']?.includes('apply-patch');
+  }
+
+  /** In the check's own namespace, only what may disturb something or outlast the namespace. */
+  private needsALook(): boolean {
+    const { method, body } = this.request;
+    if (method === 'DELETE' || ![undefined, 'scale'].includes(this.target.subresource)) return false;
+    return body.includes('finalizers') || kindsWithEffects().some((kind) => resourceOf(kind) === this.resource);
+  }
+
+  private async create(): Promise<Answer> {
+    const { request, target } = this;
+    const sent = contentOf(request);
+    // The server spells out Protobuf, and a manifest that lacks its kind.
+    const preview = isManifest(sent) ? undefined : await this.relay.exchange(asDryRun(request));
+    if (preview && preview.status >= 300) return preview;
+    const draft = preview ? objectIn(preview) : (sent as KubeObject);
+    // The undo needs the name before the server has given one.
+    const name = target.name ?? (draft.metadata.name || generatedName(draft));
+    if (!name) return this.relay.exchange(asDryRun(request));
+    const subject = subjectOf({ ...target, kind: draft.kind }, { name, namespace: target.namespace });
+    const marked = <T>(object: T): T => this.labelled(withValueAt(object, ['metadata', 'name'], name));
+
+    const after = marked(draft);
+    if (!isRecord(sent)) {
+      const { metadata } = marked({ metadata: { name } });
+      return this.send({ subject, after }, { ...request, body: withMetadata(request.body, metadata) });
+    }
+    // A version that it cannot have makes the server refuse, should someone else create the object just now.
+    const content = this.isApply ? withValueAt(marked(sent), versionPath, '1') : marked(sent);
+    return this.send({ subject, after }, withContent(request, content));
+  }
+
+  private async requestProject(): Promise<Answer> {
+    const { request, cluster } = this;
+    const project = contentOf(request);
+    if (!isRecord(project)) throw this.refusal('its ProjectRequest cannot be read');
+    const name = valueAt(project, ['metadata', 'name']) as string;
+    const subject = subjectOf(namespaces, { name });
+    const asked = typeof project.description === 'string' ? project.description : '';
+    const description = `${asked} ${projectMark(cluster.runId)}`.trim();
+    const after = this.labelled<KubeObject>({ apiVersion: 'v1', kind: namespaces.kind, metadata: { name } });
+    const answer = await this.send({ subject, after }, withContent(request, { ...project, description }));
+    if (answer.status >= 300) return answer;
+
+    const { uid = '' } = objectIn(answer).metadata;
+    await patchObject(cluster.api, { subject, uid }, ({ metadata }) => ({
+      metadata: {
+        labels: after.metadata.labels,
+        annotations: Object.fromEntries(
+          Object.entries(metadata.annotations ?? {}).flatMap(([key, value]) =>
+            value === description ? [[key, asked]] : [],
+          ),
+        ),
+      },
+    }));
+    return answer;
+  }
+
+  /** A dry run tells what the write changes. Undefined if someone else wrote in between, so that it must start again. */
+  private async edit(subject: Subject, before: KubeObject): Promise<Answer | undefined> {
+    const request = this.keepingOurLabel(before);
+    const preview = await this.relay.exchange(asDryRun(request));
+    if (preview.status === 400 && /dry.?run/i.test(preview.body.toString())) {
+      if (this.inside) return this.sendAsItIs();
+      throw new RefusedWrite(subject, 'the server refuses a dry run, so what the write would change is not known');
+    }
+    if (preview.status >= 300) return preview;
+    const previewed = objectIn(preview);
+    const { resourceVersion = '', uid = '' } = before.metadata;
+    if (previewed.metadata.resourceVersion !== resourceVersion) return undefined;
+
+    const after = this.target.subresource ? scaled(subject, before, previewed) : previewed;
+    const edits = editsBetween(before, after);
+    const undo = edits.length > 0 ? { action: 'rewind' as const, subject, uid, edits } : undefined;
+    const answer = await this.send({ subject, before, after, undo }, pinned(request, resourceVersion));
+    return answer.status === 409 ? undefined : answer;
+  }
+
+  private async send(passage: Passage, request: ApiRequest): Promise<Answer> {
+    const { api, runId } = this.cluster;
+    const passed = await passGate(this.cluster, { ...passage, viaOc: true });
+    const answer = await this.deliver(request);
+    const isRefused = answer.status >= 400 && answer.status < 500;
+    if (isRefused && (passage.before ?? !isFromRun(await fetchSubject(api, passage.subject), runId)))
+      await passed.retract();
+    return answer;
+  }
+
+  private async sendAsItIs(): Promise<Answer> {
+    await this.cluster.ledger.update();
+    return this.deliver(this.request);
+  }
+
+  private deliver(request: ApiRequest): Promise<Answer> {
+    const { scope } = here();
+    scope.signal.throwIfAborted();
+    return scope.finishFirst(this.relay.exchange(request));
+  }
+
+  private read(name: string): Promise<Answer> {
+    const url = pathOf({ ...this.target, kind: '' }, { name, namespace: this.target.namespace });
+    return this.relay.exchange({ method: 'GET', url, headers: { 'user-agent': 'reverify' }, body: Buffer.alloc(0) });
+  }
+
+  private labelled<T>(object: T): T {
+    return this.inside ? object : withValueAt(object, ['metadata', 'labels', runLabel], this.cluster.runId);
+  }
+
+  /** A manifest that is applied or put a second time does not know of the label that it got the first time. */
+  private keepingOurLabel(before: KubeObject): ApiRequest {
+    const { request } = this;
+    const content = contentOf(request);
+    const isWhole = (request.method === 'PUT' || this.isApply) && !this.target.subresource && isManifest(content);
+    return isWhole && isFromRun(before, this.cluster.runId) ? withContent(request, this.labelled(content)) : request;
+  }
+
+  private refusal(objection: string): Inconclusive {
+    return new Inconclusive(`Cannot send ${this.request.method} ${this.request.url.split('?')[0]}: ${objection}.`);
+  }
+}
+
+function objectIn({ body }: Answer): KubeObject {
+  return JSON.parse(body.toString()) as KubeObject;
+}
+
+function isManifest(content: unknown): content is KubeObject {
+  return isRecord(content) && typeof content.kind === 'string' && isRecord(content.metadata);
+}
+
+/** As the server makes one. */
+function generatedName(draft: KubeObject): string | undefined {
+  const [stem, letters] = [valueAt(draft, ['metadata', 'generateName']), 'bcdfghjklmnpqrstvwxz2456789'];
+  const suffix = Array.from({ length: 5 }, () => letters[randomInt(letters.length)]).join('');
+  return typeof stem === 'string' ? stem.slice(0, 58) + suffix : undefined;
+}
+
+function scaled(subject: Subject, before: KubeObject, scale: KubeObject): KubeObject {
+  const path = ['spec', 'replicas'];
+  if (valueAt(before, path) === null) throw new RefusedWrite(subject, 'it has no spec.replicas to put back');
+  return withValueAt(before, path, valueAt(scale, path) ?? 0);
+}
+
+/** The same write, but only if the object is still as it was read. */
+function pinned(request: ApiRequest, version: string): ApiRequest {
+  const content = contentOf(request);
+  if (Array.isArray(content))
+    return withContent(request, [
+      ...(content as unknown[]),
+      { op: 'add', path: `/${versionPath.join('/')}`, value: version },
+    ]);
+  return isRecord(content) && !valueAt(content, versionPath)
+    ? withContent(request, withValueAt(content, versionPath, version))
+    : request;
+}

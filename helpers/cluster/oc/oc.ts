@@ -1,0 +1,181 @@
+// The `oc` that a check's body is handed.
+import { rm } from 'node:fs/promises';
+import { stringify } from 'yaml';
+import { limitOf, type Deadline } from '../../scenario/deadline.ts';
+import { attach, recordCommand } from '../../scenario/findings.ts';
+import { Inconclusive, withDetails } from '../../scenario/outcomes.ts';
+import { redact } from '../../scenario/redact.ts';
+import { here, places } from '../../scenario/scope.ts';
+import { didYouMean } from '../../settings/spelling.ts';
+import type { Cluster } from '../cluster.ts';
+import { makePrivateFolder, runOc } from '../connection/oc.ts';
+import { ownNamespace, ownNamespaceName } from '../namespaces.ts';
+import { argumentsOf, requireThroughFront, type Interpolated } from './arguments.ts';
+import { CommandRequests } from './command-requests.ts';
+import { Front } from './front.ts';
+import { withoutSecretArguments, withoutSecretValues } from './secrets.ts';
+
+export interface OcOptions {
+  /** Standard input. An object, or each of a list of them, is sent as a manifest. */
+  input?: string | object;
+  /** False leaves the exit code for the spec to judge. Trouble with the API breaks the check all the same. */
+  reject?: boolean;
+  /** By default deadlines.command. */
+  timeout?: Deadline;
+}
+
+/** The output lacks its final newline. */
+export interface OcResult {
+  stdout: string;
+  stderr: string;
+  exitCode: number;
+}
+
+export interface Oc {
+  (template: TemplateStringsArray, ...values: Interpolated[]): Promise<OcResult>;
+  (options: OcOptions): Oc;
+  /** The check's own namespace, which is oc's default. It is made on first use. */
+  namespace(): Promise<string>;
+}
+
+const optionNames: (keyof OcOptions)[] = ['input', 'reject', 'timeout'];
+const excerptLines = 15;
+/** Most commands end sooner, and need no line of progress. */
+const quietMs = 2000;
+
+export function ocFor(cluster: Cluster): Oc {
+  const session = new OcSession(cluster);
+  const bound = (options: OcOptions): Oc => {
+    const call = (first: TemplateStringsArray | OcOptions, ...values: Interpolated[]): Promise<OcResult> | Oc => {
+      if (typeof first !== 'object') throw new Error('oc is a template: write oc`get pods`.');
+      if ('raw' in first) return session.run(argumentsOf(first, values), options);
+      const unknown = Object.keys(first).find((key) => !optionNames.some((name) => name === key));
+      if (unknown) throw new Error(`oc has no option ${unknown}.${didYouMean(unknown, optionNames)}`);
+      return bound({ ...options, ...first });
+    };
+    return Object.assign(call, { namespace: () => ownNamespace(cluster, 'restricted') }) as Oc;
+  };
+  return bound({});
+}
+
+/** What the commands of one check share: the front, oc's cache, and the project that it is in. */
+class OcSession {
+  private readonly scope = here().scope;
+  private started?: Promise<{ front: Front; cacheFolder: string }>;
+  private project?: string;
+  private readonly running: Promise<unknown>[] = [];
+
+  constructor(private readonly cluster: Cluster) {}
+
+  async run(args: string[], { input, reject = true, timeout = 'command' }: OcOptions): Promise<OcResult> {
+    const { scope, cluster } = this;
+    scope.signal.throwIfAborted();
+    scope.requests++;
+    requireThroughFront(args);
+    const limit = limitOf(timeout);
+    const text =
+      typeof input === 'object'
+        ? [input]
+            .flat()
+            .map((one) => JSON.stringify(one))
+            .join('\n')
+        : input;
+    const line = cluster.commands.line(withoutSecretArguments(args));
+    const command =
+      input === undefined
+        ? line
+        : withHeredoc(line, withoutSecretValues(typeof input === 'object' ? asYaml(input) : input));
+
+    const { front, cacheFolder } = await (this.started ??= this.start());
+    const requests = new CommandRequests(cluster);
+    using connection = front.admit(requests);
+    const namespace = this.project ?? ownNamespaceName(cluster, 'restricted');
+    const overdue = new AbortController();
+    const timer = setTimeout(() => overdue.abort(), limit.ms);
+    const giveUp = AbortSignal.any([overdue.signal, requests.refusal]);
+    const running = runOc(connection, args, giveUp, { input: text, namespace, cacheFolder });
+    this.running.push(
+      running.then(
+        () => undefined,
+        () => undefined,
+      ),
+    );
+    const result = await showingProgress(line, running).finally(() => {
+      clearTimeout(timer);
+      recordCommand('ran', command);
+    });
+    if (result.namespace !== namespace) this.project = result.namespace;
+
+    const [stdout, stderr] = [result.stdout, result.stderr].map((output) => output.replace(/\r?\n$/, '')) as [
+      string,
+      string,
+    ];
+    const { exitCode } = result;
+    const excerpt = report(args, { stdout, stderr, exitCode });
+    const failure = (headline: string): Inconclusive =>
+      new Inconclusive(withDetails(headline, [line, ...(excerpt ? [excerpt] : [])]));
+    if (requests.refusal.aborted) throw requests.refusal.reason;
+    if (overdue.signal.aborted) throw failure(`oc did not end within ${limit.text}.`);
+    if (exitCode !== 0 && requests.relay.trouble)
+      throw failure(`oc had trouble with the API: ${requests.relay.trouble}`);
+    if (exitCode === undefined) throw failure('oc was ended by a signal.');
+    if (exitCode !== 0 && reject) throw failure(`oc ended with exit code ${exitCode}.`);
+    return { stdout, stderr, exitCode };
+  }
+
+  private start(): Promise<{ front: Front; cacheFolder: string }> {
+    const { scope } = this;
+    const starting = Promise.all([places.exit(() => Front.start()), makePrivateFolder()]);
+    const stop = async (): Promise<void> => {
+      const [front, cacheFolder] = await starting;
+      front.stop();
+      await Promise.allSettled(this.running);
+      await rm(cacheFolder, { recursive: true, force: true, maxRetries: 3 });
+    };
+    scope.signal.addEventListener('abort', () => void scope.finishFirst(stop().catch(() => undefined)));
+    return starting.then(([front, cacheFolder]) => ({ front, cacheFolder }));
+  }
+}
+
+function asYaml(input: object): string {
+  return [input]
+    .flat()
+    .map((one) => stringify(one, { version: '1.1' }))
+    .join('---\n');
+}
+
+function withHeredoc(line: string, input: string): string {
+  let end = 'EOF';
+  while (input.split('\n').includes(end)) end += '_';
+  return `${line} <<'${end}'\n${input.replace(/\n?$/, '\n')}${end}`;
+}
+
+async function showingProgress<T>(line: string, running: Promise<T>): Promise<T> {
+  const { progress } = here().scope;
+  let shown: ReturnType<typeof progress.waiting> | undefined;
+  const timer = setTimeout(() => (shown = progress.waiting('oc')).update(line), quietMs);
+  return running.finally(() => {
+    clearTimeout(timer);
+    shown?.[Symbol.dispose]();
+  });
+}
+
+/** Attaches the output, and returns its trimmed form. */
+function report(
+  args: string[],
+  { stdout, stderr, exitCode }: Pick<OcResult, 'stdout' | 'stderr'> & { exitCode?: number },
+): string {
+  const output = [withoutSecretValues(stdout), stderr, exitCode ? `(exit code ${exitCode})` : '']
+    .filter(Boolean)
+    .join('\n');
+  const lines = redact(output)
+    .split('\n')
+    .map((line) => (line.length > 300 ? `${line.slice(0, 300)}…` : line));
+  // Errors come last.
+  const kept =
+    lines.length > excerptLines ? lines.toSpliced(excerptLines - 5, lines.length - excerptLines + 1, '…') : lines;
+  const excerpt = kept.join('\n');
+  const words = args.filter((word) => /^[a-z][\w./-]*$/.test(word)).slice(0, 3);
+  if (output) attach(`Output of oc ${words.join(' ')}`, output, { excerpt });
+  return excerpt;
+}

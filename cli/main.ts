@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
-import { Command, CommanderError, Option } from 'commander';
+import { Command, CommanderError, type Option } from 'commander';
 import { exitCodes } from '../helpers/scenario/verdict.ts';
 import { exitCodeFor } from './failure.ts';
-import { flags, type Flags } from './flags.ts';
+import { flags, type Flags, single } from './flags.ts';
 
 const { version, description } = createRequire(import.meta.url)('../package.json') as {
   version: string;
@@ -12,7 +12,7 @@ const { version, description } = createRequire(import.meta.url)('../package.json
 const target = [flags.config, flags.kubeconfig, flags.context, flags.hubKubeconfig, flags.installer];
 const selection = [flags.bug, flags.component, flags.spec, flags.extraSpec];
 const labShape = [flags.profile, flags.era, flags.nodes, flags.fault, flags.crds];
-const dir = new Option('--dir <dir>', "the lab's folder").makeOptionMandatory();
+const dir = single('--dir <dir>', "the lab's folder").makeOptionMandatory();
 
 const examples = `
 Examples:
@@ -90,8 +90,8 @@ export async function main(argv: string[]): Promise<number> {
     'new <id>',
     'write a spec from a shell transcript, or the skeleton of one',
     [
-      new Option('--component <name>', "the bug's component").makeOptionMandatory(),
-      new Option('--from <file>', 'a pasted shell transcript of oc commands and their output'),
+      single('--component <name>', "the bug's component").makeOptionMandatory(),
+      single('--from <file>', 'a pasted shell transcript of oc commands and their output'),
     ],
     async (given, [id = '']) => (await import('./commands/new.ts')).newSpec(id, given.component, given.from),
   );

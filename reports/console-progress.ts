@@ -17,7 +17,12 @@ const logEveryMs = 55_000;
 
 /** Text from a cluster may hold secrets, or escape codes that would drive the terminal. */
 export function forTerminal(text: string): string {
-  return stripVTControlCharacters(redact(text)).replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
+  return withoutControls(redact(text));
+}
+
+/** For names, which are never masked, and for what is masked already. */
+export function withoutControls(text: string): string {
+  return stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
 }
 
 /** Shows waits as one live line on a terminal, and in a log as a line on each change and at least one a minute. */

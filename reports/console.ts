@@ -4,7 +4,7 @@ import type { Check } from '../helpers/run/catalog.ts';
 import type { CheckResult, RunResult, Status } from '../helpers/scenario/result.ts';
 import { conclude } from '../helpers/scenario/verdict.ts';
 import { formatDuration } from '../helpers/settings/duration.ts';
-import { ConsoleProgress, forTerminal } from './console-progress.ts';
+import { ConsoleProgress, forTerminal, withoutControls } from './console-progress.ts';
 import { isLab, labNotice, lastPassOf } from './run-facts.ts';
 import { count } from './text.ts';
 
@@ -40,7 +40,7 @@ export class RunConsole extends ConsoleProgress {
   }
 
   checkBegan({ bug, title }: Check): void {
-    this.print(`\n${colors.bold(bug.id)} ${forTerminal(title)}`);
+    this.print(`\n${colors.bold(bug.id)} ${withoutControls(title)}`);
     this.indent = '  ';
   }
 
@@ -55,7 +55,7 @@ export class RunConsole extends ConsoleProgress {
 
 export function formatPlan(plan: Plan): string {
   const lines = plan.checks.flatMap(({ bug, title, action, reason, cost, notes }) => [
-    `${action.padEnd(6)} ${bug} ${forTerminal(title)}`,
+    `${action.padEnd(6)} ${bug} ${withoutControls(title)}`,
     ...[
       reason,
       ...cost.disturbs.map((phrase) => `It ${action === 'run' ? '' : 'otherwise '}${phrase}.`),
@@ -89,7 +89,7 @@ export function formatSummary(run: RunResult, page: string | undefined): string 
           .join('\n'),
       );
     return [
-      `${badge(status)} ${id.padEnd(width)} ${forTerminal(title)}${informing ? ' (informing)' : ''}`,
+      `${badge(status)} ${id.padEnd(width)} ${withoutControls(title)}${informing ? ' (informing)' : ''}`,
       ...[...new Set(why)].map((text) => indented(text, 10)),
     ];
   });
@@ -106,7 +106,7 @@ export function formatSummary(run: RunResult, page: string | undefined): string 
     ...run.warnings.map((warning) => `Warning: ${forTerminal(warning)}`),
     ...(run.clusters.some(isLab) ? [labNotice] : []),
     `${colors.bold(paint(outcome.toUpperCase()))} (exit code ${exitCode}, ${formatDuration(run.durationMs)})`,
-    ...reasons.map((reason) => indented(reason, 2)),
+    ...reasons.map((reason) => withoutControls(reason).replace(/^/gm, '  ')),
     ...(page ? [`Report: ${page}`] : []),
   ].join('\n');
 }

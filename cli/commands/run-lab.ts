@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { messageOf } from '../../helpers/scenario/outcomes.ts';
+import { redact } from '../../helpers/scenario/redact.ts';
 import { conclude } from '../../helpers/scenario/verdict.ts';
 import { labFaults, labProfiles, planLab, type LabOptions } from '../../lab/index.ts';
 import { formatSummary } from '../../reports/console.ts';
@@ -31,7 +32,7 @@ export async function runOnLabs(flags: Flags): Promise<number> {
     await withLab({ ...options, signal: interruption.signal, onProgress: say }, (lab) =>
       runAgainst(lab, { bug, component, spec, extraSpec, pool, installer, out: runDir }, interruption, say),
     ).catch((error: unknown) => {
-      if (!interruption.by) problems.push(`The ${options.profile} lab did not run: ${messageOf(error)}`);
+      if (!interruption.by) problems.push(`The ${options.profile} lab did not run: ${redact(messageOf(error))}`);
     });
     return runDir;
   };

@@ -3,6 +3,7 @@ import { text as readText } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
 import { now } from '../../scenario/clock.ts';
 import { Inconclusive } from '../../scenario/outcomes.ts';
+import { redact } from '../../scenario/redact.ts';
 import { places } from '../../scenario/scope.ts';
 import { formatDuration } from '../../settings/duration.ts';
 import type { Settings } from '../../settings/schema.ts';
@@ -176,7 +177,7 @@ const quotedObject = /(Invalid value: )("(\{|map\[)(\\.|[^"\\])*"|[\w.[\]*&]*\{.
 
 function refusal({ method, path }: Request, response: IncomingMessage, body: string): ApiError {
   const status = response.statusCode ?? 0;
-  let said = body.trim().slice(0, 200);
+  let said = redact(body.trim()).slice(0, 200);
   try {
     said = (JSON.parse(body) as { message?: string }).message ?? said;
   } catch {

@@ -52,7 +52,7 @@ rules:
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [machineconfiguration.openshift.io]
     resources: [machineconfigs]
-    verbs: [get]
+    verbs: [get, list, delete]
   - apiGroups: [nodemaintenance.medik8s.io, nodemaintenance.kubevirt.io, kubevirt.io]
     resources: [nodemaintenances]
     verbs: [get, list, watch, create, delete]

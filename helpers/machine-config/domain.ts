@@ -1,3 +1,5 @@
 // All that this domain tells the core.
+import './effects.ts';
 import './settings.ts';
 import './settling.ts';
+import './traces.ts';

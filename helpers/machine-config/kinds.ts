@@ -1,4 +1,4 @@
-import { defineKind, type Condition, type KubeObject } from '../cluster/kinds.ts';
+import { defineKind, type Condition, type Kind, type KubeObject } from '../cluster/kinds.ts';
 import type { LabelSelector } from '../cluster/selector.ts';
 import type { KubeletSettings } from '../node/kubelet-conf.ts';
 
@@ -33,19 +33,43 @@ export interface KubeletConfig extends KubeObject {
 }
 
 export interface MachineConfig extends KubeObject {
-  spec: { config?: { storage?: { files?: { path: string; contents?: { source?: string; compression?: string } }[] } } };
+  spec: { config?: { ignition?: { version?: string }; storage?: { files?: IgnitionFile[] } } };
+}
+
+export interface IgnitionFile {
+  path: string;
+  contents?: { source?: string; compression?: string };
+}
+
+/** A KubeletConfig or ContainerRuntimeConfig: the operator makes a MachineConfig of it for each pool that it selects. */
+export interface PoolConfig extends KubeObject {
+  spec?: { machineConfigPoolSelector?: LabelSelector };
+}
+
+export interface MachineOsConfig extends KubeObject {
+  spec?: { machineConfigPool?: { name?: string } };
 }
 
 export interface PerformanceProfile extends KubeObject {
-  spec: { nodeSelector?: Record<string, string> };
+  spec: { nodeSelector?: Record<string, string>; machineConfigPoolSelector?: Record<string, string> };
 }
 
 export const group = 'machineconfiguration.openshift.io';
+export const roleLabel = `${group}/role`;
 export const machineConfigPools = defineKind<MachineConfigPool>(`${group}/v1`, 'MachineConfigPool');
 export const kubeletConfigs = defineKind<KubeletConfig>(`${group}/v1`, 'KubeletConfig');
 export const machineConfigs = defineKind<MachineConfig>(`${group}/v1`, 'MachineConfig');
+export const containerRuntimeConfigs = defineKind<PoolConfig>(`${group}/v1`, 'ContainerRuntimeConfig');
+export const poolConfigKinds: Kind<PoolConfig>[] = [kubeletConfigs, containerRuntimeConfigs];
+export const machineOsConfigs = defineKind<MachineOsConfig>(`${group}/v1`, 'MachineOSConfig');
 /** Every release that has the kind serves v1. */
 export const performanceProfiles = defineKind<PerformanceProfile>('performance.openshift.io/v1', 'PerformanceProfile');
+
+export const controllerPods = {
+  namespace: 'openshift-machine-config-operator',
+  labels: 'k8s-app=machine-config-controller',
+  container: 'machine-config-controller',
+};
 
 /** The MachineConfigs that the pool's target was rendered from. */
 export function sourcesOf(pool: MachineConfigPool | undefined): string[] {

@@ -1,10 +1,10 @@
 import type { Node } from '../cluster/kinds.ts';
 import { isEmptySelector, selects, type LabelSelector } from '../cluster/selector.ts';
 import { isWindows } from '../node/node-state.ts';
-import { group, type MachineConfigPool } from './kinds.ts';
+import { roleLabel, type MachineConfigPool } from './kinds.ts';
 
 /** To this operator an empty selector matches nothing. */
-function matches(selector: LabelSelector | undefined, labels: Record<string, string> | undefined): boolean {
+export function matches(selector: LabelSelector | undefined, labels: Record<string, string> | undefined): boolean {
   return !!selector && !isEmptySelector(selector) && selects(selector, labels);
 }
 
@@ -30,6 +30,6 @@ export function membersOf(pool: string, pools: MachineConfigPool[], nodes: Node[
 /** The other pools that a change to this one also rolls, as custom pools follow worker. */
 export function heirsOf(pool: string, pools: MachineConfigPool[]): MachineConfigPool[] {
   return pools.filter(
-    ({ metadata, spec }) => metadata.name !== pool && matches(spec.machineConfigSelector, { [`${group}/role`]: pool }),
+    ({ metadata, spec }) => metadata.name !== pool && matches(spec.machineConfigSelector, { [roleLabel]: pool }),
   );
 }

@@ -12,22 +12,21 @@ import { cpuCount } from '../node/reservations.ts';
 import type { Need } from '../cluster/need.ts';
 import { Inconclusive, listSome, NotApplicable } from '../scenario/outcomes.ts';
 import { didYouMean } from '../settings/spelling.ts';
-import { group, kubeletConfigs, machineConfigPools, machineConfigs, performanceProfiles } from './kinds.ts';
+import {
+  controllerPods,
+  group,
+  kubeletConfigs,
+  machineConfigPools,
+  machineConfigs,
+  performanceProfiles,
+} from './kinds.ts';
 import type { KubeletConfig, MachineConfigPool } from './kinds.ts';
 import { configInForce, machineConfigsOf } from './kubelet-config.ts';
+import { newPoolName } from './marks.ts';
 import { heirsOf, membersOf } from './membership.ts';
 import { degradationOf, describeUnavailable, pauseOf, rolloutOf, stallOf } from './pool-state.ts';
 import { Pool } from './pool.ts';
 import { RollingPool } from './rolling-pool.ts';
-
-/**
- * Through 4.14 MachineConfigs merge by name, so the pool's must sort after `99-worker-`. Through 4.5 the name may
- * have 15 characters at most: with the pool's UID it becomes a finalizer, and those end at 63. Early 4.7 takes a
- * hyphen in it for the start of a MachineConfig's suffix (BZ-1946584).
- */
-function newPoolName(cluster: Cluster): string {
-  return cluster.uniqueName('zz').replaceAll('-', '');
-}
 
 /** A new pool without nodes. It renders like any other, and reboots nothing. */
 export function emptyPool(): Need<Pool> {
@@ -92,11 +91,7 @@ async function meetOperator(cluster: Cluster, morePermissions: Permission[] = []
     toDo(['get'], machineConfigs),
     morePermissions,
   );
-  cluster.reliesOn({
-    namespace: 'openshift-machine-config-operator',
-    labels: 'k8s-app=machine-config-controller',
-    container: 'machine-config-controller',
-  });
+  cluster.reliesOn(controllerPods);
   await requireNoUpgrade(cluster);
   await requireHealthyOperator(cluster, 'machine-config');
   return cluster.list(machineConfigPools);

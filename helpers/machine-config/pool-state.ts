@@ -3,7 +3,7 @@ import { isReady, unavailability } from '../node/node-state.ts';
 import { listSome } from '../scenario/outcomes.ts';
 import { group, type MachineConfigPool } from './kinds.ts';
 
-function annotation({ metadata }: Node, key: string): string | undefined {
+export function annotation({ metadata }: Node, key: string): string | undefined {
   return metadata.annotations?.[`${group}/${key}`];
 }
 
@@ -14,8 +14,15 @@ export function isUpdated(node: Node, { spec }: MachineConfigPool): boolean {
 
 export function isMidUpdate(node: Node): boolean {
   return (
-    annotation(node, 'currentConfig') !== annotation(node, 'desiredConfig') || annotation(node, 'state') !== 'Done'
+    annotation(node, 'currentConfig') !== annotation(node, 'desiredConfig') ||
+    imageOf(node) !== (annotation(node, 'desiredImage') ?? '') ||
+    annotation(node, 'state') !== 'Done'
   );
+}
+
+/** The image built on the cluster that the node has booted. Empty for the stock image. */
+export function imageOf(node: Node): string {
+  return annotation(node, 'currentImage') ?? '';
 }
 
 export function isBack(node: Node, pool: MachineConfigPool): boolean {

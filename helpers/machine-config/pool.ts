@@ -13,11 +13,9 @@ import {
   type MachineConfigPool,
 } from './kinds.ts';
 import { answerTo, carryOver } from './kubelet-config.ts';
+import { selectorLabel } from './marks.ts';
 import { degradationOf } from './pool-state.ts';
-import { poolRolledBack } from './settling.ts';
 
-/** Not the report's `custom-kubelet`: the owner's own KubeletConfig may well select on that one. */
-const selectorLabel = 'reverify.io/custom-kubelet';
 const noPoolMessage = 'could not find any MachineConfigPool';
 
 /** A KubeletConfig that this run has created. */
@@ -61,9 +59,7 @@ export class Pool {
       machineConfigPoolSelector: { matchLabels: { [selectorLabel]: this.labelValue } },
       ...carryOver(this.terms.owner, settings),
     };
-    // A new pool is empty again by the time that its config is deleted, so it has nothing to roll back.
-    const settle = this.terms.isNew ? undefined : poolRolledBack({ pool: this.name, sourcesBefore: sourcesOf(pool) });
-    await this.cluster.change.create(kubeletConfigs, { metadata: { name }, spec }, { settle });
+    await this.cluster.change.create(kubeletConfigs, { metadata: { name }, spec });
     return { name, settings, before: { rendered: pool.spec.configuration?.name, sources: sourcesOf(pool) } };
   }
 

@@ -5,7 +5,6 @@ import { Inconclusive } from '../scenario/outcomes.ts';
 import type { KubeletConfig } from './kinds.ts';
 import { Pool, type AppliedConfig } from './pool.ts';
 import { waitForRollout } from './rollout.ts';
-import { nodeBackInItsPool } from './settling.ts';
 
 /** A pool whose config reaches nodes: a whole existing pool, or a new one that a canary node joins. */
 export class RollingPool extends Pool {
@@ -24,9 +23,7 @@ export class RollingPool extends Pool {
     const joining = this.terms.isNew ? this.affectedNodes.map(({ metadata }) => metadata.name) : [];
     // The canary joins only now that the pool is rendered, so it reboots once each way.
     for (const name of joining) {
-      await this.cluster.change.label(nodes, { name }, `node-role.kubernetes.io/${this.name}`, '', {
-        settle: nodeBackInItsPool({ node: name }),
-      });
+      await this.cluster.change.label(nodes, { name }, `node-role.kubernetes.io/${this.name}`, '');
     }
     const members = await waitForRollout(this.cluster, {
       pool: this.name,

@@ -31,6 +31,8 @@ export interface Rollout {
   joiningOnly?: boolean;
   /** A rollback is still worth waiting for on a degraded pool, since it may be the cure. */
   rollback?: boolean;
+  /** Which nodes need no more waiting for, where that is not only those that are back on the target. */
+  isSettled?: (node: Node, pool: MachineConfigPool) => boolean;
 }
 
 /** Waits until the rollout is really complete, and returns the pool's nodes. The deadline is for each next node. */
@@ -67,17 +69,19 @@ function judgeRollout(rollout: Rollout, pool: MachineConfigPool | undefined, mem
     if (rollout.rollback) return done([]);
     throw new Inconclusive(`Pool ${rollout.pool} was deleted by someone else.`);
   }
-  const { joining = [], joiningOnly, isTarget = () => true } = rollout;
+  const { joining = [], joiningOnly, isTarget = () => true, isSettled } = rollout;
   const awaited = joiningOnly ? members.filter(({ metadata }) => joining.includes(metadata.name)) : members;
   const absent = joining.filter((name) => !members.some(({ metadata }) => metadata.name === name));
   const onTarget = isTarget(sourcesOf(pool));
-  const back = awaited.filter((node) => isBack(node, pool)).length;
-  const complete = joiningOnly ? back === awaited.length && statusIsCurrent(pool, members) : isComplete(pool, members);
+  const back = awaited.filter((node) => (isSettled ?? isBack)(node, pool)).length;
+  const complete =
+    joiningOnly || isSettled ? back === awaited.length && statusIsCurrent(pool, members) : isComplete(pool, members);
   if (onTarget && absent.length === 0 && complete) return done(members);
 
   const degradation = degradationOf(pool);
-  const obstacle =
-    (onTarget && back < awaited.length ? pauseOf(pool) : undefined) ?? (rollout.rollback ? undefined : degradation);
+  // A paused pool still finishes the nodes that it has begun.
+  const isStuck = onTarget && back < awaited.length && !(isSettled && awaited.some(isMidUpdate));
+  const obstacle = (isStuck ? pauseOf(pool) : undefined) ?? (rollout.rollback ? undefined : degradation);
   if (obstacle) throw new Inconclusive(obstacle);
   if (!onTarget) return pending(degradation ?? 'the new config is not rendered yet');
   if (absent.length > 0) return pending(`${listSome(absent)} is not in the pool yet`);

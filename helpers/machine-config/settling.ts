@@ -1,29 +1,55 @@
 import { z } from 'zod';
 import { defineSettle } from '../cluster/change/settle.ts';
 import { nodes } from '../cluster/kinds.ts';
+import { removeGeneratedConfigs } from './generated-configs.ts';
 import { kubeletConfigs, machineConfigPools } from './kinds.ts';
 import { heirsOf, managingPool } from './membership.ts';
+import { isBack } from './pool-state.ts';
+import { allowForOperator, baselineSchema, unknownBaseline, waitForRest } from './rest.ts';
 import { waitForRollout } from './rollout.ts';
 
-/** After a node's canary label is removed: the node is on the config of whichever pool has it now. */
+/** After a node's labels are put back: the node is on the config of whichever pool has it now. */
 export const nodeBackInItsPool = defineSettle(
   'node-back-in-its-pool',
   { node: z.string() },
   async (cluster, { node: name }) => {
     const node = await cluster.find(nodes, { name });
-    const pool = node && managingPool(node, await cluster.list(machineConfigPools));
-    if (pool)
-      await waitForRollout(cluster, {
-        pool,
-        to: `take ${name} back`,
-        joining: [name],
-        joiningOnly: true,
-        rollback: true,
-      });
+    const pools = await cluster.list(machineConfigPools);
+    const home = node && pools.find(({ metadata }) => metadata.name === managingPool(node, pools));
+    if (!home) return;
+    // A node that has not moved may be about to.
+    if (isBack(node, home)) await allowForOperator(cluster);
+    await waitForRollout(cluster, {
+      pool: home.metadata.name,
+      to: `take ${name} back`,
+      joining: [name],
+      joiningOnly: true,
+      rollback: true,
+    });
   },
 );
 
-/** After a KubeletConfig is deleted: the pool and its heirs are rolled back. The operator does not wait for that. */
+/** After a write that reached these pools is undone. See `waitForRest`. */
+export const poolsAtRest = defineSettle(
+  'pools-at-rest',
+  { before: z.record(z.string(), baselineSchema), showsInSources: z.boolean() },
+  (cluster, { before, showsInSources }) => waitForRest(cluster, before, showsInSources),
+);
+
+/** For a write of which it cannot be said beforehand which pools it reaches. */
+export const allPoolsAtRest = defineSettle('all-pools-at-rest', {}, async (cluster) => {
+  const pools = await cluster.list(machineConfigPools);
+  await waitForRest(cluster, Object.fromEntries(pools.map(({ metadata }) => [metadata.name, unknownBaseline])), true);
+});
+
+/** After a pool is deleted. `kept` were there before it. Unless `required`, a lack of permission only warns. */
+export const generatedConfigsRemoved = defineSettle(
+  'generated-configs-removed',
+  { pool: z.string(), kept: z.array(z.string()), required: z.boolean() },
+  removeGeneratedConfigs,
+);
+
+/** Stored ledgers name it. After a KubeletConfig is deleted: the pool and its heirs are rolled back. */
 export const poolRolledBack = defineSettle(
   'pool-rolled-back',
   { pool: z.string(), sourcesBefore: z.array(z.string()) },

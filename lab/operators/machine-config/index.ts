@@ -26,6 +26,7 @@ export default {
     minimalCrd(kubeletConfigs),
   ],
   seed: installedObjects,
+  settings: () => ({ deadlines: { poolQuiet: '3s' } }),
   pod: () => ({
     namespace: 'openshift-machine-config-operator',
     name: 'machine-config-controller',

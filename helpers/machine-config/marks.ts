@@ -1,0 +1,21 @@
+// The names by which a run's pools, and its marks on other people's objects, can be told.
+import type { Cluster } from '../cluster/cluster.ts';
+
+/** Not the report's `custom-kubelet`: the owner's own KubeletConfig may well select on that one. */
+export const selectorLabel = 'reverify.io/custom-kubelet';
+
+export const nodeRolePrefix = 'node-role.kubernetes.io/';
+
+/**
+ * Through 4.14 MachineConfigs merge by name, so the pool's must sort after `99-worker-`. Through 4.5 the name may
+ * have 15 characters at most: with the pool's UID it becomes a finalizer, and those end at 63. Early 4.7 takes a
+ * hyphen in it for the start of a MachineConfig's suffix (BZ-1946584).
+ */
+export function newPoolName(cluster: Cluster): string {
+  return cluster.uniqueName('zz').replaceAll('-', '');
+}
+
+/** The run that gave a pool this name, if one did. */
+export function runOfPoolName(name: string): string | undefined {
+  return /^zz([\da-f]{8})\d*$/.exec(name)?.[1];
+}

@@ -41,8 +41,9 @@ function recording({ Assertion }: Chai.ChaiStatic, { flag, test, getActual }: Ch
   const { assert } = prototype;
   prototype.assert = function (this: object, ...args): void {
     const place = places.getStore();
-    // Chai checks its preconditions with inner assertions. Those of `include` on an object are the claim itself.
-    const isInner = !!flag(this, 'lockSsfi') && !(flag(this, 'contains') && !flag(this, 'negate'));
+    // Chai checks its preconditions with inner assertions. It marks `deep.equal` and `include` on an object likewise.
+    const isClaim = flag(this, 'contains') ? !flag(this, 'negate') : !!flag(this, 'deep');
+    const isInner = !!flag(this, 'lockSsfi') && !isClaim;
     if (!place || isInner) return assert.apply(this, args);
 
     const { comparisons } = place.findings;

@@ -44,7 +44,7 @@ export function namespaceManifestIn({ command, input = '' }: Use): NamespaceMani
 export function ownNamespaceOf(uses: Use[]): string | undefined {
   const made = uses.map((use) => namespaceActedOn(use.command, 'create') ?? namespaceManifestIn(use)?.name);
   const entered = uses.map(({ command, input = '' }) => {
-    if (command.verb === 'project') return command.positionals[1];
+    if (command.project) return command.project;
     const named = command.namespace ?? /\bnamespace"?: *["']?([\w-]+)/.exec(input)?.[1];
     return ['create', 'apply', 'run', 'new-app'].includes(command.verb) ? named : undefined;
   });
@@ -71,7 +71,7 @@ export class NamespaceSwap {
   }
 
   private namesSomethingElse(use: Use): boolean {
-    const { verb, positionals, remote, words } = use.command;
+    const { project, positionals, remote, words } = use.command;
     const isNamed = (word: string, at: number, all: string[]): boolean => {
       const [kind = '', name] = /^[\w.]+\/[\w-]+$/.test(word) ? word.split('/') : [all[at - 1], word];
       return name === this.name && !namespaceKind.test(kind);
@@ -81,11 +81,7 @@ export class NamespaceSwap {
       '_',
     );
     const field = String.raw`(\bname"?: *["']?|\bimage"?[:= ] *["']?(\S*/)?)${this.name}(?![\w-])|^\s*${this.name}:`;
-    return (
-      (verb !== 'new-project' && positionals.some(isNamed)) ||
-      remote[0] === this.name ||
-      new RegExp(field, 'm').test(text)
-    );
+    return (!project && positionals.some(isNamed)) || remote[0] === this.name || new RegExp(field, 'm').test(text);
   }
 
   inText(text: string): Text {

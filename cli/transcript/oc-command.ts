@@ -52,6 +52,11 @@ export class OcCommand {
     return this.verb === 'logs' ? [] : this.values('-f', '--filename');
   }
 
+  /** The project that it switches to. */
+  get project(): string | undefined {
+    return /^(new-)?project$/.test(this.verb) ? this.positionals[1] : undefined;
+  }
+
   /** The node that it acts on, if it names one. */
   get node(): string | undefined {
     const acts =
@@ -93,7 +98,10 @@ export class OcCommand {
   /** Why it cannot be replayed as it stands. */
   get obstacle(): string | undefined {
     const { verb } = this;
-    if (['login', 'logout', 'config'].includes(verb) || this.has('--kubeconfig', '--context', '--server', '--token')) {
+    if (
+      ['login', 'logout', 'config'].includes(verb) ||
+      this.has('--kubeconfig', '--context', '--cluster', '--server', '-s', '--token')
+    ) {
       return 'it chooses a cluster or a user, and a check is given those; --as acts as another user';
     }
     if (verb === 'edit') return 'it opens an editor; use oc patch';

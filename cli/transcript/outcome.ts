@@ -38,7 +38,8 @@ export function outcomeOf(command: OcCommand, output: string[], shownStatus?: nu
     return { exitCode, stderr: errors, somewhere: stdout.filter((line) => !elision.test(line)) };
   }
   const isKnown = stdout.length > 0 || (exitCode === 0 && (errors.length > 0 || mayPrintNothing(command)));
-  return { exitCode, stdout: isKnown && !greets(command) ? stdout : undefined, stderr: errors, somewhere: [] };
+  // On entering a project, oc prints the server's address and advice, which say nothing about a bug.
+  return { exitCode, stdout: isKnown && !command.project ? stdout : undefined, stderr: errors, somewhere: [] };
 }
 
 function errorStart(command: OcCommand, lines: string[]): number {
@@ -61,9 +62,4 @@ function impliedStatus(command: OcCommand, stdout: string[], errors: string[]): 
 function mayPrintNothing(command: OcCommand): boolean {
   const selects = /^(name|jsonpath|(go-)?template)/.test(command.format ?? '') || command.has('--ignore-not-found');
   return command.relaysOutput || (command.verb === 'get' && selects);
-}
-
-/** It prints the server's address and advice, which say nothing about a bug. */
-function greets(command: OcCommand): boolean {
-  return command.verb === 'new-project';
 }

@@ -1,4 +1,5 @@
 // Writes the steps out as the source of a spec.
+import parseDuration from 'parse-duration';
 import { linesOf, type Untranslated } from './actions.ts';
 import { assertionsFor } from './assertions.ts';
 import { argumentsLiteral, blockLiteral, quotation, stringLiteral } from './literals.ts';
@@ -58,7 +59,11 @@ function guard(untranslated: Untranslated[]): string[] {
   const lines = untranslated.map(({ sources }) => sources[0].line).join(', ');
   return [
     '// TODO: remove this step once no other is marked.',
-    ...throwingStep("'TODO: finish the translation'", [], `Not translated from the transcript: line ${lines}.`),
+    ...throwingStep(
+      "'TODO: finish the translation'",
+      [],
+      `Not translated from the transcript: ${untranslated.length > 1 ? 'lines' : 'line'} ${lines}.`,
+    ),
   ];
 }
 
@@ -140,7 +145,8 @@ class StepWriter {
     for (const variable of variablesIn([...(stdout ?? []), ...stderr, ...somewhere].flat()))
       this.variables.add(variable);
     const fields = stdout || somewhere.length > 0 ? 'exitCode, stdout, stderr' : 'exitCode, stderr';
-    const options = input ? `input: ${this.manifest(input, replay.kinds)}, reject: false` : 'reject: false';
+    const manifest = input ? [`input: ${this.manifest(input, replay.kinds)}`] : [];
+    const options = [...manifest, 'reject: false', ...timeoutOf(replay)].join(', ');
     return [`const { ${fields} } = await oc({ ${options} })${argumentsLiteral(words)};`, ...assertions];
   }
 
@@ -161,6 +167,12 @@ class StepWriter {
     this.declared.set(literal, expression);
     return expression;
   }
+}
+
+/** So that a command's own time-out ends it, and not the deadline that every command has. */
+function timeoutOf({ command }: Replay): string[] {
+  const minutes = parseDuration(command.values('--timeout').at(-1) ?? '', 'm') ?? 0;
+  return minutes > 5 ? [`timeout: '${Math.ceil(minutes) + 1}m'`] : [];
 }
 
 function premisesOf({ command: { node }, exitCode }: Replay): string[] {

@@ -38,8 +38,8 @@ class Planner {
   private readonly own?: string;
   private readonly swap?: NamespaceSwap;
   private ownIsMade = false;
-  /** The project that the transcript has switched to, once it has left its own. */
-  private project?: string;
+  /** oc has been switched to some other project than the check's own. */
+  private isAway = false;
   private typed = '';
   private readonly generated = new Set<string>();
   private pause?: number;
@@ -70,12 +70,10 @@ class Planner {
   private ownNamespaceSteps(call: Call): Step[] | undefined {
     const { command, source } = call;
     const remark = (says: string): Remark => ({ is: 'remark', says, quoted: linesOf(source).slice(0, 1) });
-    const [, entered] = command.positionals;
-    if (command.verb === 'project' && entered && succeeded(call)) {
-      if (this.project ?? entered !== this.own) this.project = entered;
-      return [remark(this.project ? 'The commands below name this project themselves:' : 'oc is in it already:')];
-    }
     if (!this.own) return undefined;
+    if (projectEnteredBy(call) === this.own && command.verb === 'project' && !this.isAway) {
+      return [remark("oc is in the check's own namespace already:")];
+    }
     if (namespaceActedOn(command, 'delete') === this.own) {
       const isLast = !this.after(call).some(({ is }) => is === 'call' || is === 'untranslated');
       const isRemade = this.after(call).some((next) => next.is === 'call' && this.makesOwn(next));
@@ -83,14 +81,15 @@ class Planner {
     }
     if (this.ownIsMade || !this.makesOwn(call)) return undefined;
     this.ownIsMade = true;
-    if (this.project && command.verb === 'new-project') this.project = this.own;
     const steps: Step[] = [remark("The check's own namespace stands in for the one made here:")];
+    const instead = (...words: string[]): Step =>
+      this.replay({ is: 'call', source, command: new OcCommand(words), output: [] });
+    if (this.isAway && command.verb === 'new-project') steps.push(instead('project', this.own));
     const manifest = namespaceManifestIn(call);
     if (!manifest) return steps;
     if (Object.values(manifest.metadata).some(Boolean)) {
       const patch = JSON.stringify({ metadata: manifest.metadata });
-      const patching = new OcCommand(['patch', 'namespace', this.own, '--type=merge', '-p', patch]);
-      steps.push(this.replay({ is: 'call', source, command: patching, output: [] }));
+      steps.push(instead('patch', 'namespace', this.own, '--type=merge', '-p', patch));
     }
     const output = call.output.filter((line) => !line.startsWith(`namespace/${this.own} `));
     return /\bkind"?:/.test(manifest.rest) ? [...steps, this.replay({ ...call, input: manifest.rest, output })] : steps;
@@ -102,19 +101,10 @@ class Planner {
     );
   }
 
-  /** The command with the namespace that it ran in, unless that is oc's default in a check. */
-  private placed({ command, input = '' }: Call): OcCommand {
-    const namespace = command.namespace ?? this.project;
-    const bare = command.without('-n', '--namespace');
-    // oc refuses a manifest whose namespace differs from the flag's.
-    if (!namespace || (!command.namespace && /\bnamespace"?:/.test(input))) return command;
-    if (command.verb === 'new-project') return command;
-    return namespace === this.own && !this.project ? bare : bare.with('-n', namespace);
-  }
-
   private replay(call: Call): Replay | Untranslated {
     const { source, input, output, shownStatus } = call;
-    const command = this.placed(call);
+    const isAtHome = call.command.namespace === this.own && !this.isAway;
+    const command = isAtHome ? call.command.without('-n', '--namespace') : call.command;
     const given = `${command.words.join(' ')}\n${input ?? ''}\n`;
     const madeUp = generatedParts(given).find((part) => this.generated.has(part) || (part.includes('-') && !input));
     if (madeUp) {
@@ -123,7 +113,8 @@ class Planner {
     }
     this.typed += given;
     for (const part of generatedParts(output.join('\n'))) if (!this.typed.includes(part)) this.generated.add(part);
-    if (command.verb === 'new-project' && succeeded(call)) this.project = command.positionals[1];
+    const entered = projectEnteredBy(call);
+    if (entered) this.isAway = entered !== this.own;
 
     const { exitCode, stdout, stderr, somewhere } = outcomeOf(command, output, shownStatus);
     const holesIn = (line: string): Text => withImage(this.swap?.inOutput(line, command) ?? [line]);
@@ -163,4 +154,8 @@ class Planner {
 
 function succeeded({ command, output, shownStatus }: Call): boolean {
   return outcomeOf(command, output, shownStatus).exitCode === 0;
+}
+
+function projectEnteredBy(call: Call): string | undefined {
+  return succeeded(call) ? call.command.project : undefined;
 }

@@ -136,18 +136,19 @@ describe('a transcript', () => {
       const steps = [
         'new-project one',
         'new-project two',
-        'create cm a',
+        'create cm a -n one',
         'project one',
-        'create cm b',
+        'create cm b -n one',
         'delete ns one',
         'get ns',
       ];
       expect((await replay(text(...steps.map((step) => `$ oc ${step}`)))).commands).to.deep.equal([
         'new-project two',
-        'create cm a -n two',
-        `create cm b -n ${ownNamespace}`,
-        `delete ns ${ownNamespace} -n ${ownNamespace}`,
-        `get ns -n ${ownNamespace}`,
+        `create cm a -n ${ownNamespace}`,
+        `project ${ownNamespace}`,
+        'create cm b',
+        `delete ns ${ownNamespace}`,
+        'get ns',
       ]);
     });
 
@@ -289,6 +290,12 @@ describe('a transcript', () => {
       const { calls, source } = await replay(text(...steps.map((step) => `$ ${step}`)));
       expect(calls.map(({ within }) => within)).to.deep.equal([undefined, '120s', '120s', undefined, undefined, '30s']);
       expect(source).to.include('sleeps for 9 s');
+    });
+
+    it("for as long as a command's own time-out says", async () => {
+      expect((await replay('$ oc wait mcp/a --for=condition=Updated --timeout 1h30m')).source).to.include(
+        "timeout: '91m'",
+      );
     });
 
     it('for a refusal by dry runs, since a write that got through could not be repeated', async () => {

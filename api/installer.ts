@@ -1,10 +1,15 @@
 import './domains.ts';
 
 export {
+  dnsRecordsIn,
   expectApiRecords,
   expectIgnitionFromApiInt,
   expectManifestsRemoved,
   expectNoMachineGuidance,
+  ignitionLocationIn,
+  machineGuidanceIn,
+  mentionsOfApiIntIn,
+  rmCommandsIn,
 } from '../specs/installer/bz-1697968/guide.ts';
 export { awsUpiCluster, awsUpiMachineSet } from '../specs/installer/bz-1697968/needs.ts';
 export { installerSource, type InstallerSource, type UpiGuide } from '../specs/installer/bz-1697968/source.ts';

@@ -1,4 +1,3 @@
-import type { Cluster } from '../cluster/cluster.ts';
 import { Api, ignoring } from '../cluster/connection/api.ts';
 import { resolveUntrustedKubeconfig } from '../cluster/connection/kubeconfig.ts';
 import { conditionOf, defineKind, isTrue, nameOf, pathOf, type KubeObject, type Name } from '../cluster/kinds.ts';
@@ -62,15 +61,6 @@ export function whyUnmanaged(deployment: ClusterDeployment): string | undefined 
   ];
   const reason = reasons.find(([holds]) => holds)?.[1];
   return reason && `ClusterDeployment ${nameOf(metadata)} ${reason}.`;
-}
-
-const deployments = defineKind<KubeObject & { status?: { availableReplicas?: number } }>('apps/v1', 'Deployment');
-
-/** A Hive that is down leaves every condition looking healthy. Not everyone may look, and it may be installed elsewhere. */
-export async function requireHiveRunning(hub: Cluster): Promise<void> {
-  const controllers = await hub.find(deployments, { namespace: 'hive', name: 'hive-controllers' }).catch(ignoring(403));
-  if (controllers && !controllers.status?.availableReplicas)
-    throw new Inconclusive('Hive is down: hive/hive-controllers has no available pod.');
 }
 
 /** Connects to the managed cluster with the admin kubeconfig that Hive keeps for it. */

@@ -1,11 +1,12 @@
-import { isDeepStrictEqual } from 'node:util';
+import { valueAt } from '../cluster/change/json.ts';
 import type { Cluster } from '../cluster/cluster.ts';
-import { nameOf, type Name } from '../cluster/kinds.ts';
+import { conditionOf, nameOf, type Name } from '../cluster/kinds.ts';
 import type { View } from '../cluster/observe/view.ts';
 import type { Watched } from '../cluster/observe/wait.ts';
+import { requireField } from '../machine-api/interference.ts';
 import type { MachineSet } from '../machine-api/kinds.ts';
-import { show } from '../scenario/expectations.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
+import { requireHiveRunning } from './controller.ts';
 import { whyUnmanaged } from './hub.ts';
 import { clusterDeployments, machinePools, poolLabel, type ClusterDeployment, type MachinePool } from './kinds.ts';
 
@@ -25,9 +26,22 @@ export function complaintsOf(pool: MachinePool | undefined): string[] {
     .map(({ type, status, reason, message }) => `Hive reports ${type}=${status}: ${message || reason}`);
 }
 
+/** Hive has generated the MachineSets, and the target will not take them. */
+export function whyNotSynced(pool: MachinePool | undefined): string | undefined {
+  const synced = conditionOf(pool, 'Synced');
+  // A failure to generate leaves Synced as it was.
+  if (!pool || synced?.status !== 'False' || conditionOf(pool, 'MachineSetsGenerated')?.status === 'False')
+    return undefined;
+  const advice = synced.message?.includes('already exists')
+    ? ` Hive finds a pool's MachineSets by the label ${poolLabel}=${pool.spec.name}, which those of an adopted cluster lack.`
+    : '';
+  return `Hive cannot write the MachineSets of MachinePool ${nameOf(pool.metadata)} (Synced=False: ${synced.message || synced.reason}).${advice}`;
+}
+
 /** The hub's side of a wait on the target: a MachinePool and its ClusterDeployment, watched until the check ends. */
 export class PoolWatch {
   private constructor(
+    private readonly hub: Cluster,
     private readonly name: Name,
     private readonly pools: View<MachinePool>,
     private readonly deployments: View<ClusterDeployment>,
@@ -38,7 +52,7 @@ export class PoolWatch {
       hub.view(machinePools, { namespace: metadata.namespace, name: metadata.name }),
       hub.view(clusterDeployments, { namespace: metadata.namespace, name: spec.clusterDeploymentRef.name }),
     ]);
-    return new PoolWatch(metadata, pools, deployments);
+    return new PoolWatch(hub, metadata, pools, deployments);
   }
 
   get views(): Watched[] {
@@ -65,15 +79,19 @@ export class PoolWatch {
     return pool;
   }
 
-  /** Ends a wait also once the pool is no longer as it was written, as when a GitOps tool puts it back. */
-  requireAsWritten(written: MachinePool): MachinePool {
+  /** Ends a wait also once the pool is not as it was sent, as when a webhook rewrites it or a GitOps tool puts it back. */
+  requireAsSent(sent: MachinePool): MachinePool {
     const pool = this.requireManaged();
-    for (const field of ['replicas', 'autoscaling', 'labels', 'taints'] as const) {
-      if (isDeepStrictEqual(pool.spec[field], written.spec[field])) continue;
-      throw new Inconclusive(
-        `Someone else changed spec.${field} of MachinePool ${nameOf(this.name)} from ${show(written.spec[field])} to ${show(pool.spec[field])}. Does a GitOps tool keep it?`,
-      );
-    }
+    for (const field of ['replicas', 'autoscaling', 'labels', 'taints'])
+      requireField(this.hub, machinePools, pool, ['spec', field], valueAt(sent, ['spec', field]));
     return pool;
+  }
+
+  /** For a wait on Hive that stalls. Throws where Hive could not have done better. */
+  async explain(): Promise<string[]> {
+    const remarks = await requireHiveRunning(this.hub);
+    const unsynced = whyNotSynced(this.pool);
+    if (unsynced) throw new Inconclusive(unsynced);
+    return [...complaintsOf(this.pool), ...remarks];
   }
 }

@@ -33,6 +33,7 @@ export interface MachineSet extends KubeObject {
   /** A count of zero is left out. */
   status?: {
     replicas?: number;
+    fullyLabeledReplicas?: number;
     readyReplicas?: number;
     availableReplicas?: number;
     observedGeneration?: number;

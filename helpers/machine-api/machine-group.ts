@@ -6,10 +6,10 @@ import { toRead } from '../cluster/permissions.ts';
 import { blockedEvictions, toSeeBudgets } from '../node/budgets.ts';
 import { isReady } from '../node/node-state.ts';
 import { now } from '../scenario/clock.ts';
-import { expectFields } from '../scenario/expectations.ts';
 import { attach, chart } from '../scenario/findings.ts';
 import { Inconclusive, listSome } from '../scenario/outcomes.ts';
 import type { StepChart } from '../scenario/result.ts';
+import { namingCulprit } from './interference.ts';
 import { inMachineApi, machines as machineKind, machineSets, type Machine, type MachineSet } from './kinds.ts';
 import {
   countsOf,
@@ -19,6 +19,7 @@ import {
   hasInstance,
   isLeaving,
   machinesOf,
+  type Counts,
 } from './machine-state.ts';
 
 export const toSeeMachines = [
@@ -28,6 +29,8 @@ export const toSeeMachines = [
   ...toSeeBudgets,
 ];
 
+export type Size = Counts & Record<'machines' | 'nodes' | 'Ready nodes', number>;
+
 type GroupWait<T> = Omit<Wait<T>, 'over'> & { alsoOver?: Watched[] };
 
 /** Some MachineSets with their Machines and Nodes, watched and charted until the check ends. */
@@ -36,6 +39,7 @@ export class MachineGroup {
   failed?: Machine;
   private readonly nodesSeen = new Set<string>();
   private readonly stagesSeen = new Set<string>();
+  private readonly guards = new Set<() => void>();
   private readonly drawing: StepChart;
 
   private constructor(
@@ -79,11 +83,22 @@ export class MachineGroup {
     this.drawing.marks.push({ label, atMs: now() });
   }
 
+  /** Every wait from here on also calls this, which throws once the wait has lost its point. */
+  guard(inspect: () => void): void {
+    this.guards.add(inspect);
+  }
+
   /** Whether it ends well or not, the MachineSets and Machines as they then are go into the report. */
   async waitFor<T>({ alsoOver = [], ...wait }: GroupWait<T>): Promise<T> {
     try {
       const over = [...Object.values(this.views), ...alsoOver];
-      return await waitFor({ explain: () => whyNotDrained(this.cluster, this.machines), ...wait, over });
+      const until = (): Look<T> => {
+        const look = wait.until();
+        for (const inspect of this.guards) inspect();
+        return look;
+      };
+      const explain = (): Promise<string[]> => whyNotDrained(this.cluster, this.machines);
+      return await namingCulprit(waitFor({ explain, ...wait, over, until }));
     } finally {
       this.record();
       const sets = this.sets.map((set) => `${set.metadata.name}: ${describeCounts(countsOf([set]))}`);
@@ -108,7 +123,7 @@ export class MachineGroup {
   }
 
   /** Machines that fail or do not come up are the cloud's trouble, not a regression. */
-  async reaches(replicas: number, guard?: { over: Watched[]; inspect: () => void }): Promise<void> {
+  async reaches(replicas: number, guard?: { over?: Watched[]; inspect: () => void }): Promise<Size> {
     await this.waitFor({
       who: this.title,
       to: `have ${replicas} Ready ${replicas === 1 ? 'machine' : 'machines'}`,
@@ -121,15 +136,14 @@ export class MachineGroup {
         return this.lookForSize(replicas);
       },
     });
-    const size = this.size();
-    expectFields(this.title, size, Object.fromEntries(Object.keys(size).map((key) => [key, replicas])));
+    return this.size();
   }
 
   requireNoFailure(): void {
     if (this.failed) throw new Inconclusive(`Machine ${describeMachine(this.failed)}.`);
   }
 
-  private size(): Record<string, number> {
+  private size(): Size {
     const { sets, machines, nodes } = this;
     const readyNodes = nodes.filter(isReady).length;
     return { ...countsOf(sets), machines: machines.length, nodes: nodes.length, 'Ready nodes': readyNodes };

@@ -1,10 +1,11 @@
+import { requireCreateAdmitted, requirePatchAdmitted } from '../cluster/change/admission.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { requireHealthyOperator, requireNoUpgrade } from '../cluster/health.ts';
 import { isTrue } from '../cluster/kinds.ts';
 import { toCreate, toDo, type Permission } from '../cluster/permissions.ts';
 import type { Need } from '../cluster/need.ts';
 import { Inconclusive, listSome, NotApplicable } from '../scenario/outcomes.ts';
-import { templateOf } from './drafts.ts';
+import { draftOf, probeLabel, templateOf, type MachineTemplate } from './drafts.ts';
 import { inMachineApi, machineLabels, machines, machineSets, type MachineSet } from './kinds.ts';
 import { toSeeMachines } from './machine-group.ts';
 import { NewMachineSet } from './own-machine-set.ts';
@@ -25,6 +26,26 @@ export async function meetMachineApi(cluster: Cluster, ...morePermissions: Permi
 export async function requireWorkingMachineApi(cluster: Cluster): Promise<void> {
   await requireNoUpgrade(cluster);
   await requireHealthyOperator(cluster, 'machine-api');
+}
+
+/** Managed clusters refuse by webhook. What the Machine API's own webhook objects to, the write will say in its step. */
+async function unlessOwnWebhook(dryRun: Promise<void>): Promise<void> {
+  await dryRun.catch((error: unknown) => {
+    const isOwn = error instanceof NotApplicable && /webhook "[^"]*\.machine\.openshift\.io"/.test(error.message);
+    if (!isOwn) throw error;
+  });
+}
+
+export function requireSetCreatable(cluster: Cluster, template: MachineTemplate): Promise<void> {
+  const { runId } = cluster;
+  const draft = draftOf(template, { name: `${template.infrastructureName}-reverify-${runId}`, runId });
+  return unlessOwnWebhook(requireCreateAdmitted(cluster, machineSets, draft));
+}
+
+export async function requireSetsEditable(cluster: Cluster): Promise<void> {
+  const [any] = await cluster.list(machineSets, inMachineApi);
+  const patch = { metadata: { labels: { [probeLabel]: 'true' } } };
+  if (any) await unlessOwnWebhook(requirePatchAdmitted(cluster, machineSets, any, patch));
 }
 
 /** A MachineSet of Linux workers that has shown that it can launch one. Spot instances come last: they may vanish. */
@@ -52,7 +73,7 @@ export function setToCopy(sets: MachineSet[]): MachineSet {
 /** A copy of one of the cluster's MachineSets, which the check will grow to this many machines. */
 export function machineSetCopy(replicas: number): Need<NewMachineSet> {
   return {
-    async meet({ cluster, costs }) {
+    async meet({ cluster, costs, explains }) {
       if (cluster.identity.platform === 'BareMetal')
         throw new NotApplicable('On bare metal a new Machine would claim and wipe a spare host.');
       await meetMachineApi(cluster);
@@ -62,6 +83,8 @@ export function machineSetCopy(replicas: number): Need<NewMachineSet> {
         toDo(['patch'], machineSets, inMachineApi),
         toDo(['patch'], machines, inMachineApi),
       );
+      await requireSetCreatable(cluster, templateOf(source));
+      explains?.(`MachineSet ${source.metadata.name} is copied, since it has a Ready Linux machine.`);
       reliesOnMachineApi(cluster, 'machineset-controller');
       await requireWorkingMachineApi(cluster);
       costs({ machines: replicas, disturbs: [`adds and removes ${replicas} workers like ${source.metadata.name}'s`] });

@@ -1,4 +1,4 @@
-import { bug, check, step } from 'reverify';
+import { bug, check, expect, step } from 'reverify';
 import { poolToScale } from 'reverify/hive';
 
 bug('BZ-1880443', { title: 'Hive manages MachinePools on OpenStack', component: 'Hive' }, () => {
@@ -10,8 +10,14 @@ bug('BZ-1880443', { title: 'Hive manages MachinePools on OpenStack', component: 
     // 2 and then 3 for a pool of three, as in the report.
     for (const replicas of pool.sizes) {
       const resize = await step(`Set the MachinePool's replicas to ${replicas}`, () => pool.scaleTo(replicas));
-      await step(caughtBy, () => resize.expectDesired());
-      await step('As many are current, ready and available, with Ready nodes', () => resize.expectReady());
+      await step(caughtBy, async () => {
+        expect(await resize.desiredReplicas(), 'Replicas desired by the MachineSets').to.equal(replicas);
+      });
+      await step('As many are current, ready and available, with Ready nodes', async () => {
+        const size = await resize.settledSize();
+        for (const count of ['current', 'ready', 'available', 'machines', 'Ready nodes'] as const)
+          expect(size[count], `The pool's count of ${count}`).to.equal(replicas);
+      });
     }
   });
 });

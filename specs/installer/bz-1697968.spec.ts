@@ -1,12 +1,11 @@
-import { bug, check, step } from 'reverify';
+import { bug, check, expect, step } from 'reverify';
+import { awsUpiCluster, awsUpiMachineSet, installerSource } from 'reverify/installer';
 import {
-  awsUpiCluster,
-  awsUpiMachineSet,
-  installerSource,
-  expectApiRecords,
-  expectIgnitionFromApiInt,
-  expectManifestsRemoved,
-  expectNoMachineGuidance,
+  dnsRecordsIn,
+  ignitionLocationIn,
+  machineGuidanceIn,
+  mentionsOfApiIntIn,
+  rmCommandsIn,
 } from 'reverify/installer';
 
 bug('BZ-1697968', { title: 'Workers on AWS user-provisioned infrastructure', component: 'Installer' }, () => {
@@ -16,17 +15,30 @@ bug('BZ-1697968', { title: 'Workers on AWS user-provisioned infrastructure', com
     { needs: { installer: installerSource() }, caughtBy: noGuidance },
     async ({ installer }) => {
       const guide = await step('Read the guide and its templates', () => installer.readUpiGuide());
-      await step(noGuidance, () => expectNoMachineGuidance(guide));
-      await step('It removes their manifests', () => expectManifestsRemoved(guide));
-      await step('It creates the records api and api-int', () => expectApiRecords(guide));
-      await step('Nodes fetch Ignition from api-int', () => expectIgnitionFromApiInt(guide));
+      await step(noGuidance, () => expect(machineGuidanceIn(guide), 'Guidance on Machines and MachineSets').to.eql([]));
+      await step('It removes their manifests', () => {
+        // The fix itself wrote "machinesets", which matches no file. That was put right later.
+        expect(rmCommandsIn(guide), 'rm commands')
+          .to.include('master-machines-')
+          .and.match(/worker-machinesets?-/);
+      });
+      await step('It creates the records api and api-int', () => {
+        expect(dnsRecordsIn(guide), 'DNS records').to.include(': api.').and.include(': api-int.');
+        expect(mentionsOfApiIntIn(guide), 'Mentions of api-int').to.include('api-int');
+      });
+      await step('Nodes fetch Ignition from api-int', () => {
+        for (const role of ['masters', 'workers'] as const)
+          expect(ignitionLocationIn(guide, role), `IgnitionLocation of the ${role}`).to.include(': https://api-int.');
+      });
     },
   );
 
   const noneStranded = 'No Machine is stranded';
   check('the UPI cluster is complete', { needs: { upi: awsUpiCluster() }, caughtBy: noneStranded }, async ({ upi }) => {
-    await step(noneStranded, () => upi.expectNoStrandedMachines());
-    await step('Nodes reach the API at api-int', () => upi.expectInternalApiName());
+    await step(noneStranded, async () => expect(await upi.strandedMachines(), 'Stranded Machines').to.eql([]));
+    await step('Nodes reach the API at api-int', async () => {
+      expect(await upi.internalApiUrl(), 'Infrastructure apiServerInternalURI').to.match(/^https:\/\/api-int\./);
+    });
     await step('The installation is complete, with Ready workers', () => upi.requireComplete());
   });
 
@@ -36,7 +48,10 @@ bug('BZ-1697968', { title: 'Workers on AWS user-provisioned infrastructure', com
     { needs: { fromSettings: awsUpiMachineSet() }, optIn: true, disrupts: 'creates a machine', caughtBy: joins },
     async ({ fromSettings }) => {
       const set = await step("Create a MachineSet for the user's own subnet and group", () => fromSettings.create());
-      await step(joins, () => set.expectReadyWorker());
+      await step(joins, async () => {
+        const { name, roles } = await set.readyNode();
+        expect(roles, `Roles of node ${name}`).to.include('worker');
+      });
       await step('Remove it', () => set.remove());
     },
   );

@@ -12,7 +12,7 @@ import { inScope, rejection } from '../support/scope.ts';
 
 function read(installer: string, installerFetch = '15s') {
   return inScope({ installer, deadlines: { installerFetch } }, async ({ settings, findings }) => {
-    const { guide } = await (await installerSource().meet({ settings } as any)).readUpiGuide();
+    const { guide } = await (await installerSource().meet({ settings, costs() {} } as any)).readUpiGuide();
     return { isFixed: !guide.text.includes('oc edit'), findings };
   });
 }

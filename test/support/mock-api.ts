@@ -101,6 +101,7 @@ export class MockApi {
       return flush();
     }
     const body: any = request.headers['content-length'] ? await json(request) : undefined;
+    if (request.method === 'POST' && searchParams.has('dryRun')) return send(201, body);
     if (request.method === 'POST')
       return this.objects.has(keyOf(body)) ? send(409) : send(201, this.apply('ADDED', body));
     if (!name)

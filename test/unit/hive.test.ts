@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { whyUnmanaged } from '../../helpers/hive/hub.ts';
 import { belongsTo, complaintsOf } from '../../helpers/hive/pool-watch.ts';
-import { sizesToTry } from '../../helpers/hive/scalable-pool.ts';
+import { sizesToTry } from '../../specs/hive/bz-1880443/scalable-pool.ts';
 import { clusterDeployment, machinePool, machineSet } from '../support/machines.ts';
 
 describe('the states that only look like a Hive bug', () => {

@@ -23,7 +23,7 @@ const rules = {
 /** The message of each rule that fails. */
 function failuresIn(folder: string | undefined): Promise<Record<string, string>> {
   return inScope({ installer: folder }, async ({ settings }) => {
-    const guide = await (await installer.installerSource().meet({ settings } as any)).readUpiGuide();
+    const guide = await (await installer.installerSource().meet({ settings, costs() {} } as any)).readUpiGuide();
     const failures: Record<string, string> = {};
     for (const [name, rule] of Object.entries(rules)) {
       try {

@@ -1,7 +1,8 @@
 import { minimalCrd } from '../../api/crds.ts';
 import type { Operator } from '../../extension.ts';
+import { machineSets, namespace } from '../machine-api/kinds.ts';
 import { hubObjects } from './deployments.ts';
-import { clusterDeployments, machinePools } from './kinds.ts';
+import { clusterDeployments, machinePools, poolLabel } from './kinds.ts';
 import { startPoolController } from './pool-controller.ts';
 
 const faults = ['BZ-1880443', 'HIVE-2279'];
@@ -16,5 +17,10 @@ export default {
   ],
   seed: hubObjects,
   settings: () => ({ deadlines: { hiveSync: '10s' } }),
+  /** Hive labels the installer's MachineSets as it installs the cluster. */
+  async prepare({ target }) {
+    for (const set of await target.list(machineSets, { namespace }))
+      await target.patch(set, { metadata: { labels: { [poolLabel]: 'worker' } } });
+  },
   start: startPoolController,
 } satisfies Operator;

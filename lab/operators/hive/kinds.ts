@@ -1,6 +1,7 @@
 import type { ApiObject, Condition, Kind, Labels, Taint } from '../../api/kinds.ts';
 
 export const group = 'hive.openshift.io';
+export const poolLabel = `${group}/machine-pool`;
 
 export interface ClusterDeployment extends ApiObject {
   spec: { installed?: boolean; clusterMetadata?: { clusterID: string; infraID: string } };

@@ -1,10 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ignoring } from '../../api/client.ts';
 import { dated, keyOf, type Taint } from '../../api/kinds.ts';
 import { WorkQueue } from '../../api/work-queue.ts';
 import type { Context } from '../../extension.ts';
 import { group as machineGroup, machines, machineSets, namespace, type MachineSet } from '../machine-api/kinds.ts';
 import { workerSet } from '../machine-api/manifests.ts';
-import { clusterDeployments, group, machinePools, type ClusterDeployment, type MachinePool } from './kinds.ts';
+import {
+  clusterDeployments,
+  group,
+  machinePools,
+  poolLabel,
+  type ClusterDeployment,
+  type MachinePool,
+} from './kinds.ts';
 
 const finalizer = `${group}/remotemachineset`;
 /** Hive calls the cloud before it writes the target, and reads the target before it writes the pool's status. */
@@ -43,21 +51,25 @@ export async function startPoolController(context: Context): Promise<void> {
       const merged = [...kept, ...taints].sort((one, other) => one.key.localeCompare(other.key));
       const machine = { metadata: { labels: { ...dropped, ...labels } }, taints: merged.length > 0 ? merged : null };
       return {
-        metadata: { labels: { [`${group}/machine-pool`]: spec.name, [`${group}/managed`]: 'true' } },
+        metadata: { labels: { [poolLabel]: spec.name, [`${group}/managed`]: 'true' } },
         spec: { replicas, template: { spec: machine } },
       };
     });
   }
 
   /** Fails if the pool was edited meanwhile, and what this turn would have recorded is then lost. */
-  async function report(pool: MachinePool, status: object, failure?: string): Promise<void> {
+  async function report(pool: MachinePool, status: object, failure?: string, unsynced?: string): Promise<void> {
     const generated = failure
       ? { status: 'False', reason: 'MachineSetGenerationFailed', message: failure }
       : { status: 'True', reason: 'MachineSetGenerationSucceeded' };
+    const synced = unsynced
+      ? { status: 'False', reason: 'MachineSetSyncFailed', message: unsynced }
+      : { status: 'True', reason: 'SyncSucceeded' };
     const conditions = dated(
       [
         { type: 'NotEnoughReplicas', status: 'Unknown', reason: 'Initialized' },
         ...(era === 'current' ? [{ type: 'MachineSetsGenerated', ...generated }] : []),
+        ...(era === 'current' && !failure ? [{ type: 'Synced', ...synced }] : []),
       ],
       pool.status?.conditions,
     );
@@ -81,7 +93,7 @@ export async function startPoolController(context: Context): Promise<void> {
     await sleep(roundTripMs);
 
     const name = `${infrastructureName}-${spec.name}-0`;
-    const found = await target.get(machineSets, name, namespace);
+    const [found] = await target.list(machineSets, { namespace, labelSelector: `${poolLabel}=${spec.name}` });
     if (metadata.deletionTimestamp) {
       if (found) await target.delete(found);
       if (view.get(key)) await api.patch(pool, { metadata: { finalizers: null } });
@@ -93,7 +105,11 @@ export async function startPoolController(context: Context): Promise<void> {
       return report(pool, {}, failure);
     }
 
-    const set = await syncSet(pool, found ?? (await target.create(workerSet(context, name, 0))));
+    const draft = workerSet(context, name, 0);
+    draft.metadata.labels = { ...draft.metadata.labels, [poolLabel]: spec.name };
+    const present = found ?? (await target.create(draft).catch(ignoring(409)));
+    if (!present) return report(pool, {}, undefined, `machinesets.${machineGroup} "${name}" already exists`);
+    const set = await syncSet(pool, present);
     await sleep(roundTripMs);
     const { replicas = 0 } = set.spec;
     const { readyReplicas } = set.status ?? {};
@@ -102,7 +118,7 @@ export async function startPoolController(context: Context): Promise<void> {
     const ownedTaints = spec.taints?.map(({ key, effect }) => ({ key, effect })) ?? null;
     await report(pool, {
       replicas: replicas || null,
-      machineSets: [{ name, replicas, minReplicas, maxReplicas, readyReplicas }],
+      machineSets: [{ name: set.metadata.name, replicas, minReplicas, maxReplicas, readyReplicas }],
       ...(keepsOwnership && { ownedLabels, ownedTaints }),
     });
     if ((readyReplicas ?? 0) !== replicas) queue.add(key, unreadyRequeueMs);

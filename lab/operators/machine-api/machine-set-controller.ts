@@ -31,7 +31,7 @@ export async function startMachineSetController({ api, era, faults, log }: Conte
 
   const queue = new WorkQueue(log, async (key) => {
     const set = view.get(key);
-    if (!set || set.metadata.deletionTimestamp) return;
+    if (set?.metadata.namespace !== namespace || set.metadata.deletionTimestamp) return;
     const { name, uid, generation } = set.metadata;
     const { replicas = 1 } = set.spec;
     const own = (await api.list(machines, { namespace })).filter(
@@ -46,8 +46,11 @@ export async function startMachineSetController({ api, era, faults, log }: Conte
 
     // The counts are those from before this pass, though they are filed under the new generation.
     const ready = own.filter(({ status }) => isReady(nodeView.get(status?.nodeRef?.name ?? ''))).length || null;
+    const wanted = Object.entries(set.spec.template.metadata.labels);
+    const labelled = own.filter(({ metadata }) => wanted.every(([key, value]) => metadata.labels?.[key] === value));
     const status = {
       replicas: own.length,
+      fullyLabeledReplicas: labelled.length || null,
       readyReplicas: ready,
       availableReplicas: ready,
       observedGeneration: generation,

@@ -2,26 +2,16 @@ import { stringify } from 'yaml';
 import type { Cluster } from '../../../helpers/cluster/cluster.ts';
 import type { View } from '../../../helpers/cluster/observe/view.ts';
 import { done, pending, waitFor, type WaitTerms } from '../../../helpers/cluster/observe/wait.ts';
-import type { Taint } from '../../../helpers/cluster/kinds.ts';
-import { inMachineApi, machineSets, type Labels, type MachineSet } from '../../../helpers/machine-api/kinds.ts';
+import { inMachineApi, machineSets, type MachineSet } from '../../../helpers/machine-api/kinds.ts';
 import { expectFields } from '../../../helpers/scenario/expectations.ts';
 import { attach } from '../../../helpers/scenario/findings.ts';
 import { Inconclusive, listSome } from '../../../helpers/scenario/outcomes.ts';
 import type { Hub } from '../../../helpers/cluster/hub.ts';
 import { machinePools, poolLabel, type MachinePool } from '../../../helpers/hive/kinds.ts';
-import { complaintsOf, PoolWatch } from '../../../helpers/hive/pool-watch.ts';
-
-// An entry is a key that stands both for a node label and for a taint.
-
-const labelsFor = (keys: string[]): Labels => Object.fromEntries(keys.map((key) => [key, 'true']));
-const taintFor = (key: string): Taint => ({ key, value: 'true', effect: 'NoSchedule' });
-
-function entriesOf({ spec: { template } }: MachineSet): Record<'labels' | 'taints', string[]> {
-  return {
-    labels: Object.keys(template.spec.metadata?.labels ?? {}).sort(),
-    taints: (template.spec.taints ?? []).map(({ key }) => key).sort(),
-  };
-}
+import { PoolWatch } from '../../../helpers/hive/pool-watch.ts';
+import { namingCulprit } from '../../../helpers/machine-api/interference.ts';
+import { entriesOf, labelsFor, labelsPath, taintFor, taintsPath, type Entries } from './entries.ts';
+import { OtherHands } from './other-hands.ts';
 
 /** A MachinePool without replicas that a check may create. It launches nothing. */
 export class NewPool {
@@ -44,20 +34,25 @@ export class NewPool {
       spec: { ...spec, ...entries },
     });
     const sets = await this.target.view(machineSets, { ...inMachineApi, labels: `${poolLabel}=${name}` });
-    const pool = new EmptyPool(hub, this.target, written, await PoolWatch.of(hub, written), sets);
+    const sent = { ...written, spec: { ...written.spec, ...spec, ...entries } };
+    const pool = new EmptyPool(hub, this.target, sent, await PoolWatch.of(hub, written), sets);
     await pool.created(key);
     return pool;
   }
 }
 
 export class EmptyPool {
+  private readonly otherHands: OtherHands;
+
   constructor(
     private readonly hub: Cluster,
     private readonly target: Cluster,
-    private written: MachinePool,
+    private sent: MachinePool,
     private readonly watch: PoolWatch,
     private readonly sets: View<MachineSet>,
-  ) {}
+  ) {
+    this.otherHands = new OtherHands(target, sets, Object.keys(sent.spec.labels ?? {}));
+  }
 
   /** A Hive that makes no MachineSets at all has another trouble than the one with labels and taints. */
   created(key: string): Promise<void> {
@@ -66,46 +61,59 @@ export class EmptyPool {
 
   /** Adds a label and a taint straight to the pool's MachineSets, as the target's own administrator would. */
   async addOnTarget(key: string): Promise<void> {
-    const template = ['spec', 'template', 'spec'];
+    const written: MachineSet[] = [];
     for (const { metadata } of this.sets.items) {
-      await this.target.change.set(machineSets, metadata, [...template, 'metadata', 'labels', key], 'true');
-      await this.target.change.add(machineSets, metadata, [...template, 'taints'], taintFor(key));
+      const labelled = await this.target.change.set(machineSets, metadata, [...labelsPath, key], 'true');
+      const tainted = await this.target.change.add(machineSets, metadata, taintsPath, taintFor(key));
+      if (!entriesOf(labelled).labels.includes(key) || !entriesOf(tainted).taints.includes(key))
+        throw new Inconclusive(
+          `MachineSet ${metadata.name} was stored without ${key}. Does an admission webhook remove it?`,
+        );
+      written.push(tainted);
     }
     // Later looks must not be at the sets as they were before this.
     await this.sets.sync();
+    this.otherHands.addedOnTarget(key, written);
   }
 
   /** Hive adds and removes in one write, so once the new entry has arrived the old one can be judged at once. */
   async replaceEntries(key: string): Promise<void> {
-    await this.write(labelsFor([key]), [taintFor(key)]);
+    await this.write([key]);
     await this.synced({ to: `add ${key} to the MachineSets`, blame: 'product' }, { present: [key] });
   }
 
   async removeEntries(): Promise<void> {
-    const absent = Object.keys(this.written.spec.labels ?? {});
-    await this.write(null, null);
+    const absent = Object.keys(this.sent.spec.labels ?? {});
+    await this.write([]);
     await this.synced({ to: `remove ${absent.join(', ')} from the MachineSets`, blame: 'product' }, { absent });
   }
 
-  /** Of the keys that share a prefix with these, each MachineSet has exactly these, as labels and as taints. */
-  expectEntries(...keys: string[]): void {
-    const prefixes = keys.map((key) => key.slice(0, key.indexOf('/') + 1));
+  /** For each MachineSet, the keys of its node labels and taints that start with one of these. */
+  entries(...prefixes: string[]): (Entries & { machineSet: string })[] {
     const ours = (all: string[]): string[] => all.filter((key) => prefixes.some((prefix) => key.startsWith(prefix)));
     const sets = this.sets.items;
-    if (sets.length === 0) throw new Inconclusive(`The MachineSets of pool ${this.written.spec.name} have gone.`);
+    if (sets.length === 0) throw new Inconclusive(`The MachineSets of pool ${this.sent.spec.name} have gone.`);
     const excerpt = stringify(Object.fromEntries(sets.map((set) => [set.metadata.name, entriesOf(set)])));
     attach('Node labels and taints of the MachineSets', excerpt, { mediaType: 'application/yaml', excerpt });
-    for (const set of sets) {
+    return sets.map((set) => {
       const { labels, taints } = entriesOf(set);
-      const expected = { labels: keys.toSorted(), taints: keys.toSorted() };
-      expectFields(`MachineSet ${set.metadata.name}`, { labels: ours(labels), taints: ours(taints) }, expected);
-    }
+      return { machineSet: set.metadata.name, labels: ours(labels), taints: ours(taints) };
+    });
   }
 
-  private async write(labels: Labels | null, taints: Taint[] | null): Promise<void> {
-    const { metadata } = this.written;
-    await this.hub.change.set(machinePools, metadata, ['spec', 'labels'], labels);
-    this.written = await this.hub.change.set(machinePools, metadata, ['spec', 'taints'], taints);
+  /** @deprecated Assert on `entries()`. */
+  expectEntries(...keys: string[]): void {
+    for (const set of this.entries(...keys.map((key) => key.slice(0, key.indexOf('/') + 1))))
+      expectFields(`MachineSet ${set.machineSet}`, set, { labels: keys.toSorted(), taints: keys.toSorted() });
+  }
+
+  private async write(keys: string[]): Promise<void> {
+    const { metadata, spec } = this.sent;
+    const [labels, taints] = keys.length > 0 ? [labelsFor(keys), keys.map(taintFor)] : [];
+    this.otherHands.poolWillHave(keys);
+    await this.hub.change.set(machinePools, metadata, ['spec', 'labels'], labels ?? null);
+    await this.hub.change.set(machinePools, metadata, ['spec', 'taints'], taints ?? null);
+    this.sent = { ...this.sent, spec: { ...spec, labels, taints } };
     await this.watch.catchUp();
   }
 
@@ -113,26 +121,27 @@ export class EmptyPool {
     { to, blame }: Pick<WaitTerms, 'to' | 'blame'>,
     { present = [], absent = [] }: { present?: string[]; absent?: string[] },
   ): Promise<void> {
-    const { watch, sets, written } = this;
+    const { watch, sets, sent } = this;
     const isBehind = (set: MachineSet): boolean =>
       Object.values(entriesOf(set)).some(
         (keys) => present.some((key) => !keys.includes(key)) || absent.some((key) => keys.includes(key)),
       );
-    return waitFor({
+    const wait = waitFor({
       who: 'Hive',
-      to: `${to} of MachinePool ${written.metadata.name}`,
+      to: `${to} of MachinePool ${sent.metadata.name}`,
       deadline: 'hiveSync',
       blame,
       over: [sets, ...watch.views],
       until: () => {
-        const { status } = watch.requireAsWritten(written);
+        const { status } = watch.requireAsSent(sent);
         if (sets.items.length === 0) return pending('the pool has no MachineSet on the target');
         const behind = sets.items.filter(isBehind).map(({ metadata }) => metadata.name);
         if (behind.length > 0) return pending(`${listSome(behind)} has not followed`);
         return isRecorded(status, present, sets.items) ? done() : pending("the pool's status has not followed", 1);
       },
-      explain: () => complaintsOf(watch.pool),
+      explain: () => watch.explain(),
     });
+    return namingCulprit(wait);
   }
 }
 

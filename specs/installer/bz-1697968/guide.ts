@@ -22,40 +22,79 @@ function linesOf({ path, text }: SourceFile, matches: (line: string) => boolean)
   return quotes;
 }
 
-/** Compares, quoting the lines that decided it, or naming the file that has none. */
-function expectIn({ path }: SourceFile, subject: string, expected: string, quotes: Quote[], holds: boolean): void {
+/** One `FILE:LINE: TEXT` a line, which is attached too. Without any, it is `none in FILE`. */
+function quoting(title: string, { path }: SourceFile, quotes: Quote[]): string {
   const excerpt = quotes.map((quote) => `${quote.path}:${quote.line}: ${quote.text}`).join('\n');
-  if (excerpt) attach(subject, excerpt, { excerpt });
-  const actual = quotes.length > 1 ? `\n${excerpt}`.replaceAll('\n', '\n  ') : excerpt || `none in ${path}`;
+  if (excerpt) attach(title, excerpt, { excerpt });
+  return excerpt || `none in ${path}`;
+}
+
+/** One quote for each line that has some. */
+export function machineGuidanceIn({ guide }: UpiGuide): string[] {
+  const found = linesOf(guide, (line) => machineGuidance.some((pattern) => pattern.test(line)));
+  return found.length > 0 ? quoting('Guidance on Machines and MachineSets', guide, found).split('\n') : [];
+}
+
+export function rmCommandsIn({ guide }: UpiGuide): string {
+  return quoting(
+    'rm commands',
+    guide,
+    linesOf(guide, (line) => /^\s*(\$ +)?rm /.test(line)),
+  );
+}
+
+export function dnsRecordsIn({ network }: UpiGuide): string {
+  return quoting('DNS records', network, new Template(network).recordNames());
+}
+
+export function mentionsOfApiIntIn({ guide }: UpiGuide): string {
+  return quoting(
+    'Mentions of api-int',
+    guide,
+    linesOf(guide, (line) => line.includes('api-int')),
+  );
+}
+
+export function ignitionLocationIn(guide: UpiGuide, role: 'masters' | 'workers'): string {
+  const location = new Template(guide[role]).defaultOf('IgnitionLocation');
+  return quoting(`IgnitionLocation of the ${role}`, guide[role], location ? [location] : []);
+}
+
+function expectQuotes(subject: string, expected: string, quotes: string, holds: boolean): void {
+  const actual = quotes.includes('\n') ? `\n${quotes}`.replaceAll('\n', '\n  ') : quotes;
   expectThat(subject, { expected, actual, holds });
 }
 
-export function expectNoMachineGuidance({ guide }: UpiGuide): void {
-  const found = linesOf(guide, (line) => machineGuidance.some((pattern) => pattern.test(line)));
-  expectIn(guide, 'Guidance on Machines and MachineSets', 'none', found, found.length === 0);
+/** @deprecated Assert on `machineGuidanceIn`. */
+export function expectNoMachineGuidance(upi: UpiGuide): void {
+  const found = machineGuidanceIn(upi).join('\n');
+  expectQuotes('Guidance on Machines and MachineSets', 'none', found || `none in ${upi.guide.path}`, !found);
 }
 
-export function expectManifestsRemoved({ guide }: UpiGuide): void {
-  const removals = linesOf(guide, (line) => /^\s*(\$ +)?rm /.test(line));
-  // The fix itself wrote "machinesets", which matches no file. That was put right later.
-  const holds = [/master-machines-/, /worker-machinesets?-/].every((name) =>
-    removals.some(({ text }) => name.test(text)),
-  );
-  expectIn(guide, 'rm commands', 'those for the master Machines and the worker MachineSets', removals, holds);
+/** @deprecated Assert on `rmCommandsIn`. */
+export function expectManifestsRemoved(guide: UpiGuide): void {
+  const removals = rmCommandsIn(guide);
+  const holds = [/master-machines-/, /worker-machinesets?-/].every((name) => name.test(removals));
+  expectQuotes('rm commands', 'those for the master Machines and the worker MachineSets', removals, holds);
 }
 
-export function expectApiRecords({ guide, network }: UpiGuide): void {
-  const records = new Template(network).recordNames();
-  const holds = ['api.', 'api-int.'].every((start) => records.some(({ text }) => text.startsWith(start)));
-  expectIn(network, 'DNS records', 'api and api-int', records, holds);
-  const mentions = linesOf(guide, (line) => line.includes('api-int'));
-  expectIn(guide, 'Mentions of api-int', 'at least one', mentions, mentions.length > 0);
+/** @deprecated Assert on `dnsRecordsIn` and `mentionsOfApiIntIn`. */
+export function expectApiRecords(guide: UpiGuide): void {
+  const records = dnsRecordsIn(guide);
+  expectQuotes('DNS records', 'api and api-int', records, records.includes(': api.') && records.includes(': api-int.'));
+  const mentions = mentionsOfApiIntIn(guide);
+  expectQuotes('Mentions of api-int', 'at least one', mentions, mentions.includes('api-int'));
 }
 
-export function expectIgnitionFromApiInt({ masters, workers }: UpiGuide): void {
-  for (const [role, file] of Object.entries({ masters, workers })) {
-    const location = new Template(file).defaultOf('IgnitionLocation');
-    const holds = !!location?.text.startsWith('https://api-int.');
-    expectIn(file, `IgnitionLocation of the ${role}`, 'https://api-int.*', location ? [location] : [], holds);
+/** @deprecated Assert on `ignitionLocationIn`. */
+export function expectIgnitionFromApiInt(guide: UpiGuide): void {
+  for (const role of ['masters', 'workers'] as const) {
+    const location = ignitionLocationIn(guide, role);
+    expectQuotes(
+      `IgnitionLocation of the ${role}`,
+      'https://api-int.*',
+      location,
+      location.includes(': https://api-int.'),
+    );
   }
 }

@@ -6,6 +6,7 @@ import { inMachineApi, machines, machineSets } from '../../../helpers/machine-ap
 import {
   meetMachineApi,
   reliesOnMachineApi,
+  requireSetCreatable,
   requireWorkingMachineApi,
   toCreateMachineSet,
 } from '../../../helpers/machine-api/needs.ts';
@@ -43,6 +44,7 @@ export function awsUpiCluster(): Need<UpiCluster> {
       await requireAwsUpi(context);
       await cluster.requirePermissions(toRead(machines, inMachineApi), toDo(['list'], machineSets, inMachineApi));
       reliesOnMachineApi(cluster);
+      context.costs({});
       return new UpiCluster(cluster);
     },
   };
@@ -73,7 +75,9 @@ export function awsUpiMachineSet(): Need<NewMachineSet> {
         throw new Inconclusive('Infrastructure does not give the region and the infrastructure name.');
       costs({ machines: 1, disturbs: [`adds and removes one ${instanceType} worker`] });
       const { infrastructureName } = status;
-      return new NewMachineSet(cluster, awsTemplate(given, { infrastructureName, region, instanceType }));
+      const template = awsTemplate(given, { infrastructureName, region, instanceType });
+      await requireSetCreatable(cluster, template);
+      return new NewMachineSet(cluster, template);
     },
   };
 }

@@ -38,7 +38,12 @@ export function installerSource(): Need<InstallerSource> {
     const read = isGitUrl(source) ? fromGit(source) : fromFolder(source);
     return { readUpiGuide: async () => guideOf(await read(Object.values(paths))) };
   };
-  return { meet: ({ settings }) => Promise.resolve(settings.installer).then(meet) };
+  return {
+    meet: ({ settings, costs }) => {
+      costs({});
+      return Promise.resolve(settings.installer).then(meet);
+    },
+  };
 }
 
 type Reader = (files: string[]) => Map<string, string> | Promise<Map<string, string>>;

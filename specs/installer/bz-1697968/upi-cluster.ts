@@ -21,7 +21,9 @@ import { isReady } from '../../../helpers/node/node-state.ts';
 import { expectThat } from '../../../helpers/scenario/expectations.ts';
 import { attach, note, recordCommand } from '../../../helpers/scenario/findings.ts';
 import { Inconclusive, listSome, NotApplicable, withDetails } from '../../../helpers/scenario/outcomes.ts';
+import { premise } from '../../../helpers/scenario/premise.ts';
 import { here } from '../../../helpers/scenario/scope.ts';
+import { whyNotFromInstaller } from './later-machines.ts';
 
 /**
  * `stranded` never had a node and never will. `sick` is in trouble for another reason: it had a node once, or the
@@ -44,14 +46,20 @@ export class UpiCluster {
 
   constructor(private readonly cluster: Cluster) {}
 
-  /** A Machine that someone is just launching is given its time. */
-  async expectNoStrandedMachines(): Promise<void> {
+  /** One sentence for each. A Machine that someone is just launching is given its time. */
+  async strandedMachines(): Promise<string[]> {
     const { cluster } = this;
-    if (!(await cluster.serves(machineKind))) return note('This cluster has no Machine API, and so no Machines.');
+    if (!(await cluster.serves(machineKind))) {
+      note('This cluster has no Machine API, and so no Machines.');
+      return [];
+    }
     using machines = await cluster.view(machineKind, inMachineApi);
     const { deadlines } = here().scope.settings;
     const that = (standing: ReturnType<typeof standingOf>): Machine[] =>
       machines.items.filter((machine) => standingOf(machine, deadlines.machine) === standing);
+    premise('the installation left these Machines', () =>
+      whyNotFromInstaller(cluster, [...that('stranded'), ...that('coming')]),
+    );
     await waitFor({
       who: 'the Machines',
       to: 'get their nodes',
@@ -69,7 +77,18 @@ export class UpiCluster {
     attach('Machines', excerpt, { excerpt });
     const sets = (await cluster.list(machineSets, inMachineApi)).map(({ metadata }) => metadata.name);
     if (sets.length > 0) note(`The cluster has MachineSets, which the guide allows: ${listSome(sets)}.`);
-    const stranded = that('stranded').map(describeMachine);
+    return that('stranded').map(describeMachine);
+  }
+
+  async internalApiUrl(): Promise<string> {
+    const name = { name: 'cluster' };
+    recordCommand('equivalent', this.cluster.commands.get(infrastructures, name));
+    return (await this.cluster.get(infrastructures, name)).status?.apiServerInternalURI ?? 'absent';
+  }
+
+  /** @deprecated Assert on `strandedMachines()`. */
+  async expectNoStrandedMachines(): Promise<void> {
+    const stranded = await this.strandedMachines();
     expectThat('Stranded Machines', {
       expected: 'none',
       actual: listSome(stranded) || 'none',
@@ -77,10 +96,9 @@ export class UpiCluster {
     });
   }
 
+  /** @deprecated Assert on `internalApiUrl()`. */
   async expectInternalApiName(): Promise<void> {
-    const name = { name: 'cluster' };
-    recordCommand('equivalent', this.cluster.commands.get(infrastructures, name));
-    const actual = (await this.cluster.get(infrastructures, name)).status?.apiServerInternalURI ?? 'absent';
+    const actual = await this.internalApiUrl();
     const holds = actual.startsWith('https://api-int.');
     expectThat('Infrastructure apiServerInternalURI', { expected: 'https://api-int.*', actual, holds });
   }

@@ -14,8 +14,9 @@ export const nodeBackInItsPool = defineSettle(
   { node: z.string() },
   async (cluster, { node: name }) => {
     const node = await cluster.find(nodes, { name });
+    if (!node) return;
     const pools = await cluster.list(machineConfigPools);
-    const home = node && pools.find(({ metadata }) => metadata.name === managingPool(node, pools));
+    const home = pools.find(({ metadata }) => metadata.name === managingPool(node, pools));
     if (!home) return;
     // A node that has not moved may be about to.
     if (isBack(node, home)) await allowForOperator(cluster);

@@ -13,10 +13,10 @@ function carriedOut(what) {
   process.kill(process.pid, 'SIGKILL');
 }
 
-/** Renewing the lock and asking about permissions change nothing that a restore could see. */
+/** Renewing the lock, dry runs and asking about permissions change nothing that a restore could see. */
 function changesNothing(path, payload) {
-  const ledger = payload && JSON.parse(payload).data?.['ledger.json'];
-  if (!ledger) return path.endsWith('/selfsubjectaccessreviews');
+  const ledger = typeof payload === 'string' && JSON.parse(payload).data?.['ledger.json'];
+  if (!ledger) return /\/selfsubjectaccessreviews$|dryRun=All/.test(path);
   const name = JSON.parse(payload).metadata.name;
   const steps = JSON.stringify({ ...JSON.parse(ledger), holder: undefined });
   const same = stepsByLedger.get(name) === steps;
@@ -27,10 +27,10 @@ function changesNothing(path, payload) {
 const { request } = https;
 https.request = (url, options, onResponse) => {
   let payload;
-  const sent = request(url, options, (response) => {
-    const isWrite = options.method !== 'GET' && response.statusCode < 300 && !changesNothing(url.pathname, payload);
-    if (isWrite) carriedOut(`${options.method} ${url.pathname}`);
-    onResponse(response);
+  const path = options.path ?? url.pathname + url.search;
+  const sent = request(url, options, onResponse).prependListener('response', ({ statusCode }) => {
+    if (options.method !== 'GET' && statusCode < 300 && !changesNothing(path, payload))
+      carriedOut(`${options.method} ${path}`);
   });
   const end = sent.end.bind(sent);
   sent.end = (body) => end((payload = body));

@@ -9,10 +9,11 @@ import { parse, stringify } from 'yaml';
 import { Api } from '../../helpers/cluster/connection/api.ts';
 import { resolveKubeconfig } from '../../helpers/cluster/connection/kubeconfig.ts';
 import { runOc } from '../../helpers/cluster/connection/oc.ts';
+import { ocFor } from '../../helpers/cluster/oc/oc.ts';
 import { cleanEnv, leavingNoTrace, root, runOn, scratch, useLab } from '../support/cli.ts';
 import { accessIn, writeKubeconfig } from '../support/front.ts';
 import { oc } from '../support/lab.ts';
-import { inScope } from '../support/scope.ts';
+import { inScope, clusterAt } from '../support/scope.ts';
 
 describe('identity on a real API server', () => {
   const lab = useLab();
@@ -63,21 +64,24 @@ describe('identity on a real API server', () => {
     users: [{ name: 'u', user }],
   });
 
-  /** Asks the server who is calling: plain oc in the user's environment, our client, and oc as we run it. */
+  /** Asks the server who is calling: plain oc in the user's environment, our client, oc as we run it, and a spec's oc. */
   async function expectAllAre(who: string, folder: string, files: string[], more = {}) {
     const env = cleanEnv({ KUBECONFIG: files.map((file) => join(folder, file)).join(':'), ...more });
     const whoami = ['auth', 'whoami', '-o', 'jsonpath={.status.userInfo.username}'];
     const theirs = (await execa(lab.oc, whoami, { env, extendEnv: false, stdin: 'ignore' })).stdout;
-    const ours = await inScope({ oc: lab.oc }, async ({ settings, signal }) => {
+    const ours = await inScope({ oc: lab.oc }, async (scope) => {
+      const { settings, signal } = scope;
       const connection = resolveKubeconfig({}, env);
       const api = new Api(connection, settings.deadlines);
       const body = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
       const ask = () =>
         api.json<any>({ method: 'POST', path: '/apis/authentication.k8s.io/v1/selfsubjectreviews', body });
       await ask();
-      return [(await ask()).status.userInfo.username, (await runOc(connection, whoami, signal)).stdout];
+      const specOc = ocFor(Object.assign(clusterAt(cluster.server, scope), { api }));
+      const printed = [await runOc(connection, whoami, signal), await specOc`${whoami}`].map(({ stdout }) => stdout);
+      return [(await ask()).status.userInfo.username, ...printed];
     });
-    expect([theirs, ...ours]).to.deep.equal(Array(3).fill(`system:serviceaccount:default:${who}`));
+    expect([theirs, ...ours]).to.deep.equal(Array(4).fill(`system:serviceaccount:default:${who}`));
   }
 
   it('is that of the first file to name a context or user, with missing files passed over', async () => {

@@ -3,8 +3,9 @@ import { expect } from 'chai';
 import { stopLab, type Lab } from '../../lab/index.ts';
 import { supportToolsImage } from '../../lab/cluster/images.ts';
 import { nodeNames, onNode, renderedFile, restrictedPod, stillRunning } from '../lab/support.ts';
-import { reverify, scratch } from '../support/cli.ts';
+import { reverify, scratch, leavingNoTrace, runOn } from '../support/cli.ts';
 import { eventually, labStartMs, oc, ocCreate, ocJson, startTestLab } from '../support/lab.ts';
+import { ownSpec } from '../support/running.ts';
 import { footprintOf, hostState } from './support.ts';
 
 describe('a lab with a real worker', () => {
@@ -44,6 +45,23 @@ describe('a lab with a real worker', () => {
     await ocCreate(lab, restrictedPod('who', worker, 'id -u', { image: supportToolsImage }));
     await oc(lab, ['wait', 'pod/who', '--for=jsonpath={.status.phase}=Succeeded', '--timeout=60s']);
     expect(await oc(lab, ['logs', 'who'])).to.equal('1001');
+  });
+
+  it("lets a spec's oc exec into a pod, with input, and debug the node", async () => {
+    const spec = ownSpec(`
+      import { bug, check, expect } from 'reverify';
+      import { workloads } from 'reverify/node';
+      bug('OWN-1', { title: 'Goes inside', component: 'Test' }, () => {
+        check('c', { needs: { pods: workloads() } }, async ({ oc, pods }) => {
+          await oc({ input: pods.manifest({ name: 'p', node: '${worker}' }) })\`create -f -\`;
+          await oc\`wait pod/p --for=condition=Ready --timeout=2m\`;
+          const { stdout, exitCode } = await oc({ input: 'in', reject: false })\`exec -i p -- sh -c \${'cat; exit 7'}\`;
+          expect({ stdout, exitCode }).to.deep.equal({ stdout: 'in', exitCode: 7 });
+          expect((await oc\`debug node/${worker} -- chroot /host cat /etc/hostname\`).stdout).to.equal('${worker}');
+        });
+      });`);
+    const run = await leavingNoTrace(lab, () => runOn({ ...lab, settingsFile: join(dir, 'reverify.yaml') }, spec));
+    expect(run.exitCode, run.output).to.equal(0);
   });
 
   it("runs an operator's pod, with the model's lines for a log", async () => {

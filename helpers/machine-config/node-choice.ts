@@ -1,3 +1,4 @@
+import { requirePatchAdmitted } from '../cluster/change/admission.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { ignoring } from '../cluster/connection/api.ts';
 import { hasRole, isControlPlane } from '../cluster/identity.ts';
@@ -6,9 +7,11 @@ import { toRead } from '../cluster/permissions.ts';
 import { machineConfigPools } from './kinds.ts';
 import { poolsOf } from './membership.ts';
 import { degradationOf, rolloutOf } from './pool-state.ts';
-import { Inconclusive, NotApplicable, withDetails } from '../scenario/outcomes.ts';
+import { Inconclusive, listSome, NotApplicable, withDetails } from '../scenario/outcomes.ts';
 import { blockedEvictions, toSeeBudgets } from '../node/budgets.ts';
-import { isWindows, unavailability } from '../node/node-state.ts';
+import { departureOf, ranked, unfitnessForDrain, unfitnessForPods, type RankedNode } from '../node/fitness.ts';
+import { isWindows } from '../node/node-state.ts';
+import { premise } from '../scenario/premise.ts';
 
 export const toChooseNode = [...toRead(nodes), ...toRead(machineConfigPools), ...toSeeBudgets];
 
@@ -17,12 +20,52 @@ interface Choice {
   objection?: (node: Node) => string | undefined | Promise<string | undefined>;
   /** What the user can do on a cluster that has no such worker at all. */
   advice?: string;
+  /** The merge patch that the check will send the node, or null for none. By default a new role, as a canary gets. */
+  edit?: ((node: Node) => object) | null;
   /** Hears why this node was chosen. */
   explains?: (sentence: string) => void;
 }
 
-/** A Ready, uncordoned Linux worker in no custom pool, that no budget keeps from draining. */
-export async function nodeToDisturb(cluster: Cluster, { objection, advice = '' }: Choice = {}): Promise<Node> {
+const reasonsShown = 10;
+
+/**
+ * The best of the workers that can be drained without harm. One with another role, a taint or a budget in the way is
+ * taken only for want of a better. That nobody removes it is a premise from here on.
+ */
+export async function nodeToDisturb(cluster: Cluster, choice: Choice = {}): Promise<Node> {
+  const newRole = (): object => ({ metadata: { labels: { [`node-role.kubernetes.io/zz${cluster.runId}`]: '' } } });
+  const { objection, advice = '', edit = newRole, explains } = choice;
+  const workers = await workersAtRest(cluster, advice);
+  const blocked = await blockedEvictions(cluster);
+  const candidates = ranked(workers, blocked);
+
+  const passedOver = new Map<Node, string>();
+  let refusals = 0;
+  for (const candidate of candidates) {
+    const { node } = candidate;
+    const refusal = edit ? await refusalOf(cluster, node, edit(node)) : undefined;
+    if (refusal) refusals++;
+    const reason =
+      refusal ??
+      unfitnessForPods(node) ??
+      (await unfitnessForDrain(cluster, node, blocked)) ??
+      (await objection?.(node));
+    if (reason) {
+      passedOver.set(node, reason);
+      continue;
+    }
+    explains?.(explanationOf(candidate, candidates, passedOver));
+    assumeStaying(cluster, node);
+    return node;
+  }
+  const reasons = workers.slice(0, reasonsShown).map((node) => `${node.metadata.name}: ${passedOver.get(node)}`);
+  // A worker that we may edit, were it fit, makes this a sick cluster and not a managed one.
+  if (refusals === workers.length) throw new NotApplicable(withDetails('No worker may be edited.', reasons));
+  throw new Inconclusive(withDetails('No worker can be disturbed now.', reasons));
+}
+
+/** The Linux workers in no custom pool. */
+async function workersAtRest(cluster: Cluster, advice: string): Promise<Node[]> {
   const pools = (await cluster.list(machineConfigPools).catch(ignoring(404))) ?? [];
   const all = await cluster.list(nodes);
   if (cluster.identity.topology === 'highly available' && all.every(isControlPlane))
@@ -43,15 +86,37 @@ export async function nodeToDisturb(cluster: Cluster, { objection, advice = '' }
   const workerPool = pools.find(({ metadata }) => metadata.name === 'worker');
   const rolling = workerPool && (degradationOf(workerPool) ?? rolloutOf(workerPool, workers));
   if (rolling) throw new Inconclusive(rolling);
+  return workers;
+}
 
-  const blocked = (await blockedEvictions(cluster)).filter(({ lasting }) => lasting);
-  const reasons: string[] = [];
-  for (const node of workers) {
-    const { name } = node.metadata;
-    const reason =
-      unavailability(node) ?? blocked.find((eviction) => eviction.node === name)?.sentence ?? (await objection?.(node));
-    if (!reason) return node;
-    reasons.push(`${name}: ${reason}`);
+async function refusalOf(cluster: Cluster, node: Node, patch: object): Promise<string | undefined> {
+  try {
+    await requirePatchAdmitted(cluster, nodes, node, patch);
+    return undefined;
+  } catch (error) {
+    if (error instanceof NotApplicable) return error.message;
+    throw error;
   }
-  throw new Inconclusive(withDetails('No worker can be disturbed now.', reasons.slice(0, 10)));
+}
+
+function explanationOf(chosen: RankedNode, candidates: RankedNode[], passedOver: Map<Node, string>): string {
+  const why =
+    chosen.drawbacks.length > 0
+      ? `for want of a better worker, although it ${chosen.drawbacks.join(' and ')}`
+      : 'since it is only a worker, with no taint and no budget in the way';
+  const others = candidates.flatMap(({ node, drawbacks }) => {
+    const reason = passedOver.get(node) ?? drawbacks.find((drawback) => !chosen.drawbacks.includes(drawback));
+    return reason ? [`${node.metadata.name} (${reason.replace(/\.$/, '')})`] : [];
+  });
+  const rest = others.length > 0 ? ` Passed over: ${listSome(others, 3)}.` : '';
+  return `Node ${chosen.node.metadata.name} is chosen ${why}.${rest}`;
+}
+
+function assumeStaying(cluster: Cluster, { metadata: { name, uid } }: Node): void {
+  premise(`node ${name} stays in the cluster`, async () => {
+    const node = await cluster.find(nodes, { name });
+    if (!node || node.metadata.uid !== uid) return 'It was deleted by someone else.';
+    const departure = departureOf(node);
+    return departure && `It ${departure}.`;
+  });
 }

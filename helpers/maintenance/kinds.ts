@@ -1,4 +1,5 @@
-import { defineKind, type Kind, type KubeObject } from '../cluster/kinds.ts';
+import type { Draft } from '../cluster/change/changes.ts';
+import { defineKind, type Kind, type KubeObject, type Taint } from '../cluster/kinds.ts';
 
 /** Zeros, empty strings and empty lists are left out. */
 export interface MaintenanceStatus {
@@ -47,3 +48,11 @@ export const generations: Generation[] = [
 
 /** Its value is the run's id. */
 export const privateTaintKey = 'reverify.io/private';
+
+export function privateTaint(runId: string): Taint {
+  return { key: privateTaintKey, value: runId, effect: 'PreferNoSchedule' };
+}
+
+export function maintenanceDraft(name: string, nodeName: string): Draft {
+  return { metadata: { name }, spec: { nodeName, reason: 'reverify is verifying the operator' } };
+}

@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { defineKind, nameOf, pods, type Budget, type Kind } from '../cluster/kinds.ts';
+import { conditionOf, defineKind, nameOf, pods, type Budget, type Kind, type Pod } from '../cluster/kinds.ts';
 import { toRead } from '../cluster/permissions.ts';
 import { isEmptySelector, selects } from '../cluster/selector.ts';
 import { isDrained } from './node-state.ts';
@@ -15,6 +15,8 @@ export async function budgetKind(cluster: Cluster): Promise<Kind<Budget>> {
 
 export interface BlockedEviction {
   node: string;
+  /** With its namespace. */
+  pod: string;
   /** The budget allows nothing even with all of its pods healthy, so waiting will not help. */
   lasting: boolean;
   sentence: string;
@@ -33,22 +35,30 @@ export async function blockedEvictions(cluster: Cluster): Promise<BlockedEvictio
     if (local.length === 1 && local[0]?.status?.disruptionsAllowed) continue;
     for (const pod of await cluster.list(pods, { namespace, fields: 'status.phase=Running' })) {
       if (!isDrained(pod) || pod.metadata.deletionTimestamp) continue;
-      const hold = holdBy(local.filter(({ spec }) => selects(spec?.selector ?? {}, pod.metadata.labels)));
+      const hold = holdOn(
+        pod,
+        local.filter(({ spec }) => selects(spec?.selector ?? {}, pod.metadata.labels)),
+      );
       if (!hold) continue;
       const sentence = `Pod ${nameOf(pod.metadata)} cannot be evicted: ${hold.cause}.`;
-      blocked.push({ node: pod.spec?.nodeName ?? '', lasting: hold.lasting, sentence });
+      blocked.push({ node: pod.spec?.nodeName ?? '', pod: nameOf(pod.metadata), lasting: hold.lasting, sentence });
     }
   }
   return blocked;
 }
 
-function holdBy(covering: Budget[]): { cause: string; lasting: boolean } | undefined {
+function holdOn(pod: Pod, covering: Budget[]): { cause: string; lasting: boolean } | undefined {
   const names = covering.map(({ metadata }) => nameOf(metadata)).join(' and ');
   if (covering.length > 1)
     return { cause: `it has the PodDisruptionBudgets ${names}, and eviction supports only one`, lasting: true };
-  const status = covering[0]?.status;
+  const { spec, status } = covering[0] ?? {};
   if (!status || status.disruptionsAllowed) return undefined;
+  const { currentHealthy = 0, desiredHealthy = 0, expectedPods = 0 } = status;
+  // A pod that is not Ready takes nothing from a budget that is met without it.
+  const isMet = desiredHealthy > 0 && currentHealthy >= desiredHealthy;
+  if (conditionOf(pod, 'Ready')?.status === 'False' && (isMet || spec?.unhealthyPodEvictionPolicy === 'AlwaysAllow'))
+    return undefined;
   // Pods without a controller are not expected, and so never make room.
-  const lasting = (status.currentHealthy ?? 0) >= (status.expectedPods ?? 0);
+  const lasting = Math.max(desiredHealthy, currentHealthy) >= expectedPods;
   return { cause: `PodDisruptionBudget ${names} allows 0 disruptions`, lasting };
 }

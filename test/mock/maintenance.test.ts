@@ -79,7 +79,9 @@ describe('node maintenance, on a mock server', () => {
         await start([node('a'), node('b'), operator()], apiVersions);
         const { name, drainTaint } = await met();
         expect([name, drainTaint.key]).to.deep.equal(['b', key]);
-        expect(mock.requests.filter((line) => !/^GET|selfsubjectaccessreviews/.test(line))).to.deep.equal([]);
+        expect(mock.requests.filter((line) => !/^GET|dryRun=All|selfsubjectaccessreviews/.test(line))).to.deep.equal(
+          [],
+        );
       });
     }
 

@@ -60,7 +60,11 @@ const roomy = (name: string) => ({
 });
 const dbOn = (nodeName: string) =>
   object('v1', 'Pod', `db-${nodeName}`, {
-    metadata: { namespace: 'shop', labels: { app: 'db' } },
+    metadata: {
+      namespace: 'shop',
+      labels: { app: 'db' },
+      ownerReferences: [{ kind: 'StatefulSet', controller: true }],
+    },
     spec: { nodeName },
     status: { phase: 'Running' },
   });
@@ -98,7 +102,7 @@ describe('choosing a pool to reconfigure', () => {
     ['not one in a custom pool', [[...usual, ...infra]], /^w2$/],
     ['not a Windows node', [[...usual, node('w1', ['worker'], { labels: { 'kubernetes.io/os': 'windows' } })]], /^w2$/],
     ["not one that someone's budget holds", [[...usual, budget(2), dbOn('w1')]], /^w2$/],
-    ['a budget that is only recovering does not count', [[...usual, budget(1), dbOn('w1')]], /^w1$/],
+    ['a budget that is only recovering rules out no node', [[...usual, budget(1), dbOn('w1'), dbOn('w2')]], /^w1$/],
     [
       'a budget over a pod without a controller counts',
       [[...usual, { ...budget(0), status: { expectedPods: 0, currentHealthy: 0, disruptionsAllowed: 0 } }, dbOn('w1')]],

@@ -8,3 +8,4 @@ import '../helpers/node/domain.ts';
 import '../helpers/release/domain.ts';
 import '../specs/cloud-compute/bz-1703512/settings.ts';
 import '../specs/installer/bz-1697968/settings.ts';
+import '../specs/node-maintenance/bz-1812354/settings.ts';

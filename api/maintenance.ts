@@ -1,10 +1,17 @@
-import type { NodeRequirements } from '../helpers/maintenance/needs.ts';
 import './domains.ts';
+import type { Need } from '../helpers/cluster/need.ts';
+import type { MaintainedNode as NodeFor } from '../helpers/maintenance/maintained-node.ts';
+import { nodeForMaintenance, type NodeRequirements } from '../helpers/maintenance/needs.ts';
+import { TimedMaintenance } from '../specs/node-maintenance/bz-1812354/timed-maintenance.ts';
 
-export { drainWorkload, type DrainWorkload, type HeldPods } from '../helpers/maintenance/held-pods.ts';
-export type { MaintainedNode } from '../helpers/maintenance/maintained-node.ts';
-export type { Maintenance } from '../helpers/maintenance/maintenance.ts';
-export { nodeToMaintain, type NodeRequirements } from '../helpers/maintenance/needs.ts';
+export { drainWorkload, type DrainWorkload, type HeldPods } from '../specs/node-maintenance/bz-1812354/held-pods.ts';
+export type { NodeRequirements, TimedMaintenance as Maintenance };
+export type MaintainedNode = NodeFor<TimedMaintenance>;
+
+/** A worker that the Node Maintenance Operator can drain without harm, on a cluster with no other maintenance. */
+export function nodeToMaintain(requirements: NodeRequirements = {}): Need<MaintainedNode> {
+  return nodeForMaintenance(requirements, TimedMaintenance);
+}
 
 /** @deprecated Use `NodeRequirements`. */
 export type Demands = NodeRequirements;

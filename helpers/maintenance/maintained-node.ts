@@ -1,81 +1,131 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { nodes, type Taint } from '../cluster/kinds.ts';
-import { done, pending } from '../cluster/observe/wait.ts';
+import { nodes, pods, type Node, type Taint } from '../cluster/kinds.ts';
+import { done, pending, waitFor, type Look, type WaitTerms } from '../cluster/observe/wait.ts';
+import { hasTaint, spellTaint, unschedulableTaint } from '../node/node-state.ts';
 import { expectThat } from '../scenario/expectations.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
-import { type Generation } from './kinds.ts';
-import { Maintenance } from './maintenance.ts';
-import { hasTaint, unschedulableTaint } from '../node/node-state.ts';
+import { managersAt, ourManager } from './field-managers.ts';
+import { privateTaint, type Generation } from './kinds.ts';
+import type { Maintenance, Surroundings } from './maintenance.ts';
+import { NodeHistory } from './node-history.ts';
+import { operatorPods } from './operator.ts';
 
-function spell({ key, value, effect }: Taint): string {
-  return `${key}${value ? `=${value}` : ''}:${effect}`;
-}
+export type MaintenanceClass<Started extends Maintenance> = new (around: Surroundings) => Started;
 
 /** The node that a check puts into maintenance. */
-export class MaintainedNode {
+export class MaintainedNode<Started extends Maintenance = Maintenance> {
   /** The operator's own taint, whose key depends on its API group. */
   readonly drainTaint: Taint;
+  private followed?: Promise<NodeHistory>;
+  private maintenance?: Started;
 
   constructor(
     private readonly cluster: Cluster,
     private readonly generation: Generation,
     readonly name: string,
+    private readonly Started: MaintenanceClass<Started>,
   ) {
     this.drainTaint = { key: generation.drainTaint, effect: 'NoSchedule' };
   }
 
   /** Returns once the operator has taken the maintenance up. */
-  startMaintenance(): Promise<Maintenance> {
-    return Maintenance.start(this.cluster, this.generation, this.name);
+  async startMaintenance(): Promise<Started> {
+    const { cluster, generation, name } = this;
+    const history = await this.history();
+    const node = await cluster.get(nodes, this);
+    await history.catchUpWith(node);
+    // The node is spared a drain that could tell nothing.
+    const interference = await history.interference();
+    if (interference) throw new Inconclusive(`Node ${name} was changed before its maintenance. ${interference}`);
+    if (node.spec?.unschedulable) {
+      const [manager] = await managersAt(cluster, nodes, node.metadata, ['spec', 'unschedulable']);
+      const who = manager ? `Someone else (field manager ${manager})` : 'Someone else';
+      if (manager !== ourManager)
+        throw new Inconclusive(`${who} has cordoned node ${name}, which a maintenance would undo.`);
+    }
+    this.maintenance = new this.Started({
+      cluster,
+      generation,
+      node: name,
+      history,
+      operator: await operatorPods(cluster, generation),
+      pods: await cluster.view(pods, { fields: `spec.nodeName=${name}` }),
+      maintenances: await cluster.view(generation.kind),
+    });
+    await this.maintenance.begin();
+    return this.maintenance;
   }
 
-  /** Adds a taint that means nothing to anyone else, and keeps no pod out. */
+  /** Adds a taint that means nothing to anyone else, and keeps no pod out. That only the operator touches it is a premise. */
   async addPrivateTaint(): Promise<Taint> {
-    const taint = { key: 'reverify.io/private', value: this.cluster.runId, effect: 'PreferNoSchedule' };
-    await this.cluster.change.add(nodes, { name: this.name }, ['spec', 'taints'], taint);
+    const history = await this.history();
+    const taint = privateTaint(this.cluster.runId);
+    await history.sentOurTaint(await this.cluster.change.add(nodes, { name: this.name }, ['spec', 'taints'], taint));
     return taint;
   }
 
+  /** As they are now, without the times at which they were added. */
+  async taints(): Promise<Taint[]> {
+    const history = await this.history();
+    const node = await this.cluster.get(nodes, this);
+    await history.catchUpWith(node);
+    return (node.spec?.taints ?? []).map(({ key, value, effect }) => ({ key, ...(value && { value }), effect }));
+  }
+
+  /** @deprecated Assert on `taints()` with `expect`. */
   expectTaint(taint: Taint): Promise<void> {
     return this.compareTaints(taint, true);
   }
 
+  /** @deprecated Assert on `taints()` with `expect`. */
   expectNoTaint(taint: Taint): Promise<void> {
     return this.compareTaints(taint, false);
   }
 
   /** The operator taints first and cordons second. The unschedulable taint flickers, so the field is what counts. */
   cordoned(): Promise<void> {
-    return this.cluster.waitForObject(nodes, this, {
-      who: `node ${this.name}`,
-      to: 'be cordoned',
-      deadline: 'controller',
-      blame: 'cluster',
-      until: (node) => (node?.spec?.unschedulable ? done() : pending('it is schedulable')),
-    });
+    return this.waitTo('get cordoned', 'cluster', (node) =>
+      node.spec?.unschedulable ? done() : pending('it is schedulable'),
+    );
   }
 
   schedulable(): Promise<void> {
-    return this.cluster.waitForObject(nodes, this, {
-      who: `node ${this.name}`,
-      to: 'become schedulable again',
-      deadline: 'controller',
-      blame: 'product',
-      until: (node) => {
-        if (!node) throw new Inconclusive(`Node ${this.name} was deleted by someone else.`);
+    // The last taint is the control plane's to take off.
+    let isOperatorDone = false;
+    return this.waitTo(
+      'become schedulable again',
+      () => (isOperatorDone ? 'cluster' : 'product'),
+      (node) => {
+        isOperatorDone = !node.spec?.unschedulable && !hasTaint(node, this.drainTaint.key);
         if (node.spec?.unschedulable) return pending('it is cordoned');
         const taint = [this.drainTaint.key, unschedulableTaint].find((key) => hasTaint(node, key));
         return taint ? pending(`it has the taint ${taint}`) : done();
       },
-    });
+    );
+  }
+
+  private history(): Promise<NodeHistory> {
+    return (this.followed ??= NodeHistory.start(this.cluster, this.name, this.drainTaint.key));
+  }
+
+  private async waitTo(to: string, blame: WaitTerms['blame'], look: (node: Node) => Look<void>): Promise<void> {
+    const history = await this.history();
+    await history.catchUpWith(await this.cluster.get(nodes, this));
+    const until = (): Look<void> => {
+      const node = history.view.get(this.name);
+      if (!node) throw new Inconclusive(`Node ${this.name} was deleted by someone else.`);
+      return look(node);
+    };
+    const wait = { who: `node ${this.name}`, to, deadline: 'controller' as const, blame, over: [history.view], until };
+    await (this.maintenance?.during(wait) ?? waitFor(wait));
   }
 
   private async compareTaints(taint: Taint, present: boolean): Promise<void> {
-    const taints = (await this.cluster.get(nodes, this)).spec?.taints?.map(spell) ?? [];
+    const taints = (await this.taints()).map(spellTaint);
     expectThat(`taints of node ${this.name}`, {
-      expected: `${present ? 'with' : 'without'} ${spell(taint)}`,
+      expected: `${present ? 'with' : 'without'} ${spellTaint(taint)}`,
       actual: taints.join(', ') || 'none',
-      holds: taints.includes(spell(taint)) === present,
+      holds: taints.includes(spellTaint(taint)) === present,
     });
   }
 }

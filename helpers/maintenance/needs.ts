@@ -6,10 +6,10 @@ import { nodeToDisturb, toChooseNode } from '../machine-config/node-choice.ts';
 import { spellTaint } from '../node/node-state.ts';
 import type { Need } from '../cluster/need.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
-import { describeRival } from './drain-log.ts';
 import { maintenanceDraft, privateTaint } from './kinds.ts';
-import { MaintainedNode } from './maintained-node.ts';
-import { operatorPods, requireOneReady, servedGeneration } from './operator.ts';
+import { MaintainedNode, type MaintenanceClass } from './maintained-node.ts';
+import type { Maintenance } from './maintenance.ts';
+import { describeRival, operatorPods, requireOneReady, servedGeneration } from './operator.ts';
 
 export interface NodeRequirements {
   /** The check taints the node. It gets one with no other taints, since a faulty operator would wipe those too. */
@@ -17,7 +17,10 @@ export interface NodeRequirements {
 }
 
 /** A worker that the Node Maintenance Operator can drain without harm, on a cluster with no other maintenance. */
-export function nodeToMaintain({ forTainting = false }: NodeRequirements = {}): Need<MaintainedNode> {
+export function nodeForMaintenance<Started extends Maintenance>(
+  { forTainting = false }: NodeRequirements,
+  Started: MaintenanceClass<Started>,
+): Need<MaintainedNode<Started>> {
   return {
     async meet({ cluster, costs, explains }) {
       const generation = await servedGeneration(cluster);
@@ -42,7 +45,7 @@ export function nodeToMaintain({ forTainting = false }: NodeRequirements = {}): 
       );
 
       costs({ disturbs: [`drains node ${metadata.name}`] });
-      return new MaintainedNode(cluster, generation, metadata.name);
+      return new MaintainedNode(cluster, generation, metadata.name, Started);
     },
   };
 }

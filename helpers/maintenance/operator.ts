@@ -2,7 +2,7 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { isTrue, nameOf, pods, type Pod } from '../cluster/kinds.ts';
 import { hasEnded } from '../node/node-state.ts';
 import { Inconclusive, NotApplicable } from '../scenario/outcomes.ts';
-import { generations, type Generation } from './kinds.ts';
+import { generations, type Generation, type NodeMaintenance } from './kinds.ts';
 
 export async function servedGeneration(cluster: Cluster): Promise<Generation> {
   for (const generation of generations) if (await cluster.serves(generation.kind)) return generation;
@@ -21,8 +21,6 @@ export function requireOneReady(found: Pod[]): void {
     throw new Inconclusive(`The Node Maintenance Operator is down: pod ${nameOf(first.metadata)} is not Ready.`);
 }
 
-/** Changes whenever the operator starts again. */
-export function livesOf(found: Pod[]): string {
-  const restartsOf = ({ status }: Pod): number[] => status?.containerStatuses?.map((one) => one.restartCount) ?? [];
-  return found.map((pod) => [pod.metadata.uid, ...restartsOf(pod)].join()).join(' ');
+export function describeRival({ metadata, spec }: Pick<NodeMaintenance, 'metadata' | 'spec'>): string {
+  return `Another maintenance is under way: NodeMaintenance ${metadata.name} on ${spec.nodeName}. The operator makes them take turns.`;
 }

@@ -1,4 +1,4 @@
-import { bug, check, note, step } from 'reverify';
+import { bug, check, expect, note, step } from 'reverify';
 import { scaleSetNodes } from 'reverify/azure';
 import { workloads } from 'reverify/node';
 
@@ -21,7 +21,9 @@ bug('BZ-1703512', { title: 'Load balancer changes leave Azure scale sets running
       await step('It gets an address', () => balancer.addressed());
       await step('Delete it', () => balancer.delete());
 
-      await step(caughtBy, () => nodes.stayedUp());
+      await step(caughtBy, async () => {
+        expect(await nodes.disturbances(), 'disturbances of the scale-set nodes').to.deep.equal([]);
+      });
     },
   );
 });

@@ -1,4 +1,4 @@
-import { bug, check, step } from 'reverify';
+import { bug, check, expect, step } from 'reverify';
 import { drainWorkload, nodeToMaintain } from 'reverify/maintenance';
 import { workloads } from 'reverify/node';
 
@@ -14,7 +14,12 @@ bug('BZ-1812354', { title: 'A node maintenance reports its progress while it dra
     async ({ node, workload, pods }) => {
       const held = await step('Start a quick pod and a held one', () => workload.startOn(node, pods));
       const maintenance = await step('Start the maintenance', () => node.startMaintenance());
-      await step(caughtBy, () => maintenance.firstRefresh(held));
+      await step(caughtBy, async () => {
+        const { pendingPods, when } = await maintenance.progressInTime(held);
+        expect(pendingPods, `status.pendingPods for node ${node.name} ${when}`)
+          .to.include(held.holder)
+          .and.not.include(held.early);
+      });
       await maintenance.observeLaterRefreshes();
 
       await step('Release the hold', () => held.release());

@@ -1,4 +1,4 @@
-import { bug, check, step } from 'reverify';
+import { bug, check, expect, step } from 'reverify';
 import { nodeToMaintain } from 'reverify/maintenance';
 
 const component = 'Node Maintenance Operator';
@@ -9,16 +9,25 @@ bug('NMO-34', { title: "A node maintenance leaves the node's other taints alone"
   const caughtBy = 'The private taint survives the start';
 
   check('keeps a private taint from start to end', { needs, disrupts: 'drains a node', caughtBy }, async ({ node }) => {
+    const subject = `taints of node ${node.name}`;
     const taint = await step('Give the node a private taint', () => node.addPrivateTaint());
 
     const maintenance = await step('Start the maintenance', () => node.startMaintenance());
     await step('The node is cordoned', () => node.cordoned());
-    await step('The drain taint is there', () => node.expectTaint(node.drainTaint));
-    await step(caughtBy, () => node.expectTaint(taint));
+    await step('The drain taint is there', async () => {
+      expect(await node.taints(), subject).to.deep.include(node.drainTaint);
+    });
+    await step(caughtBy, async () => {
+      expect(await node.taints(), subject).to.deep.include(taint);
+    });
 
     await step('End the maintenance', () => maintenance.end());
-    await step('The private taint survives the end', () => node.expectTaint(taint));
-    await step('The drain taint is gone', () => node.expectNoTaint(node.drainTaint));
+    await step('The private taint survives the end', async () => {
+      expect(await node.taints(), subject).to.deep.include(taint);
+    });
+    await step('The drain taint is gone', async () => {
+      expect(await node.taints(), subject).to.not.deep.include(node.drainTaint);
+    });
     await step('The node is schedulable again', () => node.schedulable());
   });
 });

@@ -1,3 +1,4 @@
+import { text } from 'node:stream/consumers';
 import { expect } from 'chai';
 import { scaleSetNodes } from '../../api/azure.ts';
 import { loadBalancerRemoved } from '../../helpers/load-balancer/removal.ts';
@@ -6,6 +7,7 @@ import type { Cluster } from '../../helpers/cluster/cluster.ts';
 import { statusOf } from '../../helpers/scenario/outcomes.ts';
 import { resultsIn, reverify, scratch } from '../support/cli.ts';
 import { writeKubeconfig } from '../support/front.ts';
+import { attemptOn } from '../support/judged.ts';
 import { MockApi } from '../support/mock-api.ts';
 import { clusterAt, inScope, rejection } from '../support/scope.ts';
 
@@ -113,18 +115,19 @@ describe('BZ-1703512, on a mock of OpenShift 3.11', () => {
     return `${statusOf(error)}: ${error.message}`;
   };
   /** The check's steps without its backends. `meanwhile` runs once the nodes are recorded. */
-  const verify = (meanwhile = () => undefined as unknown, loadBalancer = '10s') =>
-    inScope({ deadlines: { loadBalancer }, azure: { settleFor: '200ms' } }, async (scope) => {
-      cluster = clusterAt(mock.url, scope, old);
-      const scaleSets = await scaleSetNodes().meet({ cluster, settings: scope.settings, costs() {} });
-      const watch = await scaleSets.watchNodes();
-      await meanwhile();
-      const balancer = await scaleSets.createLoadBalancer({ namespace: 'own', labels: {} }, watch);
-      await balancer.addressed();
-      await balancer.delete();
-      await watch.stayedUp();
-      return scope.findings;
-    });
+  async function steps(scope: any, meanwhile = () => undefined as unknown) {
+    cluster = clusterAt(mock.url, scope, old);
+    const scaleSets = await scaleSetNodes().meet({ cluster, settings: scope.settings, costs() {} });
+    const watch = await scaleSets.watchNodes();
+    await meanwhile();
+    const balancer = await scaleSets.createLoadBalancer({ namespace: 'own', labels: {} }, watch);
+    await balancer.addressed();
+    await balancer.delete();
+    await watch.stayedUp();
+    return scope.findings;
+  }
+  const verify = (meanwhile?: () => unknown, loadBalancer = '10s') =>
+    inScope({ deadlines: { loadBalancer }, azure: { settleFor: '200ms' } }, (scope) => steps(scope, meanwhile));
   const change = (name: string, how: object) => mock.apply('MODIFIED', node(name, how));
   const removeAtOnce = (service: any) => tell(service, 'DeletedLoadBalancer');
 
@@ -221,6 +224,90 @@ describe('BZ-1703512, on a mock of OpenShift 3.11', () => {
       expect(await outcomeOf(verify(undefined, '300ms'))).to.match(outcome);
     });
   }
+
+  describe('beside other people', () => {
+    const refuse = (isRefused: (body: string) => boolean) => {
+      mock.intercept = (request, response) => {
+        if (!request.url.includes('/services?dryRun')) return false;
+        void text(request).then((body) =>
+          isRefused(body + request.url)
+            ? response.writeHead(403).end(JSON.stringify({ message: 'admission webhook "sre" denied the request' }))
+            : response.writeHead(201).end(body),
+        );
+        return true;
+      };
+    };
+    const judged = async (meanwhile?: () => unknown) => {
+      const { status, reason } = await attemptOn(
+        { deadlines: { loadBalancer: '300ms' }, azure: { settleFor: '200ms' } },
+        (scope) => steps(scope, meanwhile),
+      );
+      return `${status}: ${reason}`;
+    };
+    const controller = (status: string) => ({
+      apiVersion: 'v1',
+      kind: 'Pod',
+      metadata: { namespace: 'kube-system', name: 'c', labels: { 'openshift.io/component': 'controllers' } },
+      status: { conditions: [{ type: 'Ready', status }] },
+    });
+    const takeUp = (service: any) => tell(service, 'EnsuringLoadBalancer');
+
+    it('skips where a webhook refuses load balancers, but not where it only guards the namespace default', async () => {
+      await start({ onDelete: removeAtOnce });
+      refuse((request) => request.includes('"LoadBalancer"'));
+      expect(await outcomeOf(verify(() => expect.fail('The need was met.')))).to.match(/^skipped: .*"sre" denied/);
+      refuse((request) => request.includes('/default/'));
+      await verify();
+    });
+
+    it('is broken when the Service was made a plain one', async () => {
+      await start({
+        onCreate: (service) =>
+          void [takeUp(service), mock.apply('MODIFIED', { ...service, spec: { type: 'ClusterIP' } })],
+      });
+      expect(await judged()).to.match(/^broken: .*spec.type of Service .*"ClusterIP"/);
+    });
+
+    it('is broken when the controller stopped, unless it went down with the nodes', async () => {
+      await start({ objects: [...nodes(), controller('True') as any], onCreate: takeUp });
+      expect(await judged(() => mock.apply('DELETED', controller('True')))).to.match(
+        /^broken: .*kube-system\/c has gone/,
+      );
+      await cluster.ledger.release();
+      mock.all.filter(({ kind }) => /ConfigMap|Service$/.test(kind)).forEach((left) => mock.apply('DELETED', left));
+      mock.apply('ADDED', controller('False'));
+      expect(await judged(() => change('m', { role: 'master', bootID: 'second' }))).to.match(/^failed: .*m rebooted/);
+    });
+
+    it('is broken when the cloud takes a spot instance back', async () => {
+      const spot = node('s', { metadata: { labels: { 'kubernetes.azure.com/scalesetpriority': 'spot' } } });
+      await start({ objects: [...nodes(), spot], onDelete: removeAtOnce });
+      expect(await judged(() => mock.apply('DELETED', spot))).to.match(/^broken: Node s was deleted.*spot instance/);
+    });
+
+    it('puts backends on the plainest of the fit workers', async () => {
+      const tainted = (name: string, effect: string) => node(name, { spec: { taints: [{ key: 'k', effect }] } });
+      await start({
+        objects: [
+          tainted('a', 'NoExecute'),
+          tainted('b', 'NoSchedule'),
+          node('c', { role: 'infra' }),
+          node('d'),
+          node('e'),
+        ],
+      });
+      const hosts = [];
+      await inScope({}, async (scope) => {
+        const scaleSets = await scaleSetNodes().meet({
+          cluster: clusterAt(mock.url, scope, old),
+          settings: scope.settings,
+          costs() {},
+        });
+        await scaleSets.startBackends({ start: ({ node }) => hosts.push(node), namespace() {} } as any);
+      });
+      expect(hosts).to.deep.equal(['d', 'e', 'b']);
+    });
+  });
 
   it('fails when the provider cannot empty the pool', async () => {
     await start({

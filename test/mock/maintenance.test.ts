@@ -101,6 +101,14 @@ describe('node maintenance, on a mock server', () => {
       expect(await outcomeOf(met())).to.match(/^broken: .*shop\/operator is not Ready/);
     });
 
+    it('skips where a webhook refuses the NodeMaintenance', async () => {
+      await start([node('a'), node('b'), operator()]);
+      const denial = JSON.stringify({ message: 'admission webhook "sre" denied the request' });
+      mock.intercept = ({ url }, response) =>
+        url.includes('nodemaintenances?dryRun') && !!response.writeHead(403).end(denial);
+      expect(await outcomeOf(met())).to.match(/^skipped: .*create a NodeMaintenance: .*"sre" denied/);
+    });
+
     it('is broken while the workers are rolling', async () => {
       const spec = { nodeSelector: { matchLabels: node('a').metadata.labels }, configuration: { name: 'next' } };
       const pool = {
@@ -148,6 +156,8 @@ describe('node maintenance, on a mock server', () => {
       return inScope(settings, async (scope) => {
         const starting = (await meet(scope)).startMaintenance();
         await eventually(() => expect(own()).to.be.an('object'));
+        // The looks above are recorded too.
+        scope.findings.comparisons.length = 0;
         mock.apply('DELETED', pod('early', 'b'));
         report(['early', 'holder']);
         return work(await starting, scope.findings);
@@ -193,6 +203,32 @@ describe('node maintenance, on a mock server', () => {
       await draining(within('2s'), async (running) => {
         mock.apply('MODIFIED', operator({ ...ready(), containerStatuses: [{ restartCount: 1 }] }));
         expect(await outcomeOf(running.firstRefresh(cast))).to.match(/^broken: [^]*The operator restarted/);
+      });
+    });
+
+    it('gives the stale list as a fact', async () => {
+      await draining(within('600ms'), async (running) => {
+        const { pendingPods, afterMs, when } = await running.progressInTime(cast);
+        expect([pendingPods, afterMs]).to.deep.equal([['early', 'holder'], undefined]);
+        expect(when).to.match(/^at the limit of .*shows as 0%/);
+      });
+    });
+
+    it('is broken, although the refresh came, after this process stood still', async () => {
+      await draining(within('9s'), async (running) => {
+        report(['holder']);
+        const measuring = outcomeOf(running.progressInTime(cast));
+        // What SIGSTOP does to the event loop.
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2400);
+        expect(await measuring).to.match(/^broken: reverify was suspended/);
+      });
+    });
+
+    it('does not blame the operator for a pod that arrived during the drain', async () => {
+      await draining({ deadlines: { maintenanceDrain: '300ms' } }, async (running) => {
+        mock.apply('ADDED', pod('newcomer', 'b'));
+        mock.apply('DELETED', pod('holder', 'b'));
+        expect(await outcomeOf(running.succeeded())).to.match(/^broken: [^]*newcomer not gone/);
       });
     });
 

@@ -1,9 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { DrainLog } from '../../helpers/maintenance/drain-log.ts';
-import { judgeFirstRefresh } from '../../helpers/maintenance/first-refresh.ts';
-import { consolePercentage, longestGapMs, progressChart, progressLines } from '../../helpers/maintenance/progress.ts';
+import { DrainLog } from '../../specs/node-maintenance/bz-1812354/drain-log.ts';
+import { judgeFirstRefresh } from '../../specs/node-maintenance/bz-1812354/first-refresh.ts';
+import {
+  consolePercentage,
+  longestGapMs,
+  progressChart,
+  progressLines,
+} from '../../specs/node-maintenance/bz-1812354/progress.ts';
 import { Inconclusive } from '../../helpers/scenario/outcomes.ts';
 import { useUpstream } from '../support/cli.ts';
 

@@ -1,8 +1,11 @@
 import type { Node } from '../../../helpers/cluster/kinds.ts';
 import { group as machineConfigGroup } from '../../../helpers/machine-config/kinds.ts';
+import { departureOf } from '../../../helpers/node/fitness.ts';
 import { isReady } from '../../../helpers/node/node-state.ts';
 
 export const wentUnready = 'went unready';
+export const cordoned = 'is cordoned';
+const updating = 'is being updated by the Machine Config Operator';
 
 export function bootIdOf(node: Node | undefined): string | undefined {
   return node?.status?.nodeInfo?.bootID;
@@ -34,10 +37,18 @@ export function disturbancesOf(before: Node, now: Node | undefined): string[] {
 }
 
 /** The sign that someone is taking the node down on purpose, if there is one. A scale-set upgrade gives none. */
-export function plannedWorkOn({ metadata: { annotations = {} }, spec }: Node): string | undefined {
-  if (annotations[`${machineConfigGroup}/currentConfig`] !== annotations[`${machineConfigGroup}/desiredConfig`])
-    return 'is being updated by the Machine Config Operator';
-  if (spec?.taints?.some(({ key }) => key === 'ToBeDeletedByClusterAutoscaler'))
-    return 'is being removed by the autoscaler';
-  return spec?.unschedulable ? 'is cordoned' : undefined;
+export function plannedWorkOn(node: Node): string | undefined {
+  if (configOf(node, 'current') !== configOf(node, 'desired')) return updating;
+  return departureOf(node) ?? (node.spec?.unschedulable ? cordoned : undefined);
+}
+
+/** Why a disturbance of this node would not be the load balancer's doing, if there is a reason. */
+export function excuseFor(before: Node, now: Node): string | undefined {
+  // A whole update may pass while the watch is away.
+  const wasUpdated = configOf(before, 'current') !== configOf(now, 'current');
+  return plannedWorkOn(now) ?? (wasUpdated ? updating : undefined);
+}
+
+function configOf({ metadata }: Node, which: 'current' | 'desired'): string | undefined {
+  return metadata.annotations?.[`${machineConfigGroup}/${which}Config`];
 }

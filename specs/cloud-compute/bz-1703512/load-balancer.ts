@@ -1,11 +1,16 @@
+import { requireCreateAdmitted } from '../../../helpers/cluster/change/admission.ts';
+import type { Draft } from '../../../helpers/cluster/change/changes.ts';
+import type { Path } from '../../../helpers/cluster/change/json.ts';
 import type { Cluster } from '../../../helpers/cluster/cluster.ts';
 import { nameOf, type Event, type Name } from '../../../helpers/cluster/kinds.ts';
 import type { View } from '../../../helpers/cluster/observe/view.ts';
 import { done, pending, waitFor } from '../../../helpers/cluster/observe/wait.ts';
+import { fieldPremise } from '../../../helpers/cluster/premises.ts';
 import { services } from '../../../helpers/load-balancer/kinds.ts';
 import { expectThat } from '../../../helpers/scenario/expectations.ts';
 import { attach } from '../../../helpers/scenario/findings.ts';
-import { Inconclusive } from '../../../helpers/scenario/outcomes.ts';
+import { Inconclusive, NotApplicable } from '../../../helpers/scenario/outcomes.ts';
+import type { Premise } from '../../../helpers/scenario/premise.ts';
 import { internalAnnotation } from './kinds.ts';
 import type { NodeWatch } from './node-watch.ts';
 import { waitForRemoval } from '../../../helpers/load-balancer/removal.ts';
@@ -22,6 +27,30 @@ export interface Backends {
   labels: Record<string, string>;
 }
 
+function serviceDraft(name: Name, selector: Record<string, string>, type = 'LoadBalancer'): Draft {
+  return {
+    metadata: { ...name, annotations: { [internalAnnotation]: 'true' } },
+    spec: { type, selector, ports: [{ port: 80, targetPort: 8080 }] },
+  };
+}
+
+/** The check's namespace does not exist yet, so this asks in `default`, and heeds only a refusal that is about the type. */
+export async function requireLoadBalancersAdmitted(cluster: Cluster): Promise<void> {
+  const name = { namespace: 'default', name: `reverify-${cluster.runId}` };
+  const ask = (type?: string): Promise<void> =>
+    requireCreateAdmitted(cluster, services, serviceDraft(name, { app: name.name }, type));
+  await ask().catch(async (refusal: unknown) => {
+    if (
+      !(refusal instanceof NotApplicable) ||
+      (await ask('ClusterIP').then(
+        () => true,
+        () => false,
+      ))
+    )
+      throw refusal;
+  });
+}
+
 /** An internal LoadBalancer Service of this run. */
 export class LoadBalancer {
   private constructor(
@@ -29,16 +58,23 @@ export class LoadBalancer {
     private readonly name: Name,
     private readonly events: View<Event>,
     private readonly nodes: NodeWatch,
+    private readonly premises: Premise[],
   ) {}
 
   static async create(cluster: Cluster, { namespace, labels }: Backends, nodes: NodeWatch): Promise<LoadBalancer> {
     const name = { namespace, name: cluster.uniqueName('internal') };
     const events = await viewServiceEvents(cluster, name);
-    await cluster.change.create(services, {
-      metadata: { ...name, annotations: { [internalAnnotation]: 'true' } },
-      spec: { type: 'LoadBalancer', selector: labels, ports: [{ port: 80, targetPort: 8080 }] },
-    });
-    return new LoadBalancer(cluster, name, events, nodes);
+    const draft = serviceDraft(name, labels);
+    await requireCreateAdmitted(cluster, services, draft);
+    await cluster.change.create(services, draft);
+    const asSent: [Path, unknown][] = [
+      [['spec', 'type'], 'LoadBalancer'],
+      // With a class, the cloud's controller leaves the Service to another.
+      [['spec', 'loadBalancerClass'], null],
+      [['metadata', 'annotations', internalAnnotation], 'true'],
+    ];
+    const premises = asSent.map(([path, value]) => nodes.excusedBy(fieldPremise(cluster, services, name, path, value)));
+    return new LoadBalancer(cluster, name, events, nodes, premises);
   }
 
   /** Errors are retried with a back-off of up to five minutes, so only the deadline gives a verdict. */
@@ -68,6 +104,7 @@ export class LoadBalancer {
 
   /** Returns once Azure has removed the load balancer too. */
   async delete(): Promise<void> {
+    this.premises.forEach((held) => held.release());
     await this.cluster.change.delete(services, this.name);
     await this.nodes.through(waitForRemoval(this.cluster, this.name));
     await this.events.sync();

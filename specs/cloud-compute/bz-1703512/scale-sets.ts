@@ -1,19 +1,21 @@
 import type { Cluster } from '../../../helpers/cluster/cluster.ts';
 import { requireNoUpgrade } from '../../../helpers/cluster/health.ts';
-import { isControlPlane, isOlderThan } from '../../../helpers/cluster/identity.ts';
+import { isControlPlane } from '../../../helpers/cluster/identity.ts';
 import { events, nameOf, nodes as nodeKind } from '../../../helpers/cluster/kinds.ts';
-import type { OperatorPods } from '../../../helpers/cluster/operator.ts';
 import { toCreate, toRead } from '../../../helpers/cluster/permissions.ts';
 import { services } from '../../../helpers/load-balancer/kinds.ts';
-import { isReady, isWindows, unavailability } from '../../../helpers/node/node-state.ts';
+import { ranked, unfitnessForPods } from '../../../helpers/node/fitness.ts';
+import { isReady, isWindows } from '../../../helpers/node/node-state.ts';
 import type { Workloads } from '../../../helpers/node/workload.ts';
 import { note } from '../../../helpers/scenario/findings.ts';
 import type { Need } from '../../../helpers/cluster/need.ts';
 import { Inconclusive, NotApplicable } from '../../../helpers/scenario/outcomes.ts';
+import type { Premise } from '../../../helpers/scenario/premise.ts';
 import { plannedWorkOn } from './disturbances.ts';
 import { internalAnnotation, isInScaleSet } from './kinds.ts';
-import { LoadBalancer, type Backends } from './load-balancer.ts';
+import { LoadBalancer, requireLoadBalancersAdmitted, type Backends } from './load-balancer.ts';
 import { NodeWatch } from './node-watch.ts';
+import { relyOnServiceController } from './service-controller.ts';
 
 /** Every eligible node joins the backend pool, with or without a pod. */
 const mostBackends = 3;
@@ -26,26 +28,24 @@ export function scaleSetNodes(): Need<ScaleSets> {
       const workers = instances.filter((node) => !isControlPlane(node) && !isWindows(node));
       if (workers.length === 0) throw new NotApplicable(whyNone(cluster));
       await cluster.requirePermissions(toRead(nodeKind), toCreate(services), toRead(events));
-      cluster.reliesOn(serviceController(cluster));
+      const controllerIsUp = await relyOnServiceController(cluster);
       await requireNoUpgrade(cluster);
 
       // Someone may be about to reboot the others.
       const watched = instances.filter((node) => !plannedWorkOn(node));
       const sick = watched.find((node) => !isReady(node));
       if (sick) throw new Inconclusive(`The scale-set node ${sick.metadata.name} is not Ready.`);
-      const hosts = workers.filter(
-        (node) =>
-          watched.includes(node) &&
-          !unavailability(node) &&
-          !node.spec?.taints?.some(({ effect }) => effect === 'NoExecute'),
-      );
+      const fit = workers.filter((node) => watched.includes(node) && !unfitnessForPods(node));
+      const hosts = ranked(fit).map(({ node }) => node);
       if (hosts.length === 0) throw new Inconclusive('No scale-set worker is schedulable.');
+
+      await requireLoadBalancersAdmitted(cluster);
 
       costs({ disturbs: ['creates and deletes an internal Azure load balancer'] });
       const [watchedNames = [], hostNames = []] = [watched, hosts].map((some) =>
         some.map(({ metadata }) => metadata.name),
       );
-      return new ScaleSets(cluster, watchedNames, hostNames.slice(0, mostBackends));
+      return new ScaleSets(cluster, watchedNames, hostNames.slice(0, mostBackends), controllerIsUp);
     },
   };
 }
@@ -56,27 +56,12 @@ function whyNone({ identity: { platform } }: Cluster): string {
     : `This cluster is on ${platform}, not on Azure scale sets.`;
 }
 
-/** The service controller has moved twice. */
-function serviceController({ identity }: Cluster): OperatorPods {
-  if (isOlderThan(identity, '4.0')) return { namespace: 'kube-system', labels: 'openshift.io/component=controllers' };
-  return isOlderThan(identity, '4.14')
-    ? {
-        namespace: 'openshift-kube-controller-manager',
-        labels: 'app=kube-controller-manager',
-        container: 'kube-controller-manager',
-      }
-    : {
-        namespace: 'openshift-cloud-controller-manager',
-        labels: 'k8s-app=azure-cloud-controller-manager',
-        container: 'cloud-controller-manager',
-      };
-}
-
 export class ScaleSets {
   constructor(
     private readonly cluster: Cluster,
     private readonly watched: string[],
     private readonly hosts: string[],
+    private readonly controllerIsUp: Premise,
   ) {}
 
   async startBackends(pods: Workloads): Promise<Backends> {
@@ -86,7 +71,7 @@ export class ScaleSets {
   }
 
   watchNodes(): Promise<NodeWatch> {
-    return NodeWatch.start(this.cluster, this.watched);
+    return NodeWatch.start(this.cluster, this.watched, [this.controllerIsUp]);
   }
 
   /** Internal, since workers are in the public load balancer's pool already and nothing must face the internet. */

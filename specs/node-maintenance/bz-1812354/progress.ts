@@ -1,8 +1,8 @@
-import { listSome } from '../scenario/outcomes.ts';
-import type { StepChart } from '../scenario/result.ts';
-import { formatDuration } from '../settings/duration.ts';
+import { listSome } from '../../../helpers/scenario/outcomes.ts';
+import type { StepChart } from '../../../helpers/scenario/result.ts';
+import { formatDuration } from '../../../helpers/settings/duration.ts';
 import type { DrainLog } from './drain-log.ts';
-import type { MaintenanceStatus } from './kinds.ts';
+import type { MaintenanceStatus } from '../../../helpers/maintenance/kinds.ts';
 
 /** As the web console computes it. It ignores drainProgress. */
 export function consolePercentage(status: MaintenanceStatus | undefined): number {

@@ -1,5 +1,6 @@
-import { Inconclusive, listSome } from '../scenario/outcomes.ts';
-import { formatDuration } from '../settings/duration.ts';
+import type { MaintenanceStatus } from '../../../helpers/maintenance/kinds.ts';
+import { Inconclusive, listSome } from '../../../helpers/scenario/outcomes.ts';
+import { formatDuration } from '../../../helpers/settings/duration.ts';
 import type { DrainLog, Report } from './drain-log.ts';
 import { consolePercentage } from './progress.ts';
 
@@ -11,7 +12,7 @@ export interface DrainPodNames {
 
 type Judgement =
   /** `stale` is the bug. */
-  { verdict: 'awaited' | 'stale'; state: string } | { verdict: 'timely'; afterMs: number };
+  { verdict: 'awaited' | 'stale'; state: string } | { verdict: 'timely'; afterMs: number; status: MaintenanceStatus };
 
 interface Terms extends DrainPodNames {
   opening: Report;
@@ -41,7 +42,7 @@ export function judgeFirstRefresh(log: DrainLog, terms: Terms): Judgement {
 
   const longestMs = refresh ? refresh.atMs - opening.notBeforeMs : Infinity;
   if (refresh && longestMs <= limitMs && log.leftAtMs(early) !== undefined)
-    return { verdict: 'timely', afterMs: refresh.atMs - opening.atMs };
+    return { verdict: 'timely', afterMs: refresh.atMs - opening.atMs, status: refresh.status };
 
   const state = describe(log, terms);
   if (completeToMs < dueAtMs) return { verdict: 'awaited', state };
@@ -76,14 +77,15 @@ function requireSomethingToReport(log: DrainLog, { early, opening, limitMs }: Te
   ];
   const missed = stages.find(({ atMs = Infinity, withinMs }) => atMs > opening.atMs + withinMs);
   if (missed) {
+    const said = log.reports.at(-1)?.status.lastError;
     throw new Inconclusive(
-      `The workload did not behave as planned: pod ${early} was not ${missed.stage} within ${formatDuration(missed.withinMs)}, so the operator may have had nothing new to report.`,
+      `The workload did not behave as planned: pod ${early} was not ${missed.stage} within ${formatDuration(missed.withinMs)}, so the operator may have had nothing new to report.${said ? `\nIts lastError is: ${said}` : ''}`,
     );
   }
 }
 
 function describe(log: DrainLog, { early, opening, limitMs }: Terms): string {
-  const { status } = log.reports.findLast(({ atMs }) => atMs <= opening.atMs + limitMs) ?? opening;
+  const status = log.statusAt(opening.atMs + limitMs);
   const leftAtMs = log.leftAtMs(early);
   return [
     `pendingPods lists ${listSome(status.pendingPods ?? [])}, which the console shows as ${Math.round(consolePercentage(status))}%`,

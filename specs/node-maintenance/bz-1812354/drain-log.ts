@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Pod } from '../cluster/kinds.ts';
-import { isDrained } from '../node/node-state.ts';
-import type { MaintenanceStatus, NodeMaintenance } from './kinds.ts';
+import type { Pod } from '../../../helpers/cluster/kinds.ts';
+import { isDrained } from '../../../helpers/node/node-state.ts';
+import type { MaintenanceStatus, NodeMaintenance } from '../../../helpers/maintenance/kinds.ts';
+import { describeRival } from '../../../helpers/maintenance/operator.ts';
 
 /** Something happened between these two times. They are far apart when a watch was away. */
 interface Moment {
@@ -37,13 +38,13 @@ export class DrainLog {
     this.podsAtStart = this.staying.size;
   }
 
-  get podsStaying(): string[] {
-    return [...this.staying.values()];
-  }
-
   /** The first status that lists pods. The clock starts here. */
   get opening(): Report | undefined {
     return this.reports.find(({ status }) => status.pendingPods?.length);
+  }
+
+  statusAt(timeMs: number): MaintenanceStatus {
+    return this.reports.findLast(({ atMs }) => atMs <= timeMs)?.status ?? {};
   }
 
   evictedAtMs(pod: string): number | undefined {
@@ -71,8 +72,4 @@ export class DrainLog {
     if (status && !isDeepStrictEqual(status, this.reports.at(-1)?.status))
       this.reports.push({ status, notBeforeMs, atMs });
   }
-}
-
-export function describeRival({ metadata, spec }: Pick<NodeMaintenance, 'metadata' | 'spec'>): string {
-  return `Another maintenance is under way: NodeMaintenance ${metadata.name} on ${spec.nodeName}. The operator makes them take turns.`;
 }

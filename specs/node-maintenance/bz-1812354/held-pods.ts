@@ -1,9 +1,9 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { done, pending } from '../cluster/observe/wait.ts';
-import { toCreate } from '../cluster/permissions.ts';
-import { budgetKind } from '../node/budgets.ts';
-import type { Workloads } from '../node/workload.ts';
-import type { Need } from '../cluster/need.ts';
+import type { Cluster } from '../../../helpers/cluster/cluster.ts';
+import { done, pending } from '../../../helpers/cluster/observe/wait.ts';
+import { toCreate } from '../../../helpers/cluster/permissions.ts';
+import { budgetKind } from '../../../helpers/node/budgets.ts';
+import type { Workloads } from '../../../helpers/node/workload.ts';
+import type { Need } from '../../../helpers/cluster/need.ts';
 import type { DrainPodNames } from './first-refresh.ts';
 
 export interface HeldPods extends DrainPodNames {
@@ -19,8 +19,9 @@ export interface DrainWorkload {
 /** A pod that leaves as soon as it is evicted, and one that a PodDisruptionBudget holds. */
 export function drainWorkload(): Need<DrainWorkload> {
   return {
-    async meet({ cluster }) {
+    async meet({ cluster, costs }) {
       await cluster.requirePermissions(toCreate(await budgetKind(cluster)));
+      costs({});
       return { startOn: ({ name }, runner) => startHeldPods(cluster, runner, name) };
     },
   };

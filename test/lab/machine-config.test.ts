@@ -7,6 +7,7 @@ import { parse } from 'yaml';
 import type { Lab } from '../../lab/index.ts';
 import { eventually, labStartMs, oc, ocCreate, ocJson, startTestLab } from '../support/lab.ts';
 import { itRunsOrdinaryWorkloads } from './ordinary-workloads.ts';
+import { itServesProjects } from './projects.ts';
 import {
   conditionsOf,
   createKubeletConfig,
@@ -97,6 +98,7 @@ describe(`the lab today, on ${upstream ? "upstream's" : 'its own'} CRDs`, () => 
   });
 
   itRunsOrdinaryWorkloads(() => lab);
+  itServesProjects(() => lab);
 
   it('enforces Pod Security', async () => {
     const error = await oc(lab, ['run', 'plain', '--image=any']).catch((error) => error);
@@ -149,6 +151,7 @@ describe('the lab in the 4.3 era', () => {
   withLab({ era: '4.3', workers: 1 }, (started) => (lab = started));
 
   itRunsOrdinaryWorkloads(() => lab);
+  itServesProjects(() => lab);
 
   it("has that time's server, names, files and log lines, also on masters", async () => {
     expect(JSON.parse(await oc(lab, ['get', '--raw', '/version'])).minor).to.match(/^17/);

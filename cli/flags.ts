@@ -20,6 +20,7 @@ export interface Flags {
   lab?: boolean;
   profile?: string;
   era?: '4.3' | 'current';
+  kubernetes?: string;
   workers?: number;
   fault?: string[];
   nodes?: 'simulated' | 'real';
@@ -97,6 +98,7 @@ export const flags = {
   ]),
   profile: single('--profile <name>', 'the lab profile: aws-upi, openstack or azure-vmss'),
   era: single('--era <era>', "the lab's formats and control plane (default: current)").choices(['4.3', 'current']),
+  kubernetes: single('--kubernetes <version>', "the release of the lab's control plane, such as 1.23.5"),
   workers: single('--workers <count>', 'how many workers the lab has (default: 3)').argParser(wholeNumber),
   fault: repeatable('--fault <name>', 'put this bug or sickness into the lab'),
   nodes: single('--nodes <kind>', "the lab's workers (default: simulated)").choices(['simulated', 'real']),

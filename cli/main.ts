@@ -11,7 +11,7 @@ const { version, description } = createRequire(import.meta.url)('../package.json
 
 const target = [flags.config, flags.kubeconfig, flags.context, flags.hubKubeconfig, flags.installer];
 const selection = [flags.bug, flags.component, flags.spec, flags.extraSpec];
-const labShape = [flags.profile, flags.era, flags.nodes, flags.fault, flags.crds];
+const labShape = [flags.profile, flags.era, flags.kubernetes, flags.nodes, flags.fault, flags.crds];
 const dir = single('--dir <dir>', "the lab's folder").makeOptionMandatory();
 
 const examples = `

@@ -2,7 +2,7 @@
 import type { Api } from './api/client.ts';
 import type { Crd } from './api/crds.ts';
 import type { Labels, Manifest } from './api/kinds.ts';
-import type { Era } from './eras.ts';
+import type { Release } from './eras.ts';
 import type { Fleet } from './nodes/fleet.ts';
 import type { Instance, Role } from './nodes/machine.ts';
 
@@ -26,9 +26,8 @@ export interface Fault {
 }
 
 /** What is known about a lab before it runs. */
-export interface Setup {
+export interface Setup extends Release {
   dir: string;
-  era: Era;
   profileName: string;
   profile: Profile;
   workers: number;

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { readCrdFolder } from './api/crds.ts';
 import { faultsOf, labFaults, labProfiles, loadOperators } from './catalog.ts';
-import { eras, type Era } from './eras.ts';
+import { currentRelease, eras, releaseFor, type Era, type Release } from './eras.ts';
 import { checkRealNodePrerequisites } from './nodes/real/prerequisites.ts';
-import { checkKubeletSource, checkProgramSource } from './programs/index.ts';
+import { checkKubeletSource, checkProgramSource, checkProgramVersions } from './programs/index.ts';
 import { LabUsageError } from './usage-error.ts';
 
 export interface LabOptions {
@@ -11,6 +11,8 @@ export interface LabOptions {
   /** By default, aws-upi. */
   profile?: string;
   era?: Era;
+  /** The release of the control plane, such as `1.23.5`. It decides the era and the OpenShift version. */
+  kubernetes?: string;
   workers?: number;
   faults?: string[];
   nodes?: 'simulated' | 'real';
@@ -28,9 +30,9 @@ export interface LabOptions {
 }
 
 /** Checked options with their defaults, as sent to the supervisor. */
-export type Plan = Required<Omit<LabOptions, 'crds' | 'onProgress' | 'signal'>> & Pick<LabOptions, 'crds'>;
+export type Plan = Required<Omit<LabOptions, 'crds' | 'onProgress' | 'signal'>> & Pick<LabOptions, 'crds'> & Release;
 
-function oneOf<T extends string>(what: string, given: string, valid: T[]): T {
+function oneOf<T extends string>(what: string, given: string, valid: readonly T[]): T {
   const found = valid.find((name) => name.toLowerCase() === String(given).toLowerCase());
   if (!found) throw new LabUsageError(`Unknown ${what} "${given}". Valid: ${[...new Set(valid)].join(', ')}.`);
   return found;
@@ -41,19 +43,22 @@ function wholeNumber(what: string, given: number, most: number): number {
   throw new LabUsageError(`${what} must be a whole number from 0 to ${most}, not ${given}.`);
 }
 
-function checkRealNodes(profile: string, era: Era): void {
+function checkRealNodes(profile: string, { era, kubernetes }: Release): void {
   if (profile !== 'aws-upi') throw new LabUsageError(`Real nodes need profile aws-upi, not ${profile}.`);
   if (era !== 'current') throw new LabUsageError(`Real nodes need era current, not ${era}.`);
+  if (kubernetes !== currentRelease.kubernetes)
+    throw new LabUsageError(`Real nodes need Kubernetes ${currentRelease.kubernetes}, not ${kubernetes}.`);
   checkRealNodePrerequisites();
-  checkKubeletSource(era, process.env);
+  checkKubeletSource(kubernetes, process.env);
 }
 
 export async function planLab(options: LabOptions): Promise<Plan> {
   if (!options.dir) throw new LabUsageError('The lab needs a folder to keep its files in.');
   const profile = oneOf('profile', options.profile ?? 'aws-upi', await labProfiles());
-  const era = oneOf('era', options.era ?? 'current', Object.keys(eras) as Era[]);
+  const era = options.era === undefined ? undefined : oneOf('era', options.era, eras);
+  const release = releaseFor({ kubernetes: options.kubernetes, era });
   const nodes = oneOf('kind of nodes', options.nodes ?? 'simulated', ['simulated', 'real']);
-  if (nodes === 'real') checkRealNodes(profile, era);
+  if (nodes === 'real') checkRealNodes(profile, release);
 
   const operators = await loadOperators(profile);
   const without = (options.without ?? []).map((name) => oneOf(`${profile} operator`, name, [...operators.keys()]));
@@ -72,11 +77,12 @@ export async function planLab(options: LabOptions): Promise<Plan> {
 
   const crds = options.crds === undefined ? undefined : path.resolve(options.crds);
   if (crds) await readCrdFolder(crds);
-  checkProgramSource(era, process.env);
+  checkProgramSource(release.kubernetes, process.env);
+  if (options.kubernetes !== undefined) await checkProgramVersions(release.kubernetes, process.env);
   return {
     dir: path.resolve(options.dir),
     profile,
-    era,
+    ...release,
     nodes,
     without,
     faults,

@@ -9,6 +9,7 @@ export async function labUp({
   dir,
   profile,
   era,
+  kubernetes,
   workers,
   fault,
   nodes,
@@ -17,7 +18,7 @@ export async function labUp({
 }: Flags & { dir: string }): Promise<number> {
   const interruption = listenForInterruption();
   try {
-    const shape = { profile, era, workers, faults: fault, nodes, without, crds: crds && expandHome(crds) };
+    const shape = { profile, era, kubernetes, workers, faults: fault, nodes, without, crds: crds && expandHome(crds) };
     const lab = await startLab({
       ...shape,
       dir: expandHome(dir),

@@ -49,7 +49,8 @@ export async function runOnLabs(flags: Flags): Promise<number> {
 }
 
 /** Checks every lab's options before any is started. A fault goes to the profile that it shows on, and real nodes to aws-upi. */
-async function labsFor({ profile: only, era, nodes, fault = [], crds }: Flags, folder: string): Promise<LabOptions[]> {
+async function labsFor(flags: Flags, folder: string): Promise<LabOptions[]> {
+  const { profile: only, era, kubernetes, nodes, fault = [], crds } = flags;
   const known = await labFaults();
   const homeOf = (name: string): string | undefined =>
     known.find((other) => other.name.toLowerCase() === name.toLowerCase())?.profile;
@@ -57,6 +58,7 @@ async function labsFor({ profile: only, era, nodes, fault = [], crds }: Flags, f
     dir: join(folder, profile),
     profile,
     era,
+    kubernetes,
     crds,
     nodes: only || profile === 'aws-upi' ? nodes : undefined,
     faults: fault.filter((name) => only ?? (homeOf(name) ?? profile) === profile),

@@ -5,7 +5,9 @@ import { MochaRun } from '../mocha-run.ts';
 import { loadSelection, specMocha } from '../specs.ts';
 
 export async function run(flags: Flags): Promise<number> {
-  const labOnly = (['profile', 'era', 'nodes', 'fault', 'crds'] as const).find((flag) => flags[flag] !== undefined);
+  const labOnly = (['profile', 'era', 'kubernetes', 'nodes', 'fault', 'crds'] as const).find(
+    (flag) => flags[flag] !== undefined,
+  );
   if (labOnly) throw new UsageError(`--${labOnly} goes with --lab.`);
 
   const mochaRun = await MochaRun.open(await loadSelection(flags));

@@ -7,6 +7,8 @@ import type { BugInfo } from '../scenario/result.ts';
 export interface BugOptions extends Omit<BugInfo, 'id'> {
   /** The first OpenShift release with the fix, such as `4.7`. Older clusters skip the bug unless it is named. */
   fixedIn?: string;
+  /** A Kubernetes release that has the bug, such as `1.23.5`. `reverify prove` shows the checks failing on it. */
+  brokenKubernetes?: string;
 }
 
 export interface CheckOptions<N extends Needs> {
@@ -63,10 +65,13 @@ function bdd(): Bdd {
 export function bug(writtenId: string, options: BugOptions, declareChecks: () => void): void {
   const id = canonicalBugId(writtenId);
   if (bugs.some((other) => other.id === id)) throw new UsageError(`${id} is declared twice.`);
-  refuseUnknown(id, options, ['title', 'component', 'link', 'fixedIn']);
+  refuseUnknown(id, options, ['title', 'component', 'link', 'fixedIn', 'brokenKubernetes']);
   if (!options.title || !options.component) throw new UsageError(`${id} needs a title and a component.`);
   if (options.fixedIn !== undefined && !/^\d+\.\d+$/.test(options.fixedIn)) {
     throw new UsageError(`${id}: fixedIn must be a major and minor version, such as '4.7'.`);
+  }
+  if (options.brokenKubernetes !== undefined && !/^1\.\d+\.\d+$/.test(options.brokenKubernetes)) {
+    throw new UsageError(`${id}: brokenKubernetes must be a whole Kubernetes version, such as '1.23.5'.`);
   }
   const declared: Bug = { link: trackerLink(id), ...options, id, checks: [] };
   beingDeclared = declared;

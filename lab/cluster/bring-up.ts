@@ -6,7 +6,6 @@ import { installCrds } from '../api/crds.ts';
 import { isReady, nodes, pods, type Node } from '../api/kinds.ts';
 import { loadOperators, loadProfile } from '../catalog.ts';
 import { ControlPlane } from '../control-plane/index.ts';
-import { eras } from '../eras.ts';
 import type { Context, Operator, Setup } from '../extension.ts';
 import type { Host } from '../lifecycle/host.ts';
 import { publicFiles, stateDir } from '../lifecycle/lab-dir.ts';
@@ -22,12 +21,13 @@ import { ModelLogs, modelOf, operatorDeployment } from './operator-pods.ts';
 import { seed } from './seed.ts';
 import { writeOc, writeSettings } from './user-files.ts';
 
-async function setupOf({ dir, era, workers, faults, profile: profileName }: Plan): Promise<Setup> {
+async function setupOf(plan: Plan): Promise<Setup> {
+  const { dir, era, kubernetes, openshift, workers, faults, profile: profileName } = plan;
   const profile = await loadProfile(profileName);
   const { kubeconfig, hubKubeconfig } = publicFiles(dir);
   const clusterId = randomUUID();
   return {
-    ...{ dir, era, workers, profileName, profile, clusterId, kubeconfig },
+    ...{ dir, era, kubernetes, openshift, workers, profileName, profile, clusterId, kubeconfig },
     hubKubeconfig: profile.hub ? hubKubeconfig : undefined,
     faults: new Set(faults),
     infrastructureName: `lab-${clusterId.slice(0, 5)}`,
@@ -49,12 +49,12 @@ async function untilUsable(api: Api, nodeCount: number, operatorPodCount: number
 
 /** Starts everything, in order, and resolves when the cluster is ready. */
 export async function bringUp(plan: Plan, host: Host): Promise<Fleet> {
-  const { dir, era } = plan;
+  const { dir, kubernetes, openshift } = plan;
   const setup = await setupOf(plan);
-  const programs = await obtainPrograms(era, process.env, host);
+  const programs = await obtainPrograms(kubernetes, process.env, host);
 
-  host.progress(`Starting Kubernetes ${eras[era].kubernetes} for ${plan.profile}`);
-  const controlPlane = new ControlPlane(stateDir(dir, 'control-plane'), era, programs, host);
+  host.progress(`Starting Kubernetes ${kubernetes} for ${plan.profile}`);
+  const controlPlane = new ControlPlane(stateDir(dir, 'control-plane'), kubernetes, programs, host);
   await controlPlane.startEtcd();
   const [target, hub, operators, given] = await Promise.all([
     controlPlane.startApiServer('target', plan.profile, { proxiedNodes: plan.nodes === 'real' }),
@@ -66,7 +66,7 @@ export async function bringUp(plan: Plan, host: Host): Promise<Fleet> {
   if (hub) writeFileSync(publicFiles(dir).hubKubeconfig, hub.kubeconfig, { mode: 0o600 });
   writeOc(setup, programs.oc);
 
-  host.progress(`Installing OpenShift ${eras[era].openshift}`);
+  host.progress(`Installing OpenShift ${openshift}`);
   const apiOf = (operator: Operator): Api => (operator.cluster === 'hub' && hub ? hub : target).api;
   const running = [...operators].filter(([name]) => !plan.without.includes(name));
   const deployments = running.flatMap(([name, operator]) => {

@@ -1,6 +1,6 @@
 import { readCrdFolder, type Crd } from '../api/crds.ts';
 import { loadOperators } from '../catalog.ts';
-import { eras, type Era } from '../eras.ts';
+import { eras } from '../eras.ts';
 import type { Setup } from '../extension.ts';
 
 interface GivenCrds {
@@ -16,7 +16,7 @@ export async function readGivenCrds(folder: string | undefined, setup: Setup): P
   const given = byName(folder ? await readCrdFolder(folder) : []);
   const modelled = byName(
     [...(await loadOperators()).values()].flatMap((operator) =>
-      (Object.keys(eras) as Era[]).flatMap((era) => operator.crds?.({ ...setup, era }) ?? []),
+      eras.flatMap((era) => operator.crds?.({ ...setup, era }) ?? []),
     ),
   );
   const inPlaceOf = (own: Crd[]): Crd[] => [...byName(own)].map(([name, crd]) => given.get(name) ?? crd);

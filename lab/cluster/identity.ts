@@ -1,7 +1,6 @@
 // The objects by which a cluster says that it is OpenShift.
 import { minimalCrd } from '../api/crds.ts';
 import { dated, timestamp, type Condition, type Kind, type Manifest } from '../api/kinds.ts';
-import { eras } from '../eras.ts';
 import type { Setup } from '../extension.ts';
 import { toolsImage } from './images.ts';
 
@@ -26,8 +25,7 @@ function healthy(trouble: string): Condition[] {
 }
 
 export function identity(setup: Setup, apiServerURL: string): Manifest[] {
-  const { era, profile, clusterId, infrastructureName } = setup;
-  const version = eras[era].openshift;
+  const { era, openshift: version, profile, clusterId, infrastructureName } = setup;
   const release = { version, image: `registry.lab.test/openshift/release:${version}` };
   const now = timestamp();
   const operators = ['authentication', 'dns', 'ingress', 'kube-apiserver', 'machine-api', 'machine-config', 'network'];

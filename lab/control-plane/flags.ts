@@ -1,7 +1,10 @@
 // Paths are relative to the folder that the programs run in.
-import type { Era } from '../eras.ts';
 
 export type Flags = Record<string, string | number | boolean>;
+
+function since(minor: number, kubernetes: string): boolean {
+  return Number(kubernetes.split('.')[1]) >= minor;
+}
 
 /** A socket file of this name: it needs no port, and only the lab's user can reach it. */
 const etcdUrl = 'unix://etcd:2379';
@@ -24,20 +27,22 @@ export function etcdEnv(arch: string): Record<string, string> {
   return arch === 'arm64' ? { ETCD_UNSUPPORTED_ARCH: arch } : {};
 }
 
-export const admissionConfig = {
-  apiVersion: 'apiserver.config.k8s.io/v1',
-  kind: 'AdmissionConfiguration',
-  plugins: [
-    {
-      name: 'PodSecurity',
-      configuration: {
-        apiVersion: 'pod-security.admission.config.k8s.io/v1',
-        kind: 'PodSecurityConfiguration',
-        defaults: { enforce: 'restricted', warn: 'restricted' },
+export function admissionConfig(kubernetes: string): object {
+  return {
+    apiVersion: 'apiserver.config.k8s.io/v1',
+    kind: 'AdmissionConfiguration',
+    plugins: [
+      {
+        name: 'PodSecurity',
+        configuration: {
+          apiVersion: `pod-security.admission.config.k8s.io/${since(25, kubernetes) ? 'v1' : 'v1beta1'}`,
+          kind: 'PodSecurityConfiguration',
+          defaults: { enforce: 'restricted', warn: 'restricted' },
+        },
       },
-    },
-  ],
-};
+    ],
+  };
+}
 
 export const egressSocket = 'egress';
 
@@ -50,7 +55,7 @@ export const egressConfig = {
   ],
 };
 
-export function apiServerFlags(era: Era, cluster: string, port: number): Flags {
+export function apiServerFlags(kubernetes: string, cluster: string, port: number): Flags {
   return {
     'etcd-servers': etcdUrl,
     'etcd-prefix': `/${cluster}`,
@@ -72,40 +77,42 @@ export function apiServerFlags(era: Era, cluster: string, port: number): Flags {
     'authorization-mode': 'RBAC',
     'allow-privileged': true,
     profiling: false,
-    ...(era === '4.3'
-      ? { 'insecure-port': 0, 'api-audiences': 'https://kubernetes.default.svc' }
-      : { 'admission-control-config-file': 'admission.json', 'enable-priority-and-fairness': false }),
+    ...(since(20, kubernetes)
+      ? { 'enable-priority-and-fairness': false }
+      : { 'insecure-port': 0, 'api-audiences': 'https://kubernetes.default.svc' }),
+    ...(since(23, kubernetes) && { 'admission-control-config-file': 'admission.json' }),
   };
 }
 
-function componentFlags(era: Era): Flags {
+function componentFlags(kubernetes: string): Flags {
   return {
     kubeconfig: 'target/kubeconfig',
     'leader-elect': false,
     'secure-port': 0,
     'kube-api-qps': 500,
     'kube-api-burst': 1000,
-    ...(era === '4.3' && { port: 0 }),
+    ...(!since(22, kubernetes) && { port: 0 }),
   };
 }
 
 export const schedulerFlags = componentFlags;
 
-export function controllerManagerFlags(era: Era): Flags {
+export function controllerManagerFlags(kubernetes: string): Flags {
   const controllers = [
     ...['clusterrole-aggregation', 'daemonset', 'deployment', 'disruption', 'garbagecollector', 'namespace'],
     ...['nodelifecycle', 'podgc', 'replicaset', 'serviceaccount', 'serviceaccount-token'],
     ...['cronjob', 'endpoint', 'job', 'pvc-protection', 'replicationcontroller', 'resourcequota', 'statefulset'],
-    ...(era === '4.3' ? [] : ['endpointslice', 'root-ca-cert-publisher', 'taint-eviction-controller']),
+    ...(since(20, kubernetes) ? ['endpointslice', 'root-ca-cert-publisher'] : []),
+    ...(since(29, kubernetes) ? ['taint-eviction-controller'] : []),
   ];
   return {
-    ...componentFlags(era),
+    ...componentFlags(kubernetes),
     controllers: controllers.join(','),
     'service-account-private-key-file': 'target/tokens.key',
     'root-ca-file': 'target/ca.crt',
     'node-monitor-period': '1s',
     // This etcd is too old for streamed lists.
-    ...(era === 'current' && { 'feature-gates': 'WatchListClient=false' }),
+    ...(since(30, kubernetes) && { 'feature-gates': 'WatchListClient=false' }),
     // Left alone, it makes a folder under /usr/libexec.
     'flex-volume-plugin-dir': 'volume-plugins',
   };

@@ -4,7 +4,6 @@ import { createServer, type AddressInfo } from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Api, type Credentials } from '../api/client.ts';
-import type { Era } from '../eras.ts';
 import type { Host } from '../lifecycle/host.ts';
 import { logTail } from '../lifecycle/log-tail.ts';
 import type { Programs } from '../programs/index.ts';
@@ -46,12 +45,12 @@ async function answers(api: Api, urlPath: string): Promise<boolean> {
 export class ControlPlane {
   constructor(
     private readonly folder: string,
-    private readonly era: Era,
+    private readonly kubernetes: string,
     private readonly programs: Programs,
     private readonly host: Host,
   ) {
     mkdirSync(folder);
-    writeFileSync(path.join(folder, 'admission.json'), JSON.stringify(admissionConfig));
+    writeFileSync(path.join(folder, 'admission.json'), JSON.stringify(admissionConfig(kubernetes)));
     writeFileSync(path.join(folder, 'egress.json'), JSON.stringify(egressConfig));
   }
 
@@ -87,7 +86,7 @@ export class ControlPlane {
       const port = await freePort();
       const api = new Api(`https://127.0.0.1:${port}`, admin);
       let death: Error | undefined;
-      const flags = apiServerFlags(this.era, cluster, port);
+      const flags = apiServerFlags(this.kubernetes, cluster, port);
       if (proxiedNodes) flags['egress-selector-config-file'] = 'egress.json';
       const ended = this.run('kube-apiserver', flags, `${cluster}-apiserver`);
       const died = ended.then((error) => void (death = error));
@@ -103,8 +102,8 @@ export class ControlPlane {
 
   /** Call once the CRDs are in: the garbage collector looks for new kinds only twice a minute. */
   startControllers(): void {
-    void this.run('kube-controller-manager', controllerManagerFlags(this.era)).then(this.host.fail);
-    void this.run('kube-scheduler', schedulerFlags(this.era)).then(this.host.fail);
+    void this.run('kube-controller-manager', controllerManagerFlags(this.kubernetes)).then(this.host.fail);
+    void this.run('kube-scheduler', schedulerFlags(this.kubernetes)).then(this.host.fail);
   }
 
   /** Resolves, with the cause, only if the program ends. */

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { eras, type Era } from '../eras.ts';
+import { execa } from 'execa';
 import type { Host } from '../lifecycle/host.ts';
 import { LabUsageError } from '../usage-error.ts';
 import { cacheDir, canCreate, publish, removeFolder, scratchDir, withCacheLock } from './cache.ts';
@@ -17,9 +17,13 @@ function cachedAt(pin: Pin, env: NodeJS.ProcessEnv): string {
   return path.join(cacheDir(env), `${pin.name}-${pin.version}-${process.platform}-${process.arch}`);
 }
 
-function foldersFor(pin: Pin, era: Era, env: NodeJS.ProcessEnv): string[] {
+function foldersIn(given: string, kubernetes: string): string[] {
+  return [path.join(given, kubernetes), given];
+}
+
+function foldersFor(pin: Pin, kubernetes: string, env: NodeJS.ProcessEnv): string[] {
   const given = env.REVERIFY_LAB_PROGRAMS;
-  return given ? [path.join(given, eras[era].kubernetes), given] : [path.join(cachedAt(pin, env), 'bin')];
+  return given ? foldersIn(given, kubernetes) : [path.join(cachedAt(pin, env), 'bin')];
 }
 
 function missingFrom(folders: string[], pin: Pin): ProgramName[] {
@@ -27,8 +31,8 @@ function missingFrom(folders: string[], pin: Pin): ProgramName[] {
 }
 
 /** The cause, then every other way to supply the programs. */
-function withAdvice(cause: string, era: Era, env: NodeJS.ProcessEnv): string {
-  const wanted = pinsOf(era).map(
+function withAdvice(cause: string, kubernetes: string, env: NodeJS.ProcessEnv): string {
+  const wanted = pinsOf(kubernetes).map(
     ({ programs, version }) => `${programs.filter((name) => name !== 'kubelet').join(', ')} ${version}`,
   );
   const conda = findConda(env);
@@ -46,14 +50,14 @@ function withAdvice(cause: string, era: Era, env: NodeJS.ProcessEnv): string {
 }
 
 /** Throws unless the programs are at hand or can be fetched. Changes nothing. */
-export function checkProgramSource(era: Era, env: NodeJS.ProcessEnv): void {
+export function checkProgramSource(kubernetes: string, env: NodeJS.ProcessEnv): void {
   if (process.platform === 'win32') throw new LabUsageError('The lab does not run on Windows. Use WSL.');
-  const missing = pinsOf(era)
-    .flatMap((pin) => missingFrom(foldersFor(pin, era, env), pin))
+  const missing = pinsOf(kubernetes)
+    .flatMap((pin) => missingFrom(foldersFor(pin, kubernetes, env), pin))
     .join(', ');
   if (!missing) return;
   const refuse = (cause: string): never => {
-    throw new LabUsageError(withAdvice(cause, era, env));
+    throw new LabUsageError(withAdvice(cause, kubernetes, env));
   };
   if (env.REVERIFY_LAB_PROGRAMS)
     refuse(`REVERIFY_LAB_PROGRAMS names ${env.REVERIFY_LAB_PROGRAMS}, which lacks ${missing}.`);
@@ -62,10 +66,25 @@ export function checkProgramSource(era: Era, env: NodeJS.ProcessEnv): void {
     refuse(`The lab needs ${missing}, and downloads them only for Linux.`);
 }
 
-/** Only real nodes need it, so a folder of the user's may be without. */
-export function checkKubeletSource(era: Era, env: NodeJS.ProcessEnv): void {
+/** A folder of the user's may hold any release, and a proof must not credit its result to another. */
+export async function checkProgramVersions(kubernetes: string, env: NodeJS.ProcessEnv): Promise<void> {
   const given = env.REVERIFY_LAB_PROGRAMS;
-  if (!given || pinsOf(era).some((pin) => findProgram('kubelet', foldersFor(pin, era, env)))) return;
+  if (!given) return;
+  for (const name of ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler']) {
+    const program = findProgram(name, foldersIn(given, kubernetes)) ?? name;
+    const { stdout } = await execa(program, ['--version'], { reject: false, timeout: 30_000 });
+    const found = /\d+\.\d+\.\d+/.exec(stdout)?.[0] ?? 'of no known version';
+    if (found === kubernetes) continue;
+    throw new LabUsageError(
+      `${program} is ${found}, not ${kubernetes}. Put that release in ${path.join(given, kubernetes)}, or unset REVERIFY_LAB_PROGRAMS to have it fetched.`,
+    );
+  }
+}
+
+/** Only real nodes need it, so a folder of the user's may be without. */
+export function checkKubeletSource(kubernetes: string, env: NodeJS.ProcessEnv): void {
+  const given = env.REVERIFY_LAB_PROGRAMS;
+  if (!given || pinsOf(kubernetes).some((pin) => findProgram('kubelet', foldersFor(pin, kubernetes, env)))) return;
   throw new LabUsageError(`REVERIFY_LAB_PROGRAMS names ${given}, which lacks kubelet.`);
 }
 
@@ -81,10 +100,10 @@ async function fetchPin(pin: Pin, env: NodeJS.ProcessEnv, host: Host): Promise<v
   publish(staged, cachedAt(pin, env));
 }
 
-export async function obtainPrograms(era: Era, env: NodeJS.ProcessEnv, host: Host): Promise<Programs> {
-  checkProgramSource(era, env);
-  const pins = pinsOf(era);
-  const lacking = (): Pin[] => pins.filter((pin) => missingFrom(foldersFor(pin, era, env), pin).length > 0);
+export async function obtainPrograms(kubernetes: string, env: NodeJS.ProcessEnv, host: Host): Promise<Programs> {
+  checkProgramSource(kubernetes, env);
+  const pins = pinsOf(kubernetes);
+  const lacking = (): Pin[] => pins.filter((pin) => missingFrom(foldersFor(pin, kubernetes, env), pin).length > 0);
   if (lacking().length > 0) {
     const cache = cacheDir(env);
     const onExit = (): void => removeFolder(scratchDir(cache));
@@ -97,10 +116,12 @@ export async function obtainPrograms(era: Era, env: NodeJS.ProcessEnv, host: Hos
       },
     )
       .catch((error: Error) => {
-        throw new Error(withAdvice(error.message, era, env), { cause: error });
+        throw new Error(withAdvice(error.message, kubernetes, env), { cause: error });
       })
       .finally(() => process.off('exit', onExit));
   }
-  const found = pins.flatMap((pin) => pin.programs.map((name) => [name, findProgram(name, foldersFor(pin, era, env))]));
+  const found = pins.flatMap((pin) =>
+    pin.programs.map((name) => [name, findProgram(name, foldersFor(pin, kubernetes, env))]),
+  );
   return Object.fromEntries(found) as Programs;
 }

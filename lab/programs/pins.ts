@@ -1,5 +1,3 @@
-import { eras, type Era } from '../eras.ts';
-
 const kubernetes = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubelet'] as const;
 
 export type ProgramName = (typeof kubernetes)[number] | 'etcd' | 'oc';
@@ -18,9 +16,9 @@ export interface Pin {
   releases: Release[];
 }
 
-export function pinsOf(era: Era): Pin[] {
+export function pinsOf(kubernetesVersion: string): Pin[] {
   const [goArch, machine] = process.arch === 'arm64' ? ['arm64', 'aarch64'] : ['amd64', 'x86_64'];
-  const versions = { kubernetes: eras[era].kubernetes, etcd: '3.4.16', oc: '4.20.2' };
+  const versions = { kubernetes: kubernetesVersion, etcd: '3.4.16', oc: '4.20.2' };
   const etcd = `https://github.com/etcd-io/etcd/releases/download/v${versions.etcd}`;
   const oc = `https://mirror.openshift.com/pub/openshift-v4/${machine}/clients/ocp/${versions.oc}`;
   return [

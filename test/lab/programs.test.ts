@@ -25,14 +25,14 @@ describe("the lab's programs", () => {
   }
 
   function obtain(progress = (_line: string): unknown => _line) {
-    return obtainPrograms('current', env, { children: new Children(root), progress, fail() {}, onStop() {} });
+    return obtainPrograms('1.34.3', env, { children: new Children(root), progress, fail() {}, onStop() {} });
   }
 
   beforeEach(async () => {
     root = mkdtempSync(path.join(tmpdir(), 'reverify-test-'));
     served = new Map();
     requests = [];
-    for (const { programs, releases } of pinsOf('current')) {
+    for (const { programs, releases } of pinsOf('1.34.3')) {
       for (const { url, checksumUrl } of releases) {
         const name = path.basename(url);
         const packed = name.endsWith('.tar.gz');
@@ -75,7 +75,7 @@ describe("the lab's programs", () => {
   it('fetches each file once when several processes ask together', async () => {
     const script = `
       const { obtainPrograms } = await import(${JSON.stringify(import.meta.resolve('../../lab/programs/index.ts'))});
-      await obtainPrograms('current', process.env, { progress() {} });`;
+      await obtainPrograms('1.34.3', process.env, { progress() {} });`;
     const args = ['--import', import.meta.resolve('tsx'), '--input-type=module', '-e', script];
     await Promise.all([1, 2, 3].map(() => execa(process.execPath, args, { env, extendEnv: false })));
     expect(requests).to.have.length(served.size);
@@ -83,7 +83,7 @@ describe("the lab's programs", () => {
   });
 
   it('keeps nothing of a download whose checksum is wrong', async () => {
-    served.set(pinsOf('current')[0].releases[1].url, 'tampered');
+    served.set(pinsOf('1.34.3')[0].releases[1].url, 'tampered');
     const error = await obtain().catch((error) => error);
     expect(error.message).to.match(/kube-controller-manager has checksum \w{64}, but its maker published \w{64}/);
     expect(readdirSync(path.join(root, '.cache/reverify'))).to.deep.equal([]);
@@ -121,10 +121,10 @@ describe("the lab's programs", () => {
     expect(error.message).to.include(`home is ${path.join(root, `reverify-cache-${process.getuid!()}`)}`);
   });
 
-  it("takes them from a named folder, an era's own first, and says what that lacks", async () => {
+  it("takes them from a named folder, a release's own first, and says what that lacks", async () => {
     env.REVERIFY_LAB_PROGRAMS = path.join(root, 'own');
     for (const name of ['kube-apiserver', '1.34.3/kube-apiserver', 'kube-scheduler', 'oc']) write(`own/${name}`, '');
-    expect(() => checkProgramSource('current', env)).to.throw(
+    expect(() => checkProgramSource('1.34.3', env)).to.throw(
       /lacks kube-controller-manager, etcd\..*Unset REVERIFY_LAB_PROGRAMS/s,
     );
     for (const name of ['kube-controller-manager', 'etcd']) write(`own/${name}`, '');

@@ -13,16 +13,23 @@ import { SimulatedMachine, type Surroundings } from './simulated-machine.ts';
 
 /** Starts what all simulated nodes share. It leaves the pods of other nodes alone. */
 export async function simulatedMachines(
-  { dir, era, faults }: Setup,
+  setup: Setup,
   { api, serving }: ApiServer,
   rebootMs: number,
   logs: ModelLogs,
   host: Host,
 ): Promise<MachineMaker> {
+  const { dir, faults } = setup;
   const view = await api.watch(pods);
   const shell = new Shell(stateDir(dir, 'containers'), host.children);
   const runner = new PodRunner(api, view, shell, (image) => canPull(image, faults));
   const kubeletPort = await serveLogs(serving, view, runner, logs);
-  const around: Surroundings = { api, era, rebootMs, kubeletPort, onKubelet: (machine) => runner.onKubelet(machine) };
+  const around: Surroundings = {
+    api,
+    release: setup,
+    rebootMs,
+    kubeletPort,
+    onKubelet: (machine) => runner.onKubelet(machine),
+  };
   return (spec, registration) => new SimulatedMachine(spec, stateDir(dir, 'nodes', spec.name), registration, around);
 }

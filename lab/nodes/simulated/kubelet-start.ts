@@ -1,7 +1,7 @@
 // What a kubelet makes of its configuration when it starts, and what it logs about that.
 import { parse } from 'yaml';
 import type { Labels } from '../../api/kinds.ts';
-import { eras, type Era } from '../../eras.ts';
+import type { Era, Release } from '../../eras.ts';
 import { formatCpus, parseCpus } from './cpu-set.ts';
 import { parseQuantity } from './quantity.ts';
 
@@ -68,8 +68,9 @@ function applyReservedCpus(config: Configuration, list: string, era: Era, say: S
 }
 
 /** Throws where the real kubelet exits. */
-export function startKubelet(era: Era, files: { config?: string; sizing?: string }, say: Say): KubeletState {
-  const version = `v${eras[era].kubernetes}`;
+export function startKubelet(release: Release, files: { config?: string; sizing?: string }, say: Say): KubeletState {
+  const { era } = release;
+  const version = `v${release.kubernetes}`;
   say('flags.go:64', 'FLAG: --config="/etc/kubernetes/kubelet.conf"');
   say('flags.go:64', 'FLAG: --reserved-cpus=""');
   say('server.go:529', era === '4.3' ? `Version: ${version}` : `"Kubelet version" kubeletVersion="${version}"`);

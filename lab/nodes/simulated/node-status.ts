@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { dated, timestamp, type Condition } from '../../api/kinds.ts';
-import { eras, type Era } from '../../eras.ts';
+import type { Release } from '../../eras.ts';
 import type { MachineSpec } from '../machine.ts';
 
 const digest = (text: string): string => createHash('sha256').update(text).digest('hex');
@@ -25,7 +25,12 @@ export function nodeConditions(ready: boolean, earlier?: Condition[]): Condition
   return dated(conditions, earlier).map((condition) => ({ ...condition, lastHeartbeatTime: timestamp() }));
 }
 
-export function nodeFacts({ name, address, providerId }: MachineSpec, era: Era, bootID: string, port: number): object {
+export function nodeFacts(
+  { name, address, providerId }: MachineSpec,
+  release: Release,
+  bootID: string,
+  port: number,
+): object {
   const machineID = digest(providerId).slice(0, 32);
   return {
     addresses: [
@@ -40,9 +45,9 @@ export function nodeFacts({ name, address, providerId }: MachineSpec, era: Era, 
       systemUUID: machineID.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-'),
       architecture: 'amd64',
       operatingSystem: 'linux',
-      osImage: `Simulated CoreOS ${eras[era].openshift}`,
-      kubeletVersion: `v${eras[era].kubernetes}`,
-      containerRuntimeVersion: `cri-o://${eras[era].kubernetes}`,
+      osImage: `Simulated CoreOS ${release.openshift}`,
+      kubeletVersion: `v${release.kubernetes}`,
+      containerRuntimeVersion: `cri-o://${release.kubernetes}`,
     },
     images,
   };

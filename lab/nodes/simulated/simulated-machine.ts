@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignoring, type Api } from '../../api/client.ts';
 import { nodes, type ApiObject } from '../../api/kinds.ts';
-import type { Era } from '../../eras.ts';
+import type { Release } from '../../eras.ts';
 import { DiskInFolder } from '../disk.ts';
 import type { Machine, MachineSpec, Registration } from '../machine.ts';
 import { formatCpus } from './cpu-set.ts';
@@ -12,7 +12,7 @@ import { nodeConditions, nodeFacts } from './node-status.ts';
 
 export interface Surroundings {
   api: Api;
-  era: Era;
+  release: Release;
   rebootMs: number;
   kubeletPort: number;
   /** Called when the kubelet has started or stopped. */
@@ -38,7 +38,8 @@ export class SimulatedMachine extends DiskInFolder implements Machine {
   }
 
   async boot(): Promise<void> {
-    const { era } = this.around;
+    const { release } = this.around;
+    const { era } = release;
     const bootId = randomUUID();
     await this.writeFile('/proc/sys/kernel/random/boot_id', `${bootId}\n`);
     await this.writeFile('/sys/devices/system/cpu/online', `${formatCpus(onlineCpus)}\n`);
@@ -51,7 +52,9 @@ export class SimulatedMachine extends DiskInFolder implements Machine {
     journal.add('init.scope', 'systemd', 1, 'Starting Kubernetes Kubelet...');
     let kubelet: KubeletState | undefined;
     try {
-      kubelet = startKubelet(era, { config, sizing }, (source, message) => journal.addKubelet('I', source, message));
+      kubelet = startKubelet(release, { config, sizing }, (source, message) =>
+        journal.addKubelet('I', source, message),
+      );
     } catch (error) {
       const failure = `failed to run Kubelet: ${(error as Error).message}`;
       journal.addKubelet('E', 'run.go:72', era === '4.3' ? failure : `"command failed" err=${JSON.stringify(failure)}`);
@@ -87,13 +90,13 @@ export class SimulatedMachine extends DiskInFolder implements Machine {
   }
 
   private async register(kubelet: KubeletState, bootId: string): Promise<void> {
-    const { api, era, kubeletPort } = this.around;
+    const { api, release, kubeletPort } = this.around;
     const { name, providerId } = this.spec;
     const { labels, taints } = this.registration;
     const { capacity, allocatable } = kubelet;
     const known = await api.get(nodes, name);
     const conditions = nodeConditions(true, known?.status.conditions);
-    const status = { capacity, allocatable, conditions, ...nodeFacts(this.spec, era, bootId, kubeletPort) };
+    const status = { capacity, allocatable, conditions, ...nodeFacts(this.spec, release, bootId, kubeletPort) };
     const fresh = { ...nodes, metadata: { name, labels }, spec: { providerID: providerId, taints }, status };
     const node: ApiObject = await (known ? api.patch(known, { status }, 'status') : api.create(fresh));
     if (this.destroyed) return;

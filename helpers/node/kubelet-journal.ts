@@ -15,26 +15,35 @@ export interface KubeletStart {
   lines: string[];
 }
 
+/** The kubelet quotes other programs, even whole log lines of theirs. So only how its own message begins counts. */
+const entry = /^(?:[^[]*\[\d+\]: )?[IWEF]\d{4} [\d:.]+ +(?<process>\d+) \S+\] (?<message>.*)/;
+const messages = {
+  flag: /^FLAG: --reserved-cpus=/,
+  overwriting: /^"?Option --reserved-cpus is specified, it will overwrite the cpu setting/,
+  overwritten: /^"?After cpu setting is overwritten/,
+  // `reservedPhysicalCPUs` also counts sibling threads, so it is not the answer.
+  reserving:
+    /^(?:(?:\[cpumanager\] )?reserved \d+ CPUs \("([\d,-]*)"\) not available for exclusive|"Reserved CPUs not available for exclusive assignment".* reserved="?([\d,-]*))/,
+  started: /^"?Started kubelet/,
+  exit: /^(?:"command failed"|"?Failed to start ContainerManager)/,
+};
+
 /** Reads the last start in a kubelet's journal, in the printf style of Kubernetes 1.20 and earlier or the structured one. */
 export function parseKubeletJournal(journal: string): KubeletStart {
-  const telling = new RegExp(tellingLines);
-  const processOf = (line: string): string | undefined => /\b[IWEF]\d{4} [\d:.]+ +(\d+) /.exec(line)?.[1];
-  const all = journal.split(/\r?\n/).filter((line) => telling.test(line));
-  const lastProcess = all.map(processOf).findLast(Boolean);
-  const lines = all.filter((line) => processOf(line) === lastProcess);
+  const all = journal.split(/\r?\n/).flatMap((line) => {
+    const { process, message = '' } = entry.exec(line)?.groups ?? {};
+    return Object.values(messages).some((known) => known.test(message)) ? [{ line, process, message }] : [];
+  });
+  const entries = all.filter(({ process }) => process === all.at(-1)?.process);
+  const last = (known: RegExp): number => entries.findLastIndex(({ message }) => known.test(message));
 
-  // `reservedPhysicalCPUs` also counts sibling threads, so it is not the answer.
-  const reserving =
-    /(?:reserved \d+ CPUs \("([\d,-]*)"\) not available for exclusive|not available for exclusive assignment".* reserved="?([\d,-]*))/;
-  const [, oldStyle, newStyle] = lines.map((line) => reserving.exec(line)).findLast(Boolean) ?? [];
+  const [, oldStyle, newStyle] = messages.reserving.exec(entries[last(messages.reserving)]?.message ?? '') ?? [];
   const reserved = oldStyle ?? newStyle;
   return {
-    started: lines.some((line) => /\] "?Started kubelet/.test(line)),
-    failure: lines.findLast((line) => /command failed|Failed to start ContainerManager/.test(line)),
-    overwroteCpuSetting: lines.some((line) =>
-      line.includes('Option --reserved-cpus is specified, it will overwrite the cpu setting'),
-    ),
+    started: last(messages.started) >= 0,
+    failure: last(messages.exit) > last(messages.started) ? entries[last(messages.exit)]?.line : undefined,
+    overwroteCpuSetting: last(messages.overwriting) >= 0,
     reservedCpus: reserved === undefined ? undefined : parseCpuSet(reserved),
-    lines,
+    lines: entries.map(({ line }) => line),
   };
 }

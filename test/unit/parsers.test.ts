@@ -131,6 +131,27 @@ describe("the kubelet's journal", () => {
     );
   });
 
+  const exit = '"command failed" err="failed to run Kubelet"';
+  const running = start(5, [0], true);
+  for (const [name, lines, failure] of [
+    ['its own last words', [...running, line(5, exit)], line(5, exit)],
+    ['not those before a later start', [line(5, exit), ...running], undefined],
+    ["not a volume's", [...running, line(5, 'mount command failed, status: Failure')], undefined],
+    [
+      "not a pod's, in a status patch",
+      [...running, line(5, `"Failed to update status" err="${line(1, exit)}"`)],
+      undefined,
+    ],
+    [
+      'nor on a further line',
+      [...running, `Jan 02 03:04:05 n tag[5]: \tE0102 03:04:05.1 1 run.go:1] ${exit}`],
+      undefined,
+    ],
+  ] as const) {
+    it(`takes for its exit ${name}`, () =>
+      expect(parseKubeletJournal(lines.join('\n'))).to.deep.include({ started: true, reservedCpus: [0], failure }));
+  }
+
   it('shows no start when it is empty', () =>
     expect(parseKubeletJournal('-- No entries --\n').started).to.equal(false));
 });

@@ -23,6 +23,8 @@ export interface Fault {
   name: string;
   /** The profile on which it shows. */
   profile: string;
+  /** Where the real bug shows only so: the era in which its own check is proven, and the flags that a run takes there. */
+  proof?: { era: Era; flags: { pool?: string } };
 }
 
 /** What is known about a lab before it runs. */

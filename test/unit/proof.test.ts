@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { conditionsFor } from '../../cli/commands/prove.ts';
 import { judgeProof } from '../../reports/proof.ts';
 
 describe('a proof', () => {
@@ -24,5 +25,22 @@ describe('a proof', () => {
   ];
   for (const [name, healthy, withBug, objection] of failures) {
     it(`fails for ${name}`, () => expect(judgeProof(check, healthy, withBug).objections.join()).to.include(objection));
+  }
+});
+
+describe('a fault that says where it is proven', () => {
+  const fault = { name: 'BZ-1', profile: 'p', proof: { era: '4.3', flags: { pool: 'master' } } } as const;
+  const cases: [object, string | undefined, string | undefined][] = [
+    [{}, '4.3', 'master'],
+    [{ era: '4.3' }, '4.3', 'master'],
+    [{ era: 'current' }, 'current', undefined],
+    [{ fault: ['BZ-1'] }, undefined, undefined],
+    [{ nodes: 'real' }, undefined, undefined],
+  ];
+  for (const [flags, era, pool] of cases) {
+    it(`is tried in the era ${era ?? 'by default'} with ${JSON.stringify(flags)}`, () => {
+      const conditions = conditionsFor(fault, flags);
+      expect([conditions.era, conditions.runFlags?.pool]).to.deep.equal([era, pool]);
+    });
   }
 });

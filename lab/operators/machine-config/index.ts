@@ -8,7 +8,7 @@ import { startNodeController } from './node-controller.ts';
 import { startNodeDaemons } from './node-daemon.ts';
 import { startRenderController } from './render-controller.ts';
 
-const faults = ['BZ-1779348', 'BZ-1840881', 'BZ-1841358', 'BZ-1946513', 'OCPBUGS-14399', 'pool-degraded'];
+const faults = ['BZ-1840881', 'BZ-1841358', 'BZ-1946513', 'OCPBUGS-14399', 'pool-degraded'];
 
 const poolColumns = {
   Config: '.status.configuration.name',
@@ -19,7 +19,10 @@ const poolColumns = {
 
 export default {
   profiles: ['aws-upi'],
-  faults: faults.map((name) => ({ name, profile: 'aws-upi' })),
+  faults: [
+    { name: 'BZ-1779348', profile: 'aws-upi', proof: { era: '4.3', flags: { pool: 'master' } } },
+    ...faults.map((name) => ({ name, profile: 'aws-upi' })),
+  ],
   crds: () => [
     minimalCrd(pools, { shortNames: ['mcp'], columns: poolColumns }),
     minimalCrd(machineConfigs, { shortNames: ['mc'], subresources: {} }),

@@ -66,6 +66,13 @@ async function apply(context: Context, config: KubeletConfig, poolView: Informer
     throw new Error(failure);
   }
 
+  // Every build with this bug looks for templates under the pool's name.
+  const custom = matching.find(({ metadata }) => !['master', 'worker'].includes(metadata.name))?.metadata.name;
+  if (custom && era === '4.3' && faults.has('BZ-1779348')) {
+    const cause = `failed to read dir "/etc/mcc/templates/${custom}"`;
+    return report(context, config, `could not generate the original Kubelet config: ${cause}`);
+  }
+
   const sharesOneName = era === '4.3' || faults.has('BZ-1840881');
   let suffix = sharesOneName ? '' : config.metadata.annotations?.[suffixAnnotation];
   if (suffix === undefined) {

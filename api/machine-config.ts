@@ -1,9 +1,9 @@
 import type { PoolRequirements } from '../helpers/machine-config/needs.ts';
 import './domains.ts';
 
-export { kubeletConfigs, machineConfigPools } from '../helpers/machine-config/kinds.ts';
+export { kubeletConfigs, machineConfigPools, machineConfigs } from '../helpers/machine-config/kinds.ts';
 export { emptyPool, poolToReconfigure, type PoolRequirements } from '../helpers/machine-config/needs.ts';
-export type { AppliedConfig, CreatedConfig, Pool } from '../helpers/machine-config/pool.ts';
+export type { AppliedConfig, CreatedConfig, MachineConfigPlan, Pool } from '../helpers/machine-config/pool.ts';
 export type { RollingPool } from '../helpers/machine-config/rolling-pool.ts';
 
 /** @deprecated Use `PoolRequirements`. */

@@ -29,7 +29,7 @@ export interface MachineConfigPool extends KubeObject {
 
 export interface KubeletConfig extends KubeObject {
   spec: { machineConfigPoolSelector?: LabelSelector; kubeletConfig?: KubeletSettings; autoSizingReserved?: boolean };
-  status?: { conditions?: (Condition & { lastTransitionTime?: string })[] };
+  status?: { observedGeneration?: number; conditions?: (Condition & { lastTransitionTime?: string })[] };
 }
 
 export interface MachineConfig extends KubeObject {

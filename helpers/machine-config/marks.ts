@@ -1,5 +1,7 @@
 // The names by which a run's pools, and its marks on other people's objects, can be told.
+import type { Draft } from '../cluster/change/changes.ts';
 import type { Cluster } from '../cluster/cluster.ts';
+import { roleLabel, type MachineConfigPool } from './kinds.ts';
 
 /** Not the report's `custom-kubelet`: the owner's own KubeletConfig may well select on that one. */
 export const selectorLabel = 'reverify.io/custom-kubelet';
@@ -18,4 +20,15 @@ export function newPoolName(cluster: Cluster): string {
 /** The run that gave a pool this name, if one did. */
 export function runOfPoolName(name: string): string | undefined {
   return /^zz([\da-f]{8})\d*$/.exec(name)?.[1];
+}
+
+/** It follows the workers, and has the nodes that are given its name as a role. */
+export function newPoolDraft(name: string): Draft & Pick<MachineConfigPool, 'spec'> {
+  return {
+    metadata: { name },
+    spec: {
+      machineConfigSelector: { matchExpressions: [{ key: roleLabel, operator: 'In', values: ['worker', name] }] },
+      nodeSelector: { matchLabels: { [nodeRolePrefix + name]: '' } },
+    },
+  };
 }

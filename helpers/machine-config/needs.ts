@@ -11,6 +11,7 @@ import { unavailability } from '../node/node-state.ts';
 import { cpuCount } from '../node/reservations.ts';
 import type { Need } from '../cluster/need.ts';
 import { Inconclusive, listSome, NotApplicable } from '../scenario/outcomes.ts';
+import { premise } from '../scenario/premise.ts';
 import { didYouMean } from '../settings/spelling.ts';
 import {
   controllerPods,
@@ -24,6 +25,7 @@ import type { KubeletConfig, MachineConfigPool } from './kinds.ts';
 import { configInForce, machineConfigsOf } from './kubelet-config.ts';
 import { newPoolName } from './marks.ts';
 import { heirsOf, membersOf } from './membership.ts';
+import { policyAgainstReboot, requireLogEndpoint, requireNotLayered, requireWritesAdmitted } from './obstacles.ts';
 import { degradationOf, describeUnavailable, pauseOf, rolloutOf, stallOf } from './pool-state.ts';
 import { Pool } from './pool.ts';
 import { RollingPool } from './rolling-pool.ts';
@@ -31,10 +33,13 @@ import { RollingPool } from './rolling-pool.ts';
 /** A new pool without nodes. It renders like any other, and reboots nothing. */
 export function emptyPool(): Need<Pool> {
   return {
-    async meet({ cluster }) {
+    async meet({ cluster, costs }) {
       const pools = await meetOperator(cluster);
       const owner = configInForce(poolNamed('worker', pools), await cluster.list(kubeletConfigs), cluster.identity);
-      return new Pool(cluster, newPoolName(cluster), { isNew: true, owner });
+      const name = newPoolName(cluster);
+      await requireWritesAdmitted(cluster, name);
+      costs({});
+      return new Pool(cluster, name, { isNew: true, owner });
     },
   };
 }
@@ -46,12 +51,16 @@ export interface PoolRequirements {
   clashesWith?: string[];
   /** Use a canary node even where a whole pool is named. */
   canaryOnly?: boolean;
+  /** The check reads the output of pods on these nodes, as `oc debug` does. */
+  readsLogs?: boolean;
+  /** How often the check waits for `rolledOut`, if more than once. Each time costs a reboot. */
+  rollouts?: number;
 }
 
 /** A pool with nodes: a one-node canary, or the whole pool that the setting `pool` names. */
 export function poolToReconfigure(requirements: PoolRequirements = {}): Need<RollingPool> {
   return {
-    async meet({ cluster, settings, costs }) {
+    async meet({ cluster, settings, costs, explains }) {
       const named = requirements.canaryOnly ? undefined : settings.pool;
       const pools = await meetOperator(cluster, [
         ...toPatch(nodeKind),
@@ -64,18 +73,29 @@ export function poolToReconfigure(requirements: PoolRequirements = {}): Need<Rol
       const rolled = named ? [base, ...heirsOf(named, pools)] : [base];
       const advice = requirements.canaryOnly ? '' : 'Name a pool to roll with --pool, such as --pool master.';
       if (named && members(base).length === 0) throw new NotApplicable(`Pool ${named} has no nodes. ${advice}`);
-      const affected = named ? rolled.flatMap(members) : [await nodeToDisturb(cluster, { advice })];
+      if (!named) await requireNotLayered(cluster, base.metadata.name, members(base), advice);
+      const policy = await policyAgainstReboot(cluster);
+      if (policy) throw new NotApplicable(policy);
+      premise('a new kubelet.conf reboots the node', () => policyAgainstReboot(cluster));
+      const name = named ?? newPoolName(cluster);
+      await requireWritesAdmitted(cluster, named ? base : name);
+      const affected = named ? rolled.flatMap(members) : [await nodeToDisturb(cluster, { advice, explains })];
 
       const configs = await cluster.list(kubeletConfigs);
       const owner = configInForce(base, configs, cluster.identity);
       await requireRoomFor(requirements, cluster, affected, owner);
+      if (requirements.readsLogs) requireLogEndpoint(owner);
       if (named) requireOwnMachineConfig(named, configs, cluster);
       for (const pool of rolled) requireAtRest(pool, members(pool));
       if (named) await requireDrainable(cluster, affected);
 
       const names = listSome(affected.map(({ metadata }) => metadata.name));
-      costs({ reboots: 2 * affected.length, disturbs: [`drains and reboots ${names} twice`] });
-      return new RollingPool(cluster, named ?? newPoolName(cluster), { isNew: !named, owner }, affected);
+      const times = (requirements.rollouts ?? 1) + 1;
+      costs({
+        reboots: times * affected.length,
+        disturbs: [`drains and reboots ${names} ${times === 2 ? 'twice' : `${times} times`}`],
+      });
+      return new RollingPool(cluster, name, { isNew: !named, owner, advice }, affected);
     },
   };
 }

@@ -1,22 +1,22 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Json } from '../cluster/change/json.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { done, pending, type WaitTerms } from '../cluster/observe/wait.ts';
-import { excerptOf, parseKubeletConf, type KubeletSettings } from '../node/kubelet-conf.ts';
+import { toCreate } from '../cluster/permissions.ts';
+import { fieldPremise } from '../cluster/premises.ts';
+import type { LabelSelector } from '../cluster/selector.ts';
+import { excerptOf, kubeletConfPath, parseKubeletConf, type KubeletSettings } from '../node/kubelet-conf.ts';
 import { attach } from '../scenario/findings.ts';
-import { Inconclusive, Regression } from '../scenario/outcomes.ts';
-import { kubeletConfIn } from './ignition.ts';
-import {
-  group,
-  kubeletConfigs,
-  machineConfigPools,
-  sourcesOf,
-  type KubeletConfig,
-  type MachineConfigPool,
-} from './kinds.ts';
-import { answerTo, carryOver } from './kubelet-config.ts';
-import { selectorLabel } from './marks.ts';
+import { Inconclusive } from '../scenario/outcomes.ts';
+import type { Premise } from '../scenario/premise.ts';
+import { waitForAcceptance, waitForNoMatch } from './acceptance.ts';
+import { fileIn, ignitionWriting, kubeletConfIn } from './ignition.ts';
+import { kubeletConfigs, machineConfigPools, machineConfigs, roleLabel, sourcesOf } from './kinds.ts';
+import type { KubeletConfig, MachineConfig, MachineConfigPool } from './kinds.ts';
+import { carryOver, configInForce } from './kubelet-config.ts';
+import { newPoolDraft, selectorLabel } from './marks.ts';
 import { degradationOf } from './pool-state.ts';
-
-const noPoolMessage = 'could not find any MachineConfigPool';
+import { assumeAsSent, assumeInForce, overridingOf, requireNotOverridden } from './premises.ts';
 
 /** A KubeletConfig that this run has created. */
 export interface CreatedConfig {
@@ -30,25 +30,53 @@ export interface AppliedConfig extends CreatedConfig {
   machineConfig: string;
 }
 
-/** A MachineConfigPool that a spec gives KubeletConfigs to. A new one is created on first use, and has no nodes. */
+/** The `spec` of a MachineConfig. `files`, texts by their paths, is short for a `config` that writes them. */
+export type MachineConfigPlan = { files?: Record<string, string> } & Record<string, unknown>;
+
+export interface PoolTerms {
+  isNew: boolean;
+  owner?: KubeletConfig;
+  /** What the user can do where this pool will not serve. */
+  advice?: string;
+}
+
+const promptly = { deadline: 'controller', blame: 'cluster' } as const;
+
+/** A MachineConfigPool that a spec gives configs to. A new one is created on first use, and has no nodes. */
 export class Pool {
   private created?: Promise<unknown>;
+  /** This run's KubeletConfigs on the pool, oldest first. */
+  private readonly live = new Map<string, { asSent: Premise; machineConfig?: string }>();
 
   constructor(
     protected readonly cluster: Cluster,
     readonly name: string,
-    protected readonly terms: { isNew: boolean; owner?: KubeletConfig },
+    protected readonly terms: PoolTerms,
   ) {}
 
   /** Gives the pool the label that this run's KubeletConfigs select. Its value is unique to the run and the pool. */
   async label(): Promise<void> {
     await this.current();
-    await this.cluster.change.label(machineConfigPools, { name: this.name }, selectorLabel, this.labelValue);
+    const name = { name: this.name };
+    await this.cluster.change.label(machineConfigPools, name, selectorLabel, this.labelValue);
+    fieldPremise(this.cluster, machineConfigPools, name, ['metadata', 'labels', selectorLabel], this.labelValue);
+  }
+
+  /** Labels the pool, and returns the `machineConfigPoolSelector` for a manifest of the spec's own. */
+  async selector(): Promise<LabelSelector> {
+    await this.label();
+    return { matchLabels: { [selectorLabel]: this.labelValue } };
+  }
+
+  /** The labels that aim a MachineConfig of the spec's own at the pool. */
+  async machineConfigLabels(): Promise<Record<string, string>> {
+    await this.current();
+    return { [roleLabel]: this.name };
   }
 
   /** Creates a KubeletConfig, and waits until the pool is rendered from it. Label the pool first. */
   async applyKubeletConfig(settings: KubeletSettings): Promise<AppliedConfig> {
-    return this.rendered(await this.createKubeletConfig(settings), { deadline: 'controller', blame: 'cluster' });
+    return this.rendered(await this.createKubeletConfig(settings), promptly);
   }
 
   /** Creates a KubeletConfig, and waits for nothing. */
@@ -59,59 +87,105 @@ export class Pool {
       machineConfigPoolSelector: { matchLabels: { [selectorLabel]: this.labelValue } },
       ...carryOver(this.terms.owner, settings),
     };
-    await this.cluster.change.create(kubeletConfigs, { metadata: { name }, spec });
+    const stored = await this.cluster.change.create(kubeletConfigs, { metadata: { name }, spec });
+    this.live.set(name, { asSent: assumeAsSent(this.cluster, spec, stored) });
     return { name, settings, before: { rendered: pool.spec.configuration?.name, sources: sourcesOf(pool) } };
   }
 
   /** Waits until the operator reports that the config selects no pool. */
   unmatched({ name }: CreatedConfig): Promise<void> {
-    return this.cluster.waitForObject(
-      kubeletConfigs,
-      { name },
-      {
-        who: `KubeletConfig ${name}`,
-        to: 'report that it selects no pool',
-        deadline: 'controller',
-        blame: 'cluster',
-        until: (config) => {
-          const answer = answerTo(config);
-          if (!answer) return pending('the operator has not answered');
-          if (!answer.accepted && answer.message.includes(noPoolMessage)) return done();
-          throw new Inconclusive(
-            `KubeletConfig ${name} selects no pool, yet it was ${answer.accepted ? 'accepted' : `rejected with: ${answer.message}`}`,
-          );
-        },
-      },
-    );
+    return waitForNoMatch(this.cluster, name);
   }
 
   /** Waits until the operator has accepted the config and the pool's target holds its kubelet.conf. */
   async rendered(config: CreatedConfig, acceptance: Pick<WaitTerms, 'deadline' | 'blame'>): Promise<AppliedConfig> {
-    const machineConfig = await this.accepted(config, acceptance);
-    const ours = await kubeletConfIn(this.cluster, machineConfig);
-    const { rendered, sources } = config.before;
-    // Before 4.7 a second config rewrites the first one's MachineConfig, so the pool lists it already.
-    const isRewrite =
-      rendered !== undefined &&
-      sources.includes(machineConfig) &&
-      (await kubeletConfIn(this.cluster, rendered)) !== ours;
-    const target = await this.target(
-      `be rendered from ${machineConfig}`,
-      (pool) => sourcesOf(pool).includes(machineConfig) && !(isRewrite && pool.spec.configuration?.name === rendered),
-    );
-    if ((await kubeletConfIn(this.cluster, target)) !== ours) {
-      throw new Inconclusive(
-        `In pool ${this.name} another MachineConfig overrides the kubelet.conf of ${machineConfig}, so the settings cannot reach a node.`,
-      );
-    }
+    const terms = { ...acceptance, pool: this.name, advice: this.terms.advice };
+    const machineConfig = await waitForAcceptance(this.cluster, config, terms);
+    await this.follow(config, machineConfig);
     return { ...config, machineConfig };
   }
 
+  /** The same for a KubeletConfig that the spec has created itself, with `selector()`. */
+  async renderedWith(name: string): Promise<AppliedConfig> {
+    const stored = await this.cluster.get(kubeletConfigs, { name });
+    const pool = await this.current();
+    this.live.set(name, { asSent: assumeAsSent(this.cluster, stored.spec, stored) });
+    const before = { rendered: pool.spec.configuration?.name, sources: sourcesOf(pool) };
+    return this.rendered({ name, settings: stored.spec.kubeletConfig ?? {}, before }, promptly);
+  }
+
+  /** Changes these settings, removes those that are null, and keeps the rest. Waits until the pool is rendered from the result, where that is in force. */
+  async editKubeletConfig(config: AppliedConfig, changes: KubeletSettings): Promise<AppliedConfig> {
+    const { cluster } = this;
+    const { name } = config;
+    const [pool, { spec: former }] = await Promise.all([this.current(), cluster.get(kubeletConfigs, { name })]);
+    const changed = (given: KubeletSettings = {}): KubeletSettings =>
+ Object.fromEntries(Object.entries({ ...given, ...changes }).filter(([, value]) => value !== null));
+    const spec = { ...former, kubeletConfig: changed(former.kubeletConfig) };
+    if (isDeepStrictEqual(spec, former))
+      throw new Error(`KubeletConfig ${name} has ${JSON.stringify(changes)} already.`);
+    const edited = await cluster.change.set(
+      kubeletConfigs,
+      { name },
+      ['spec', 'kubeletConfig'],
+      spec.kubeletConfig as Json,
+    );
+    const settings = changed(config.settings);
+    const asSent = assumeAsSent(cluster, { ...spec, kubeletConfig: { ...spec.kubeletConfig, ...settings } }, edited);
+
+    const terms = { ...promptly, pool: this.name, edited };
+    const machineConfig = await waitForAcceptance(cluster, { name, settings }, terms);
+    this.live.set(name, { asSent, machineConfig });
+    const result = { name, settings, before: { rendered: pool.spec.configuration?.name, sources: sourcesOf(pool) } };
+    await this.renderedFrom(machineConfig);
+    const inForce = configInForce(await this.current(), await cluster.list(kubeletConfigs), cluster.identity);
+    if (inForce?.metadata.name === name) await this.follow(result, machineConfig);
+    return { ...result, machineConfig };
+  }
+
   /** Deletes the config that is in force, and waits until the pool is rendered anew. */
-  async deleteKubeletConfig({ name }: AppliedConfig): Promise<void> {
+  async deleteKubeletConfig({ name, machineConfig }: AppliedConfig): Promise<void> {
     const before = (await this.current()).spec.configuration?.name;
+    this.live.get(name)?.asSent.release();
+    this.live.delete(name);
+    const remaining = [...this.live.values()].flatMap((config) => config.machineConfig ?? []);
     await this.cluster.change.delete(kubeletConfigs, { name });
-    await this.target(`be rendered without ${name}`, (pool) => pool.spec.configuration?.name !== before);
+    // Someone else's change gives a new target too. Only a MachineConfig that was shared may stay among its sources.
+    await this.target(
+      `be rendered without ${name}`,
+      (pool) =>
+        pool.spec.configuration?.name !== before &&
+        (remaining.includes(machineConfig) || !sourcesOf(pool).includes(machineConfig)),
+    );
+    await assumeInForce(this.cluster, this.name, remaining.at(-1) ?? machineConfig);
+  }
+
+  /** Creates a MachineConfig, and waits until the pool is rendered from it. It takes the right to create them. */
+  async applyMachineConfig({
+    files,
+    ...rest
+  }: MachineConfigPlan): Promise<Pick<AppliedConfig, 'name' | 'machineConfig'>> {
+    if (files && rest.config) throw new Error('Give a MachineConfig either files or config, not both.');
+    await this.cluster.requirePermissions(toCreate(machineConfigs));
+    const spec = { config: ignitionWriting(files ?? {}, await this.renderedConfig()), ...rest };
+    // MachineConfigs merge by name, and the last one wins.
+    const name = this.cluster.uniqueName('99-zzz-reverify');
+    const metadata = { name, labels: await this.machineConfigLabels() };
+    await this.cluster.change.create(machineConfigs, { metadata, spec });
+    fieldPremise(this.cluster, machineConfigs, { name }, ['spec'], spec);
+    await this.renderedFrom(name);
+    await this.requireInForce(name);
+    return { name, machineConfig: name };
+  }
+
+  /** The names of the MachineConfigs that the pool is rendered from. */
+  async sources(): Promise<string[]> {
+    return sourcesOf(await this.current());
+  }
+
+  /** The text of a file as the pool's nodes would get it. Undefined where they get none. */
+  async renderedFile(path: string): Promise<string | undefined> {
+    return fileIn(await this.renderedConfig(), path);
   }
 
   /** The kubelet.conf that the pool's nodes would get. It is attached, and `fields` are quoted in the bug comment. */
@@ -131,39 +205,53 @@ export class Pool {
     return this.cluster.get(machineConfigPools, { name: this.name });
   }
 
+  private async renderedConfig(): Promise<MachineConfig> {
+    return this.cluster.get(machineConfigs, { name: (await this.current()).spec.configuration?.name ?? '' });
+  }
+
   private async create(): Promise<void> {
-    await this.cluster.change.create(machineConfigPools, {
-      metadata: { name: this.name },
-      spec: {
-        machineConfigSelector: {
-          matchExpressions: [{ key: `${group}/role`, operator: 'In', values: ['worker', this.name] }],
-        },
-        nodeSelector: { matchLabels: { [`node-role.kubernetes.io/${this.name}`]: '' } },
-      },
-    });
+    const draft = newPoolDraft(this.name);
+    await this.cluster.change.create(machineConfigPools, draft);
+    fieldPremise(
+      this.cluster,
+      machineConfigPools,
+      draft.metadata,
+      ['spec', 'machineConfigSelector'],
+      draft.spec.machineConfigSelector,
+    );
     await this.target('be rendered', () => true);
   }
 
-  private accepted({ name, settings }: CreatedConfig, terms: Pick<WaitTerms, 'deadline' | 'blame'>): Promise<string> {
-    return this.cluster.waitForObject(
-      kubeletConfigs,
-      { name },
-      {
-        ...terms,
-        who: `KubeletConfig ${name}`,
-        to: 'get accepted',
-        until: (config) => {
-          if (!config) throw new Inconclusive(`KubeletConfig ${name} was deleted by someone else.`);
-          const answer = answerTo(config);
-          if (!answer) return pending('the operator has not answered');
-          if (answer.accepted) return done(answer.machineConfig);
-          // Only these are final. The operator tries again after anything else.
-          if (!/not allowed|cannot be set|max number|invalid|could not be/i.test(answer.message))
-            return pending(`its last condition is Failure: ${answer.message}`);
-          const isAboutOurs = Object.keys(settings).some((field) => answer.message.includes(field));
-          throw new (isAboutOurs ? Regression : Inconclusive)(`KubeletConfig ${name} was rejected: ${answer.message}`);
-        },
-      },
+  /** Waits until the pool's target holds the kubelet.conf of this generated MachineConfig. */
+  private async follow({ name, before: { rendered, sources } }: CreatedConfig, machineConfig: string): Promise<void> {
+    const ours = await kubeletConfIn(this.cluster, machineConfig);
+    // An edit rewrites a MachineConfig that the pool lists already. Before 4.7, so does a second config.
+    const isRewrite =
+      rendered !== undefined &&
+      sources.includes(machineConfig) &&
+      (await kubeletConfIn(this.cluster, rendered)) !== ours &&
+      !(await overridingOf(this.cluster, this.name, machineConfig));
+    const target = await this.renderedFrom(machineConfig, isRewrite ? rendered : undefined);
+    await this.requireInForce(machineConfig);
+    if ((await kubeletConfIn(this.cluster, target)) !== ours) {
+      throw new Inconclusive(
+        `In pool ${this.name} another MachineConfig overrides the ${kubeletConfPath} of ${machineConfig}, so the settings cannot reach a node.`,
+      );
+    }
+    const config = this.live.get(name);
+    if (config) config.machineConfig = machineConfig;
+  }
+
+  /** Nobody else's config beats it now, and that none does is a premise from here on. */
+  private async requireInForce(machineConfig: string): Promise<void> {
+    await requireNotOverridden(this.cluster, this.name, machineConfig);
+    await assumeInForce(this.cluster, this.name, machineConfig);
+  }
+
+  private renderedFrom(machineConfig: string, outdated?: string): Promise<string> {
+    return this.target(
+      `be rendered from ${machineConfig}`,
+      (pool) => sourcesOf(pool).includes(machineConfig) && pool.spec.configuration?.name !== outdated,
     );
   }
 
@@ -173,10 +261,9 @@ export class Pool {
       machineConfigPools,
       { name: this.name },
       {
+        ...promptly,
         who: `pool ${this.name}`,
         to,
-        deadline: 'controller',
-        blame: 'cluster',
         until: (pool) => {
           if (!pool) throw new Inconclusive(`Pool ${this.name} was deleted by someone else.`);
           const rendered = pool.spec.configuration?.name;

@@ -53,7 +53,12 @@ export async function waitForRollout(cluster: Cluster, rollout: Rollout): Promis
     deadline: 'nodeUpdate',
     blame: 'cluster',
     over: [pools, nodes],
-    until: () => judgeRollout(rollout, pools.get(rollout.pool), members()),
+    until: () => {
+      const gone = rollout.joining?.find((name) => !nodes.get(name));
+      if (gone && rollout.rollback) return done([]);
+      if (gone) throw new Inconclusive(`Node ${gone} was deleted by someone else.`);
+      return judgeRollout(rollout, pools.get(rollout.pool), members());
+    },
     explain: async () => {
       const draining = members().filter((node) => isMidUpdate(node) && phaseOf(node) !== 'rebooting');
       const blocked = draining.length > 0 ? await blockedEvictions(cluster) : [];
@@ -72,6 +77,9 @@ function judgeRollout(rollout: Rollout, pool: MachineConfigPool | undefined, mem
   const { joining = [], joiningOnly, isTarget = () => true, isSettled } = rollout;
   const awaited = joiningOnly ? members.filter(({ metadata }) => joining.includes(metadata.name)) : members;
   const absent = joining.filter((name) => !members.some(({ metadata }) => metadata.name === name));
+  // The views were listed after the label was written, so this is no lag.
+  if (absent.length > 0 && !rollout.rollback)
+    throw new Inconclusive(`Someone else has taken ${listSome(absent)} out of pool ${rollout.pool}.`);
   const onTarget = isTarget(sourcesOf(pool));
   const back = awaited.filter((node) => (isSettled ?? isBack)(node, pool)).length;
   const complete =

@@ -6,6 +6,9 @@ import type { CommandResult } from './debug-pod.ts';
 import { runOnNode, type CommandOptions } from './debug.ts';
 import { excerptOf, kubeletConfPath, parseKubeletConf, type KubeletSettings } from './kubelet-conf.ts';
 import { parseKubeletJournal, tellingLines, type KubeletStart } from './kubelet-journal.ts';
+import { cpusOfGuaranteedPod } from './pinning.ts';
+import { systemReservedOf } from './reservations.ts';
+import type { Workloads } from './workload.ts';
 
 const divider = '--- journal ---';
 // The unit is always kubelet.service; the tag is hyperkube through 4.11 and kubenswrapper since.
@@ -48,6 +51,16 @@ export class ClusterNode {
       );
     }
     return { conf: parseKubeletConf(confText, this.name), journal: start };
+  }
+
+  /** The CPUs that a Guaranteed one-CPU pod gets here. Undefined, with a note, where there is no room for one. */
+  pinnedCpus(workloads: Workloads): Promise<number[] | undefined> {
+    return cpusOfGuaranteedPod(this.cluster, this.name, workloads);
+  }
+
+  /** The running kubelet's `systemReserved`, as `1280Mi`. It is worked out from allocatable, less what else `conf` withholds. */
+  async systemReserved(resource: 'memory' | 'ephemeral-storage', conf: KubeletSettings): Promise<string> {
+    return systemReservedOf(await this.read(), resource, conf);
   }
 
   /** The Node as the running kubelet reports it now. */

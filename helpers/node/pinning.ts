@@ -1,3 +1,6 @@
+import type { Cluster } from '../cluster/cluster.ts';
+import { pods } from '../cluster/kinds.ts';
+import { fieldPremise } from '../cluster/premises.ts';
 import { expectThat } from '../scenario/expectations.ts';
 import { note } from '../scenario/findings.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
@@ -5,26 +8,38 @@ import type { ClusterNode } from './cluster-node.ts';
 import { parseCpuSet } from './cpu-set.ts';
 import type { Workloads } from './workload.ts';
 
-/** Runs a Guaranteed one-CPU pod on the node, and expects it to be given one CPU that is not reserved. */
-export async function expectPinnedOutside(reserved: number[], node: ClusterNode, workloads: Workloads): Promise<void> {
+/** The CPUs that a Guaranteed one-CPU pod gets on the node. Undefined, with a note, where there is no room for one. */
+export async function cpusOfGuaranteedPod(
+  cluster: Cluster,
+  node: string,
+  workloads: Workloads,
+): Promise<number[] | undefined> {
+  const name = `pinned-${node.replaceAll('.', '-').slice(0, 200)}`;
+  const resources = { cpu: '1', memory: '64Mi' };
   // The kubelet's own admission is the one true judge of whether there is room.
-  const result = await workloads.runToEnd({
-    name: `pinned-${node.name.replaceAll('.', '-').slice(0, 200)}`,
-    node: node.name,
-    command: ['cat', '/proc/self/status'],
-    resources: { cpu: '1', memory: '64Mi' },
-  });
-  if ('refusal' in result)
-    return note(
-      `${node.name} has no room for a Guaranteed one-CPU pod (${result.refusal}), so pinning was not tried there.`,
-    );
+  const result = await workloads.runToEnd({ name, node, command: ['cat', '/proc/self/status'], resources });
+  if ('refusal' in result) {
+    note(`${node} has no room for a Guaranteed one-CPU pod (${result.refusal}), so pinning was not tried there.`);
+    return undefined;
+  }
+  // Admission may lower a request or add a container, and the kubelet pins only a pod that is Guaranteed.
+  const pod = { name, namespace: await workloads.namespace() };
+  const sent = { requests: resources, limits: resources };
+  fieldPremise(cluster, pods, pod, ['spec', 'containers', { name: 'main' }, 'resources'], sent);
+  fieldPremise(cluster, pods, pod, ['status', 'qosClass'], 'Guaranteed');
 
   const allowed = /^Cpus_allowed_list:\s*(\S+)/m.exec(result.output)?.[1];
-  if (!allowed) throw new Inconclusive(`The pod on ${node.name} did not print Cpus_allowed_list.`);
-  const cpus = parseCpuSet(allowed);
+  if (!allowed) throw new Inconclusive(`The pod on ${node} did not print Cpus_allowed_list.`);
+  return parseCpuSet(allowed);
+}
+
+/** @deprecated Assert on `node.pinnedCpus(workloads)` with `expect`. */
+export async function expectPinnedOutside(reserved: number[], node: ClusterNode, workloads: Workloads): Promise<void> {
+  const cpus = await node.pinnedCpus(workloads);
+  if (!cpus) return;
   expectThat("the pod's Cpus_allowed_list", {
     expected: `one CPU outside ${reserved.join()}`,
-    actual: allowed,
+    actual: cpus.join(),
     holds: cpus.length === 1 && !cpus.some((cpu) => reserved.includes(cpu)),
   });
 }

@@ -6,6 +6,14 @@ import type { KubeletSettings } from './kubelet-conf.ts';
 
 const mebibyte = 1024 * 1024;
 
+type Reservable = 'memory' | 'ephemeral-storage';
+
+/** The hard eviction signal that counts against each, and the kubelet's default for it. */
+const evictionSignals = {
+  memory: ['memory.available', '100Mi'],
+  'ephemeral-storage': ['nodefs.available', '10%'],
+} as const;
+
 /** A kubelet that is told to reserve a CPU its machine lacks never starts, and only SSH brings that node back. */
 export function reservableCpus(nodes: Node[], preferred: string): number[] {
   // On Power and Z the CPUs that are online need not be numbered without gaps. CPU 0 always is online.
@@ -20,7 +28,7 @@ export function cpuCount(node: Node): number {
 }
 
 /** Capacity less allocatable: what the running kubelet keeps from pods. */
-export function withheld({ status }: Node, resource: 'cpu' | 'memory'): number {
+export function withheld({ status }: Node, resource: 'cpu' | Reservable): number {
   return parseQuantity(status?.capacity?.[resource]) - parseQuantity(status?.allocatable?.[resource]);
 }
 
@@ -29,30 +37,34 @@ export function largerMemoryReservation(nodes: Node[]): string {
   return `${Math.ceil(Math.max(...nodes.map((node) => withheld(node, 'memory') - hugePages(node))) / mebibyte) + 256}Mi`;
 }
 
-/** On most releases the reservation is not in kubelet.conf, so it is worked out from allocatable memory. */
+/** On most releases the reservation is not in kubelet.conf, so it is worked out from allocatable. */
+export function systemReservedOf(node: Node, resource: Reservable, conf: KubeletSettings): string {
+  // Rounded, since the kubelet works out a percentage threshold in single precision.
+  return `${Math.round((withheld(node, resource) - overhead(node, resource, conf)) / mebibyte)}Mi`;
+}
+
+/** @deprecated Assert on `node.systemReserved('memory', conf)` with `expect`. */
 export function expectSystemReservedMemory(node: Node, conf: KubeletSettings, expected: string): void {
-  const actual = withheld(node, 'memory') - memoryOverhead(node, conf);
+  const actual = systemReservedOf(node, 'memory', conf);
   expectThat('systemReserved.memory, by allocatable memory', {
     expected,
-    actual: `${Math.round(actual / mebibyte)}Mi`,
-    // The kubelet works out a percentage threshold in single precision.
-    holds: Math.abs(actual - parseQuantity(expected)) < mebibyte,
+    actual,
+    holds: Math.abs(parseQuantity(actual) - parseQuantity(expected)) < mebibyte,
   });
 }
 
-/** The memory that a kubelet with this configuration withholds besides `systemReserved`, in bytes. */
-function memoryOverhead(node: Node, conf: KubeletSettings): number {
+/** What a kubelet with this configuration withholds besides `systemReserved`, in bytes. */
+function overhead(node: Node, resource: Reservable, conf: KubeletSettings): number {
   const { kubeReserved, evictionHard, mergeDefaultEvictionSettings } = conf as Record<
     string,
     Record<string, string> | undefined
   >;
-  const capacity = node.status?.capacity ?? {};
-  const threshold =
-    evictionHard?.['memory.available'] ?? (evictionHard && !mergeDefaultEvictionSettings ? '0' : '100Mi');
+  const [signal, byDefault] = evictionSignals[resource];
+  const threshold = evictionHard?.[signal] ?? (evictionHard && !mergeDefaultEvictionSettings ? '0' : byDefault);
   const eviction = threshold.endsWith('%')
-    ? (parseQuantity(capacity.memory) * parseFloat(threshold)) / 100
+    ? (parseQuantity(node.status?.capacity?.[resource]) * parseFloat(threshold)) / 100
     : parseQuantity(threshold);
-  return eviction + parseQuantity(kubeReserved?.memory ?? 0) + hugePages(node);
+  return eviction + parseQuantity(kubeReserved?.[resource] ?? 0) + (resource === 'memory' ? hugePages(node) : 0);
 }
 
 function hugePages({ status }: Node): number {

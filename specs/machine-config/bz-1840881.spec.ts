@@ -1,4 +1,4 @@
-import { bug, check, expectFields, step } from 'reverify';
+import { bug, check, expect, step } from 'reverify';
 import { emptyPool } from 'reverify/machine-config';
 
 const title = 'Deleting the newer of two KubeletConfigs keeps the older';
@@ -7,17 +7,16 @@ bug('BZ-1840881', { title, component: 'Machine Config Operator', fixedIn: '4.7' 
   const caughtBy = 'The first applies again';
 
   check('the older KubeletConfig applies again', { needs: { pool: emptyPool() }, caughtBy }, async ({ pool }) => {
-    const expectRendered = async (maxPods: number): Promise<void> =>
-      expectFields('rendered kubelet.conf', await pool.renderedKubeletConf(['maxPods']), { maxPods });
+    const maxPods = async (): Promise<unknown> => (await pool.renderedKubeletConf(['maxPods'])).maxPods;
 
     // Neither may be what the pool falls back to once it has lost both.
-    const { maxPods = 110 } = await step('Read maxPods without them', () => pool.renderedKubeletConf(['maxPods']));
-    const [older, newer] = [Number(maxPods) + 1, Number(maxPods) + 2];
+    const fallback = Number((await step('Read maxPods without them', maxPods)) ?? 110);
+    const [older, newer] = [fallback + 1, fallback + 2];
     await step('Label an empty pool', () => pool.label());
     await step('Apply the first KubeletConfig', () => pool.applyKubeletConfig({ maxPods: older }));
     const second = await step('Apply the second', () => pool.applyKubeletConfig({ maxPods: newer }));
-    await step('The second is in force', () => expectRendered(newer));
+    await step('The second is in force', async () => expect(await maxPods(), 'rendered maxPods').to.equal(newer));
     await step('Delete the second', () => pool.deleteKubeletConfig(second));
-    await step(caughtBy, () => expectRendered(older));
+    await step(caughtBy, async () => expect(await maxPods(), 'rendered maxPods').to.equal(older));
   });
 });

@@ -1,4 +1,4 @@
-import { bug, check, expectFields, step } from 'reverify';
+import { bug, check, expect, step } from 'reverify';
 import { emptyPool } from 'reverify/machine-config';
 
 const title = 'A KubeletConfig made before its pool is labelled still applies';
@@ -14,7 +14,8 @@ bug('BZ-1841358', { title, component: 'Machine Config Operator', fixedIn: '4.6' 
     await step('Label the pool', () => pool.label());
     await step(caughtBy, async () => {
       await pool.rendered(config, { deadline: 'configRetry', blame: 'product' });
-      expectFields('rendered kubelet.conf', await pool.renderedKubeletConf(['maxPods']), settings);
+      const { maxPods } = await pool.renderedKubeletConf(['maxPods']);
+      expect(maxPods, 'rendered maxPods').to.equal(settings.maxPods);
     });
   });
 });

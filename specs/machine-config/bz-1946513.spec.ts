@@ -1,6 +1,6 @@
-import { bug, check, onEach, step } from 'reverify';
+import { bug, check, expect, onEach, step } from 'reverify';
 import { poolToReconfigure } from 'reverify/machine-config';
-import { expectSystemReservedMemory, largerMemoryReservation } from 'reverify/node';
+import { largerMemoryReservation } from 'reverify/node';
 
 const title = 'systemReserved.memory reaches the kubelet';
 
@@ -17,7 +17,9 @@ bug('BZ-1946513', { title, component: 'Machine Config Operator', fixedIn: '4.8' 
     const nodes = await step('Wait for the rolling update', () => pool.rolledOut(config));
     const conf = await step("Read the kubelet's other reservations", () => pool.renderedKubeletConf());
     await onEach(nodes, (node) =>
-      step(caughtBy, async () => expectSystemReservedMemory(await node.read(), conf, memory)),
+      step(caughtBy, async () => {
+        expect(await node.systemReserved('memory', conf), 'systemReserved.memory, by allocatable').to.equal(memory);
+      }),
     );
   });
 });

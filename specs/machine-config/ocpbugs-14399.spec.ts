@@ -1,4 +1,4 @@
-import { bug, check, expectEqual, NotApplicable, step } from 'reverify';
+import { bug, check, expect, NotApplicable, step } from 'reverify';
 import { emptyPool } from 'reverify/machine-config';
 
 const title = 'protectKernelDefaults can be turned off';
@@ -17,6 +17,6 @@ bug('OCPBUGS-14399', { title, component: 'Machine Config Operator', fixedIn: '4.
     });
     await step('Label an empty pool', () => pool.label());
     await step('Apply the KubeletConfig', () => pool.applyKubeletConfig({ protectKernelDefaults: false }));
-    await step(caughtBy, async () => expectEqual('protectKernelDefaults', await isOn(), false));
+    await step(caughtBy, async () => expect(await isOn(), 'rendered protectKernelDefaults').to.equal(false));
   });
 });

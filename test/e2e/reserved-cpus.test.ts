@@ -105,7 +105,7 @@ describe(`${id} with its bug`, () => {
 
     expect([exitCode, verdict.exitCode, verdict.checks.length], all).to.deep.equal([1, 1, 1]);
     expect(check(id).reason).to.match(
-      /^On ip-[\d-]+\..*: kubelet.conf reservedSystemCPUs: expected "0,2", actual absent$/,
+      /^On ip-[\d-]+\..*: kubelet.conf reservedSystemCPUs: expected undefined to equal '0,2'$/,
     );
     const evidence = check(id)
       .steps.find(({ name }) => name === 'Gather evidence')

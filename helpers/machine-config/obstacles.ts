@@ -1,0 +1,71 @@
+// What would make a check lose something, or fail to answer. All of it is known before the first write.
+import { requireCreateAdmitted, requirePatchAdmitted } from '../cluster/change/admission.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { ignoring } from '../cluster/connection/api.ts';
+import { defineKind, type KubeObject, type Node } from '../cluster/kinds.ts';
+import { kubeletConfPath } from '../node/kubelet-conf.ts';
+import { NotApplicable } from '../scenario/outcomes.ts';
+import { group, kubeletConfigs, machineConfigPools, machineOsConfigs } from './kinds.ts';
+import type { KubeletConfig, MachineConfigPool } from './kinds.ts';
+import { newPoolDraft, selectorLabel } from './marks.ts';
+import { imageOf } from './pool-state.ts';
+
+interface MachineConfiguration extends KubeObject {
+  spec?: { nodeDisruptionPolicy?: { files?: { path: string; actions?: { type: string }[] }[] } };
+}
+
+const machineConfigurations = defineKind<MachineConfiguration>('operator.openshift.io/v1', 'MachineConfiguration');
+
+/** A node that leaves a layered pool is rebased to the stock image. */
+export async function requireNotLayered(
+  cluster: Cluster,
+  pool: string,
+  members: Node[],
+  advice: string,
+): Promise<void> {
+  const listed = await Promise.all(
+    ['v1', 'v1alpha1'].map((version) =>
+      cluster.list({ ...machineOsConfigs, apiVersion: `${group}/${version}` }).catch(ignoring(403, 404)),
+    ),
+  );
+  const config = listed.flatMap((some) => some ?? []).find(({ spec }) => spec?.machineConfigPool?.name === pool);
+  const image = config ? `MachineOSConfig ${config.metadata.name}` : members.map(imageOf).find(Boolean);
+  if (image) {
+    throw new NotApplicable(
+      `Pool ${pool} boots an image that is built on the cluster (${image}), and a canary would lose all that it adds. ${advice}`.trim(),
+    );
+  }
+}
+
+/** Only a boot clears the CPU manager's state: after a mere restart the kubelet crash-loops, and after none it is as before. */
+export async function policyAgainstReboot(cluster: Cluster): Promise<string | undefined> {
+  const configuration = await cluster.find(machineConfigurations, { name: 'cluster' }).catch(ignoring(403));
+  // A policy for a folder covers the files beneath it, and the closest one counts.
+  const [policy] = (configuration?.spec?.nodeDisruptionPolicy?.files ?? [])
+    .filter(({ path }) => `${kubeletConfPath}/`.startsWith(path.replace(/\/?$/, '/')))
+    .sort((one, other) => other.path.length - one.path.length);
+  const actions = policy?.actions?.map(({ type }) => type) ?? [];
+  if (!policy || actions.includes('Reboot')) return undefined;
+  return `The node disruption policy for ${policy.path} in MachineConfiguration cluster says ${actions.join(', ') || 'nothing'} instead of Reboot, so a kubelet would not start afresh on a new kubelet.conf.`;
+}
+
+/** Our KubeletConfig carries the owner's settings, this one too. */
+export function requireLogEndpoint(owner: KubeletConfig | undefined): void {
+  if (owner?.spec.kubeletConfig?.enableDebuggingHandlers === false) {
+    throw new NotApplicable(
+      `KubeletConfig ${owner.metadata.name} sets enableDebuggingHandlers: false, so these kubelets serve no pod logs, and this check could not read what it runs there.`,
+    );
+  }
+}
+
+/** The webhooks of a managed cluster refuse what RBAC allows. Give a new pool's name, or the pool that is labelled. */
+export async function requireWritesAdmitted(cluster: Cluster, pool: string | MachineConfigPool): Promise<void> {
+  const labels = { [selectorLabel]: cluster.runId };
+  await (typeof pool === 'string'
+    ? requireCreateAdmitted(cluster, machineConfigPools, newPoolDraft(pool))
+    : requirePatchAdmitted(cluster, machineConfigPools, pool, { metadata: { labels } }));
+  await requireCreateAdmitted(cluster, kubeletConfigs, {
+    metadata: { name: `reverify-dry-run-${cluster.runId}` },
+    spec: { machineConfigPoolSelector: { matchLabels: labels }, kubeletConfig: {} },
+  });
+}

@@ -12,6 +12,7 @@ const sharedDomains = ['node', 'machine-config', 'machine-api'];
 const helperFolders = readdirSync(new URL('helpers', import.meta.url));
 
 const reaching = (folders) => `^(\\.\\.\\x2f)+(${folders.join('|')})\\x2f`;
+const anEntry = `${reaching(['api'])}(${readdirSync(new URL('api', import.meta.url)).join('|')})$`;
 const thePackage = '^reverify($|\\x2f)';
 
 /** Keeps these files from the imports that match, static or dynamic. */
@@ -30,9 +31,17 @@ function forbid(files, patterns, message, extraSyntax = []) {
 }
 
 function layerImports(layer, allowed, extraSyntax) {
-  const banned = layers.filter((other) => other !== layer && !allowed.includes(other));
+  // The lab has a folder api/ of its own.
+  const banned = layers.filter(
+    (other) => other !== layer && !allowed.includes(other) && `${layer}/${other}` !== 'lab/api',
+  );
   const message = `${layer}/ may import from: ${allowed.join(', ') || 'no other folder'}.`;
-  return forbid(`${layer}/**`, [reaching(banned), thePackage], message, extraSyntax);
+  return forbid(
+    `${layer}/**`,
+    [reaching(banned), thePackage, ...(allowed.includes('api') || layer === 'api' ? [] : [anEntry])],
+    message,
+    extraSyntax,
+  );
 }
 
 const wallClock = {

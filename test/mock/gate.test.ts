@@ -21,6 +21,8 @@ defineEffects(rockets, ({ before, after }) =>
   after?.spec?.launch && !before?.spec?.launch ? { disturbs: 'launches a rocket', settles: [landed({})] } : undefined,
 );
 
+defineEffects(rockets, ({ after }) => (after ? undefined : { replaced: true, settles: [landed({})] }));
+
 const r = { name: 'r' };
 const stages = [
   { name: 'first', fuel: 1 },
@@ -59,6 +61,16 @@ describe('the core, for any kind', () => {
         expect([stored().metadata.labels?.a, stored().spec.launch, landings]).to.deep.equal([undefined, true, []]);
         await undo(cluster, 'a test');
         expect([stored().spec.launch, landings]).to.deep.equal([undefined, ['landed']]);
+      }));
+
+    it('waits for the replacement of an object that was not its own, while that is still leaving', () =>
+      on(async (cluster) => {
+        const leaving = { ...rocket, metadata: { name: 'spare', deletionTimestamp: 'now' } };
+        mock.apply('ADDED', leaving);
+        landings.length = 0;
+        await cluster.change.delete(rockets, leaving.metadata);
+        await undo(cluster);
+        expect(landings).to.deep.equal(['landed']);
       }));
 
     it('follows paths through lists, and keeps what others did to them meanwhile', () =>

@@ -85,7 +85,8 @@ function waitsOf({ settle, settles = [] }: UndoStep): Settle[] {
 async function remove(cluster: Cluster, { subject, finalizers }: StepTo<'delete'>): Promise<'gone' | 'theirs'> {
   const object = await fetchSubject(cluster.api, subject);
   if (!object) return 'gone';
-  if (!(await isOwn(cluster.api, object, cluster.runId))) return 'theirs';
+  // Someone's object that the check has deleted, for a controller to replace, may still be on its way out.
+  if (!(await isOwn(cluster.api, object, cluster.runId))) return object.metadata.deletionTimestamp ? 'gone' : 'theirs';
   recordCommand('equivalent', cluster.commands.delete(subject));
   await deleteObject(cluster.api, subject, object);
   if (finalizers) await removeFinalizers(cluster, subject, object, finalizers);

@@ -44,3 +44,5 @@ export type { Deadline } from '../helpers/scenario/deadline.ts';
 export { premise, type Premise } from '../helpers/scenario/premise.ts';
 export { consistently, eventually } from '../helpers/scenario/repeat.ts';
 export type { Oc, OcOptions, OcResult } from '../helpers/cluster/oc/oc.ts';
+export { given } from '../helpers/scenario/given.ts';
+export { permitted } from '../helpers/cluster/permitted.ts';

@@ -14,3 +14,6 @@ export {
   withheld,
 } from '../helpers/node/reservations.ts';
 export { workloads, type PodPlan, type Workloads } from '../helpers/node/workload.ts';
+export { controllerManager } from '../helpers/node/control-plane.ts';
+export { disruptionBudget, type BudgetTerms, type OwnBudget } from '../helpers/node/own-budget.ts';
+export { steadyNodes, type SteadyNodes } from '../helpers/node/steady-nodes.ts';

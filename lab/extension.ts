@@ -2,7 +2,7 @@
 import type { Api } from './api/client.ts';
 import type { Crd } from './api/crds.ts';
 import type { Labels, Manifest } from './api/kinds.ts';
-import type { Release } from './eras.ts';
+import type { Era, Release } from './eras.ts';
 import type { Fleet } from './nodes/fleet.ts';
 import type { Instance, Role } from './nodes/machine.ts';
 

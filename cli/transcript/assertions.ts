@@ -10,7 +10,7 @@ export function assertionsFor({ command, exitCode, stdout, inAnyOrder, stderr, s
   // Newer releases of oc add where the object was.
   const output = command.verb === 'delete' ? stdout?.map(withOptionalNamespace) : stdout;
   return [
-    `expect(exitCode, stderr).to.equal(${exitCode});`,
+    `expect(exitCode, stderr || 'exit status').to.equal(${exitCode});`,
     ...(output ? onOutput(output, inAnyOrder) : []),
     ...stderr.map((line) => `expect(stderr, 'stderr').to.${hasLine(line)};`),
     ...somewhere.map((line) => `expect(\`\${stdout}\\n\${stderr}\`, 'output').to.match(${lineLiteral(line, 'm')});`),

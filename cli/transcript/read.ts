@@ -68,7 +68,7 @@ class Reader {
   }
 
   private isOpen(pattern: RegExp): boolean {
-    return pattern.test(this.open?.typed[0] ?? '');
+    return pattern.test(this.open?.tokens.map(({ text }) => text).join(' ') ?? '');
   }
 
   /** Output with no final newline, as that of jsonpath, has the next prompt on its last line. */

@@ -36,7 +36,7 @@ describe('a transcript', () => {
     }
 
     it('where a prompt follows output on its line', async () => {
-      const get = 'oc get pod a -o jsonpath={.status.phase}';
+      const get = 'oc get pod a \\\n  -o jsonpath={.status.phase}';
       for (const prompt of ['$', '[me@host ~]$']) {
         const transcript = text(`${prompt} ${get}`, `Pending${prompt} ${get}`, `Running${prompt} `);
         expect((await replay(transcript, 'Pending', 'Running')).status).to.equal('passed');

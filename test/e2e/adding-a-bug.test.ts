@@ -1,42 +1,67 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { split } from 'shlex';
-import { leavingNoTrace, reverify, root, runOn, scratch, useLab } from '../support/cli.ts';
+import { translate } from '../../cli/transcript/index.ts';
+import { draft, example, excerpt, otherSpecs, polished } from '../support/adding-a-bug.ts';
+import { leavingNoTrace, reverify, runOn, scratch, useLab } from '../support/cli.ts';
 import { oc, ocJson } from '../support/lab.ts';
 import { ownSpec } from '../support/running.ts';
 
-const page = readFileSync(join(root, 'docs/adding-a-bug.md'), 'utf8');
-const blocks = (language: string) =>
-  [...page.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, 'gm'))].map((match) => match[1]);
+describe('adding a bug', () => {
+  const lab = useLab({ workers: 1 });
 
-describe('docs/adding-a-bug.md', () => {
-  const [spec, tour] = blocks('ts');
+  /** Runs the specs, and gives each bug's status and the step that it stopped in. */
+  async function outcomesOf(sources: string[]) {
+    const folder = scratch();
+    sources.forEach((source, at) => writeFileSync(join(folder, `${at}.spec.ts`), source));
+    const { run, output } = await leavingNoTrace(lab, () => runOn(lab, ['--spec', folder]));
+    return {
+      output,
+      outcomes: run.checks.map(({ bug, status, stoppedIn = [] }) => [bug, status, ...stoppedIn].join(' ')),
+    };
+  }
 
-  it('leads from a skeleton to a proven spec', async () => {
-    const cwd = scratch();
-    const [create, prove] = blocks('sh').map((line) => split(line).slice(2));
-    expect((await reverify(create, { cwd })).exitCode).to.equal(0);
-    writeFileSync(join(cwd, prove[2]), spec, { flag: 'r+' });
-    const { exitCode, all } = await reverify(prove, { cwd });
-    expect([exitCode, all.includes('1 of 1 checks are proven')], all).to.deep.equal([0, true]);
+  it('has a page whose draft and examples pass', async () => {
+    const { cwd, file } = await draft();
+    const drafted = readFileSync(file, 'utf8');
+    expect(drafted).to.include(excerpt.replace(/^(?=.)/gm, '    '));
+    const listed = await reverify(example('list'), { cwd });
+    expect(listed.all).to.include('OCPBUGS-99999').and.include('BZ-1779348');
+
+    const { outcomes, output } = await outcomesOf([
+      drafted.replaceAll('OCPBUGS-99999', 'DRAFT-1'),
+      polished,
+      ...otherSpecs,
+    ]);
+    const ids = ['DRAFT-1', 'OCPBUGS-99999', 'TEAM-1', 'TEAM-2', 'TEAM-3'];
+    expect(outcomes, output).to.have.members(ids.map((id) => `${id} passed`));
   });
 
-  describe('on kinds that have no helper', () => {
-    const lab = useLab({ workers: 1 });
+  it('from a transcript gives a spec that is green unedited, and red where the record differs', async () => {
+    const recorded = readFileSync(new URL('fixtures/transcript.txt', import.meta.url), 'utf8');
+    const variants = {
+      'SAME-1': recorded,
+      'OUTPUT-1': recorded.replace('web created', 'web configured'),
+      'STATUS-1': recorded.replace('$?\n1', () => '$?\n0'),
+      'PIPE-1': recorded.replace('oc get pods', 'oc get pods | sort'),
+    };
+    const sources = Object.entries(variants).map(([id, transcript]) => translate(id, 'Tests', transcript).source);
+    const { outcomes, output } = await outcomesOf(sources);
+    expect(outcomes, output).to.have.members([
+      'SAME-1 passed',
+      'OUTPUT-1 failed oc apply Deployment',
+      'STATUS-1 failed oc get configmap missing',
+      'PIPE-1 broken TODO: finish the translation',
+    ]);
+  });
 
-    it('has an example that passes, with the true exit code and output of a command on a node', async () => {
-      const run = await leavingNoTrace(lab, () => runOn(lab, ownSpec(tour)));
-      expect(run.exitCode, run.output).to.equal(0);
-    });
-
-    it('undoes writes that the real server respells, fills in or drops', async () => {
-      await oc(lab, ['create', 'quota', 'q', '-n', 'default', '--hard=cpu=1']);
-      await oc(lab, ['create', 'deployment', 'web', '-n', 'default', '--image=theirs', '--replicas=0']);
-      const specs = async () =>
-        (await ocJson(lab, ['get', 'quota,deployments,nodes', '-n', 'default'])).items.map(({ spec }) => spec);
-      const before = await specs();
-      const spec = ownSpec(`
+  it('undoes writes that the real server respells, fills in or drops', async () => {
+    await oc(lab, ['create', 'quota', 'q', '-n', 'default', '--hard=cpu=1']);
+    await oc(lab, ['create', 'deployment', 'web', '-n', 'default', '--image=theirs', '--replicas=0']);
+    const specs = async () =>
+      (await ocJson(lab, ['get', 'quota,deployments,nodes', '-n', 'default'])).items.map(({ spec }) => spec);
+    const before = await specs();
+    const spec = ownSpec(`
         import { bug, check, defineKind, nodes } from 'reverify';
         bug('TEAM-2', { title: 'Writes loosely', component: 'Test' }, () => {
           check('c', {}, async ({ cluster: { change }, cluster }) => {
@@ -50,8 +75,7 @@ describe('docs/adding-a-bug.md', () => {
             await change.add(nodes, metadata, ['spec', 'taints'], { key: 'k', value: '', effect: 'PreferNoSchedule' });
           });
         });`);
-      const run = await runOn(lab, spec);
-      expect([run.exitCode, run.run.warnings, await specs()], run.output).to.deep.equal([0, [], before]);
-    });
+    const run = await runOn(lab, spec);
+    expect([run.exitCode, run.run.warnings, await specs()], run.output).to.deep.equal([0, [], before]);
   });
 });

@@ -26,6 +26,8 @@ export interface Flags {
   nodes?: 'simulated' | 'real';
   without?: string[];
   crds?: string;
+  broken?: string;
+  fixed?: string;
 }
 
 /** A flag that takes one value. Commander keeps the last of several, and would drop the others silently. */
@@ -71,6 +73,8 @@ function wholeNumber(value: string): number {
   return Number(value);
 }
 
+const labOnly = ['era', 'kubernetes', 'nodes', 'fault', 'crds'];
+
 export const flags = {
   config: single('--config <file>', 'the settings file (default: $REVERIFY_CONFIG)'),
   kubeconfig: single('--kubeconfig <file>', "the cluster's kubeconfig (default: as for oc)"),
@@ -104,4 +108,11 @@ export const flags = {
   nodes: single('--nodes <kind>', "the lab's workers (default: simulated)").choices(['simulated', 'real']),
   without: repeatable('--without <operator>', "leave this operator's model out of the lab"),
   crds: single('--crds <dir>', "install these CRD files in place of the lab's own"),
+  brokenRelease: single('--kubernetes <version>', 'the Kubernetes release that has the bugs, such as 1.23.5').conflicts(
+    'fault',
+  ),
+  broken: single('--broken <config>', 'a cluster that has the bugs: a settings file or a kubeconfig').conflicts(
+    labOnly,
+  ),
+  fixed: single('--fixed <config>', 'a cluster that has their fixes, named in the same way').conflicts(labOnly),
 };

@@ -1,9 +1,8 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { execa } from 'execa';
 import { startLab, type Lab, type LabOptions } from '../lab/index.ts';
+import { childRun } from './child-run.ts';
 import type { Flags } from './flags.ts';
 import type { Interruption } from './signals.ts';
 
@@ -27,33 +26,12 @@ export async function withLab<T>(options: LabOptions, use: (lab: Lab) => Promise
   }
 }
 
-/** An ordinary live run against the lab, in a process of its own. Its result is in its `out` folder. */
-export async function runAgainst(
+/** A run against the lab, where disruption costs nothing. */
+export function runAgainst(
   lab: Lab,
-  flags: Pick<Flags, 'bug' | 'component' | 'spec' | 'extraSpec' | 'pool' | 'installer' | 'out'>,
+  flags: Flags,
   interruption: Interruption,
   onLine: (line: string) => void,
 ): Promise<void> {
-  interruption.signal.throwIfAborted();
-  const args = Object.entries(flags).flatMap(([flag, values]) =>
-    [values ?? []]
-      .flat()
-      .map((value) => `--${flag.replace(/[A-Z]/, (capital) => `-${capital.toLowerCase()}`)}=${value}`),
-  );
-  const program = fileURLToPath(new URL('reverify.js', import.meta.url));
-  const child = execa(process.execPath, [program, 'run', '--config', lab.settingsFile, '--allow-disruption', ...args], {
-    env: labEnvironment,
-    extendEnv: false,
-    stdin: 'ignore',
-    all: true,
-    buffer: false,
-    // A run that is told to stop takes as long as its cleanup does.
-    forceKillAfterDelay: false,
-    reject: false,
-  });
-  const forward = (): boolean => child.kill(interruption.by);
-  interruption.signal.addEventListener('abort', forward);
-  for await (const line of child.iterable({ from: 'all' })) onLine(line);
-  await child;
-  interruption.signal.removeEventListener('abort', forward);
+  return childRun({ ...flags, config: lab.settingsFile, allowDisruption: true }, labEnvironment, interruption, onLine);
 }

@@ -12,6 +12,7 @@ const { version, description } = createRequire(import.meta.url)('../package.json
 const target = [flags.config, flags.kubeconfig, flags.context, flags.hubKubeconfig, flags.installer];
 const selection = [flags.bug, flags.component, flags.spec, flags.extraSpec];
 const labShape = [flags.profile, flags.era, flags.kubernetes, flags.nodes, flags.fault, flags.crds];
+const twoClusters = [flags.broken, flags.fixed, flags.allowDisruption];
 const dir = single('--dir <dir>', "the lab's folder").makeOptionMandatory();
 
 const examples = `
@@ -81,8 +82,8 @@ export async function main(argv: string[]): Promise<number> {
   add(
     program,
     'prove',
-    'show that each check passes on a healthy lab and fails on its bug',
-    [...selection, flags.out, flags.era, flags.nodes, flags.fault, flags.crds],
+    'show that each check passes without its bug and fails with it, on labs or on two clusters',
+    [...selection, flags.out, flags.era, flags.nodes, flags.fault, flags.crds, flags.brokenRelease, ...twoClusters],
     async (given) => (await import('./commands/prove.ts')).prove(given),
   );
   add<{ component: string; from?: string }>(

@@ -1,4 +1,6 @@
 export { labFaults, labProfiles } from './catalog.ts';
+export { releaseFor } from './eras.ts';
+export type { Fault } from './extension.ts';
 export { startLab, type Lab } from './lifecycle/start.ts';
 export { labState, stopLab } from './lifecycle/stop.ts';
 export { planLab, type LabOptions } from './options.ts';

@@ -1,5 +1,6 @@
 // The writers load on first use, so that commands which write no report do not pay for them. Both entry points load
 // all of them at once: the TypeScript compiler does not survive a Ctrl-C, and reports are written after one.
+import { resolve } from 'node:path';
 import type { RunResult } from '../helpers/scenario/result.ts';
 import type { RunFolder } from './folder/run-folder.ts';
 import type { MergeOptions } from './merge/merge-folders.ts';
@@ -11,6 +12,12 @@ export type { MergeOptions, RunFolder };
 export async function openRunFolder(dir: string): Promise<RunFolder> {
   const [{ OpenRunFolder }] = await Promise.all([import('./folder/run-folder.ts'), import('./merge/merge-folders.ts')]);
   return new OpenRunFolder(dir);
+}
+
+/** Does the same for a run in another process, so that no earlier result can pass for that run's. */
+export async function emptyRunFolder(dir: string): Promise<void> {
+  await openRunFolder(dir);
+  (await import('./folder/claim.ts')).releaseFolder(resolve(dir));
 }
 
 /** Merges run folders into `options.out`, which becomes a run folder itself. */

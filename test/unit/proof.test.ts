@@ -1,6 +1,5 @@
 import { expect } from 'chai';
-import { conditionsFor } from '../../cli/commands/prove.ts';
-import { judgeProof } from '../../reports/proof.ts';
+import { formatProof, judgeProof, redFromCluster } from '../../reports/proof.ts';
 
 describe('a proof', () => {
   const check: any = { bug: { id: 'BZ-1' }, title: 't', caughtBy: 'the catch' };
@@ -10,12 +9,15 @@ describe('a proof', () => {
   });
   const [passes, caught] = [trial('passed'), trial('failed', ['On n', 'the catch'])];
 
+  const judge = (healthy, withBug, redFrom = 'model: fault BZ-1') =>
+    judgeProof(check, healthy && { healthy, withBug, redFrom });
+
   it('holds for a pass and a failure in the right step', () =>
-    expect(judgeProof(check, passes, caught).objections).to.deep.equal([]));
+    expect(judge(passes, caught).objections).to.deep.equal([]));
 
   const failures: [string, any, any, string][] = [
     ['no fault', undefined, undefined, 'no fault named BZ-1'],
-    ['a skip on the healthy lab', trial('skipped'), caught, 'On a healthy lab it is skipped'],
+    ['a skip on the healthy lab', trial('skipped'), caught, 'Without its bug it is skipped'],
     ['a pass with the bug', passes, passes, 'With its bug it is passed'],
     ['a break with the bug', passes, trial('broken', ['the catch']), 'With its bug it is broken'],
     ['a failure elsewhere', passes, trial('failed', ['another']), 'fails in "another"'],
@@ -24,23 +26,27 @@ describe('a proof', () => {
     ['a lab that did not start', { trouble: 'no etcd' }, caught, 'no etcd'],
   ];
   for (const [name, healthy, withBug, objection] of failures) {
-    it(`fails for ${name}`, () => expect(judgeProof(check, healthy, withBug).objections.join()).to.include(objection));
+    it(`fails for ${name}`, () => expect(judge(healthy, withBug).objections.join()).to.include(objection));
   }
-});
 
-describe('a fault that says where it is proven', () => {
-  const fault = { name: 'BZ-1', profile: 'p', proof: { era: '4.3', flags: { pool: 'master' } } } as const;
-  const cases: [object, string | undefined, string | undefined][] = [
-    [{}, '4.3', 'master'],
-    [{ era: '4.3' }, '4.3', 'master'],
-    [{ era: 'current' }, 'current', undefined],
-    [{ fault: ['BZ-1'] }, undefined, undefined],
-    [{ nodes: 'real' }, undefined, undefined],
-  ];
-  for (const [flags, era, pool] of cases) {
-    it(`is tried in the era ${era ?? 'by default'} with ${JSON.stringify(flags)}`, () => {
-      const conditions = conditionsFor(fault, flags);
-      expect([conditions.era, conditions.runFlags?.pool]).to.deep.equal([era, pool]);
-    });
-  }
+  it('says where each red came from, and credits nothing with a red that did not come', () => {
+    const real = 'real build: Kubernetes 1.23.5';
+    const matrix = formatProof([judge(passes, caught, real), judge(passes, caught), judge(passes, passes, real)]);
+    expect(
+      matrix
+        .trim()
+        .split('\n', 4)
+        .map((row) => row.split(/  +/).slice(3)),
+    ).to.deep.equal([
+      ['with bug', 'red from', 'restored', 'proof'],
+      ['failed', real, 'yes', 'holds'],
+      ['failed', 'model: fault BZ-1', 'yes', 'holds'],
+      ['passed', '-', 'yes', 'FAILS'],
+    ]);
+  });
+
+  it('calls a given cluster a real build unless it is a lab', () => {
+    const from = (version: string) => redFromCluster({ run: { clusters: [{ version }] } } as any);
+    expect([from('4.19.3'), from('4.10.0-lab')]).to.deep.equal(['real build: 4.19.3', 'your lab: 4.10.0-lab']);
+  });
 });

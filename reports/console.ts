@@ -61,7 +61,7 @@ export function formatPlan(plan: Plan): string {
       ...cost.disturbs.map((phrase) => `It ${action === 'run' ? '' : 'otherwise '}${phrase}.`),
       ...notes,
       action === 'run' && cost.reboots === 'unknown'
-        ? 'What it reboots or launches is unknown: none of its needs counts that.'
+        ? 'What it reboots or launches is unknown: it neither says disrupts: false nor has needs that count what it disrupts.'
         : '',
     ]
       .filter(Boolean)

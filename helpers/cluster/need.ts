@@ -18,7 +18,6 @@ export interface NeedContext {
   /** Present exactly when a need of the check says `usesHub`. */
   hub?: Hub;
   settings: Settings;
-  /** Call it also with nothing, for a need whose helpers cost nothing: `plan` then need not say "unknown". */
   costs: (cost: Partial<Cost>) => void;
   /** A sentence for the plan and the report on what the need has chosen, and why. */
   explains?: (sentence: string) => void;

@@ -38,7 +38,6 @@ export function emptyPool(): Need<Pool> {
       const owner = configInForce(poolNamed('worker', pools), await cluster.list(kubeletConfigs), cluster.identity);
       const name = newPoolName(cluster);
       await requireWritesAdmitted(cluster, name);
-      costs({});
       return new Pool(cluster, name, { isNew: true, owner });
     },
   };

@@ -23,7 +23,7 @@ const mostTries = 10;
 /** Needed by a check that runs commands on nodes. */
 export function nodeAccess(): Need<void> {
   return {
-    async meet({ cluster, settings, costs, explains }) {
+    async meet({ cluster, settings, explains }) {
       await cluster.requirePermissions(
         toRead(nodes),
         toUseNamespaces,
@@ -38,7 +38,6 @@ export function nodeAccess(): Need<void> {
       if (exitCode !== 0)
         throw new Inconclusive(`${settings.oc} does not work: ${stderr.trim() || 'it gave no answer.'}`);
       if (!(await debugImage(cluster))) explains?.(noDebugImage);
-      costs({});
     },
   };
 }

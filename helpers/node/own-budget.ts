@@ -20,11 +20,10 @@ type Counts = Partial<Record<'currentHealthy' | 'desiredHealthy' | 'disruptionsA
 /** Needed by a check that evicts its own pods. It speaks the version of `policy` that the server has. */
 export function disruptionBudget(): Need<OwnBudget> {
   return {
-    async meet({ cluster, costs }) {
+    async meet({ cluster }) {
       const kind = await budgetKind(cluster);
       const toEvict = toDo(['create'], pods, { subresource: 'eviction' });
       await cluster.requirePermissions(toUseNamespaces, toCreate(kind), toEvict);
-      costs({});
       return new OwnBudget(cluster, kind);
     },
   };

@@ -28,7 +28,7 @@ export function steadyNodes({ open = 1, tainted = 0 }: { open?: number; tainted?
   if (!Number.isInteger(open) || !Number.isInteger(tainted) || open < 1 || tainted < 0)
     throw new Error(`steadyNodes takes whole numbers and at least one open node, not ${open} and ${tainted}.`);
   return {
-    async meet({ cluster, costs }) {
+    async meet({ cluster }) {
       await cluster.requirePermissions(toRead(nodes));
       const all = (await cluster.list(nodes)).filter((node) => !isWindows(node));
       const isReserved = (node: Node): boolean =>
@@ -38,7 +38,6 @@ export function steadyNodes({ open = 1, tainted = 0 }: { open?: number; tainted?
       const free = choose(all.filter(isOpen), open, 'without a taint');
       const chosen = [...free, ...reserved];
       for (const node of chosen) assumeSteady(cluster, node);
-      costs({});
 
       // A term on a field takes only one value.
       const nodeSelectorTerms = namesOf(chosen).map((name) => ({

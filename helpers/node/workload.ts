@@ -23,7 +23,7 @@ export interface PodPlan {
 /** Needed by a check that runs pods of its own. */
 export function workloads(): Need<Workloads> {
   return {
-    async meet({ cluster, settings, costs }) {
+    async meet({ cluster, settings }) {
       await cluster.requirePermissions(
         toUseNamespaces,
         toCreate(pods),
@@ -36,7 +36,6 @@ export function workloads(): Need<Workloads> {
           'The image stream openshift/tools has no image. Name one that has sh in the setting images.workload.',
         );
       }
-      costs({});
       return new Workloads(cluster, image);
     },
   };

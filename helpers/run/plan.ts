@@ -91,11 +91,11 @@ async function planCheck(check: Check, clusters: RunClusters, { named }: Selecti
       };
     },
   );
-  const { cost, notes, isCounted } = forecast;
-  // Where the gate lets no disruption through, or the needs have counted it, the figures hold.
+  const { cost, notes } = forecast;
+  // A check that declares nothing may write anything, unless the gate lets no disruption through.
   const isKnown = check.disrupts
     ? cost.reboots + cost.machines + cost.disturbs.length > 0
-    : isCounted || check.disrupts === false || !settings.allowDisruption;
+    : check.disrupts === false || !settings.allowDisruption;
   return {
     bug: check.bug.id,
     title: check.title,

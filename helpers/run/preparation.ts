@@ -16,13 +16,11 @@ export function usesHub(check: Check): boolean {
 /** What a check's needs have said beforehand. */
 export interface Forecast {
   cost: Cost;
-  /** Whether any of them has given a cost, even one of nothing. */
-  isCounted: boolean;
   notes: string[];
 }
 
 export function noForecast(): Forecast {
-  return { cost: { reboots: 0, machines: 0, disturbs: [] }, isCounted: false, notes: [] };
+  return { cost: { reboots: 0, machines: 0, disturbs: [] }, notes: [] };
 }
 
 /**
@@ -38,7 +36,6 @@ export async function prepare(
   const { cost, notes } = forecast;
   const explains = (sentence: string): void => void notes.push(sentence);
   const costs = ({ reboots = 0, machines = 0, disturbs = [] }: Partial<Cost>): void => {
-    forecast.isCounted = true;
     Object.assign(cost, {
       reboots: cost.reboots + reboots,
       machines: cost.machines + machines,

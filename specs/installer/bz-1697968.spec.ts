@@ -12,7 +12,7 @@ bug('BZ-1697968', { title: 'Workers on AWS user-provisioned infrastructure', com
   const noGuidance = 'It has no guidance for Machines or MachineSets';
   check(
     'the UPI guide leaves the Machine API out',
-    { needs: { installer: installerSource() }, caughtBy: noGuidance },
+    { needs: { installer: installerSource() }, disrupts: false, caughtBy: noGuidance },
     async ({ installer }) => {
       const guide = await step('Read the guide and its templates', () => installer.readUpiGuide());
       await step(noGuidance, () => expect(machineGuidanceIn(guide), 'Guidance on Machines and MachineSets').to.eql([]));
@@ -34,13 +34,17 @@ bug('BZ-1697968', { title: 'Workers on AWS user-provisioned infrastructure', com
   );
 
   const noneStranded = 'No Machine is stranded';
-  check('the UPI cluster is complete', { needs: { upi: awsUpiCluster() }, caughtBy: noneStranded }, async ({ upi }) => {
-    await step(noneStranded, async () => expect(await upi.strandedMachines(), 'Stranded Machines').to.eql([]));
-    await step('Nodes reach the API at api-int', async () => {
-      expect(await upi.internalApiUrl(), 'Infrastructure apiServerInternalURI').to.match(/^https:\/\/api-int\./);
-    });
-    await step('The installation is complete, with Ready workers', () => upi.requireComplete());
-  });
+  check(
+    'the UPI cluster is complete',
+    { needs: { upi: awsUpiCluster() }, disrupts: false, caughtBy: noneStranded },
+    async ({ upi }) => {
+      await step(noneStranded, async () => expect(await upi.strandedMachines(), 'Stranded Machines').to.eql([]));
+      await step('Nodes reach the API at api-int', async () => {
+        expect(await upi.internalApiUrl(), 'Infrastructure apiServerInternalURI').to.match(/^https:\/\/api-int\./);
+      });
+      await step('The installation is complete, with Ready workers', () => upi.requireComplete());
+    },
+  );
 
   const joins = 'Its Machine becomes a Ready worker';
   check(

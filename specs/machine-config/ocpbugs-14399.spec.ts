@@ -6,7 +6,7 @@ const title = 'protectKernelDefaults can be turned off';
 bug('OCPBUGS-14399', { title, component: 'Machine Config Operator', fixedIn: '4.14' }, () => {
   const caughtBy = 'It is off in the rendered kubelet.conf';
 
-  check('false beats the default', { needs: { pool: emptyPool() }, caughtBy }, async ({ pool }) => {
+  check('false beats the default', { needs: { pool: emptyPool() }, disrupts: false, caughtBy }, async ({ pool }) => {
     // The operator leaves a false value out of the file, and to the kubelet absent means false.
     const isOn = async (): Promise<unknown> =>
       (await pool.renderedKubeletConf(['protectKernelDefaults'])).protectKernelDefaults ?? false;

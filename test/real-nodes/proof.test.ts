@@ -5,7 +5,7 @@ import { resultsIn, reverify, scratch } from '../support/cli.ts';
 import { labStartMs } from '../support/lab.ts';
 import { hostState } from './support.ts';
 
-const bugs = ['BZ-1779348', 'BZ-1812354', 'BZ-1946513'];
+const bugs = ['BZ-1779348', 'BZ-1812354', 'BZ-1946513', 'OCPBUGS-2079'];
 
 describe('reverify prove --nodes real', () => {
   const out = scratch();

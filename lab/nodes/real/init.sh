@@ -46,7 +46,7 @@ kubelet() {
   unit kubelet kubenswrapper /run/lab/kubelet --v=2 \
     --config=/etc/kubernetes/kubelet.conf --config-dir=/etc/openshift/kubelet.conf.d \
     --kubeconfig=/var/lib/kubelet/kubeconfig --hostname-override="$NODE_NAME" --node-ip="$NODE_ADDRESS" \
-    --system-reserved="cpu=$SYSTEM_RESERVED_CPU,memory=$SYSTEM_RESERVED_MEMORY,ephemeral-storage=$SYSTEM_RESERVED_ES"
+    --system-reserved="cpu=$SYSTEM_RESERVED_CPU,memory=$SYSTEM_RESERVED_MEMORY${SYSTEM_RESERVED_ES:+,ephemeral-storage=$SYSTEM_RESERVED_ES}"
 }
 
 mount_cgroups

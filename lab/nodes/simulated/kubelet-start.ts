@@ -7,6 +7,7 @@ import { parseQuantity } from './quantity.ts';
 
 export const onlineCpus = [0, 1, 2, 3];
 const memoryKi = 16_093_696;
+const storageKi = 125_293_548;
 
 export interface KubeletState {
   capacity: Labels;
@@ -81,13 +82,19 @@ export function startKubelet(release: Release, files: { config?: string; sizing?
 
   const reserved = (resource: string): number =>
     parseQuantity(config.systemReserved?.[resource]) + parseQuantity(config.kubeReserved?.[resource]);
-  const threshold = config.evictionHard ? config.evictionHard['memory.available'] : '100Mi';
-  const evictionKi = threshold?.endsWith('%')
-    ? (memoryKi * parseFloat(threshold)) / 100
-    : parseQuantity(threshold) / 1024;
+  const thresholds = config.evictionHard ?? { 'memory.available': '100Mi', 'nodefs.available': '10%' };
+  const allocatableKi = (resource: string, capacityKi: number, signal: string): number => {
+    const threshold = thresholds[signal];
+    const evictionKi = threshold?.endsWith('%')
+      ? (capacityKi * parseFloat(threshold)) / 100
+      : parseQuantity(threshold) / 1024;
+    return Math.floor(capacityKi - reserved(resource) / 1024 - evictionKi);
+  };
   const freeMillis = Math.round((onlineCpus.length - reserved('cpu')) * 1000);
-  const freeKi = Math.floor(memoryKi - reserved('memory') / 1024 - evictionKi);
-  if (freeMillis < 0 || freeKi < 0) throw new Error('invalid Node Allocatable configuration: reservation > capacity');
+  const freeKi = allocatableKi('memory', memoryKi, 'memory.available');
+  const freeStorageKi = allocatableKi('ephemeral-storage', storageKi, 'nodefs.available');
+  if (Math.min(freeMillis, freeKi, freeStorageKi) < 0)
+    throw new Error('invalid Node Allocatable configuration: reservation > capacity');
 
   const policy = config.cpuManagerPolicy ?? 'none';
   if (policy !== 'none' && policy !== 'static') throw new Error(`unknown policy: "${policy}"`);
@@ -103,10 +110,10 @@ export function startKubelet(release: Release, files: { config?: string; sizing?
   }
   say('server.go:1262', era === '4.3' ? 'Started kubelet' : '"Started kubelet"');
 
-  const others = { pods: String(config.maxPods ?? 110), 'ephemeral-storage': '125293548Ki' };
+  const pods = String(config.maxPods ?? 110);
   return {
-    capacity: { ...others, cpu: String(onlineCpus.length), memory: `${memoryKi}Ki` },
-    allocatable: { ...others, cpu: `${freeMillis}m`, memory: `${freeKi}Ki` },
+    capacity: { pods, cpu: String(onlineCpus.length), memory: `${memoryKi}Ki`, 'ephemeral-storage': `${storageKi}Ki` },
+    allocatable: { pods, cpu: `${freeMillis}m`, memory: `${freeKi}Ki`, 'ephemeral-storage': `${freeStorageKi}Ki` },
     exclusiveCpus: policy === 'static' ? onlineCpus.filter((cpu) => !kept.includes(cpu)) : [],
   };
 }

@@ -15,7 +15,7 @@ export function installedObjects(setup: Setup): Manifest[] {
     const configs: Record<string, IgnitionFile[]> = {
       [`00-${role}`]: [ignitionFile('/etc/sysctl.d/forward.conf', `# ${role}\nnet.ipv4.ip_forward = 1\n`, era)],
       [`01-${role}-container-runtime`]: [ignitionFile(crioConf, '[crio.runtime]\nlog_level = "info"\n', era)],
-      [`01-${role}-kubelet`]: templateFiles(era),
+      [`01-${role}-kubelet`]: templateFiles(setup),
       // These come from feature gates and node settings, and belong to no KubeletConfig.
       ...(era === 'current' && {
         [`97-${role}-generated-kubelet`]: [encodedConf({}, setup)],

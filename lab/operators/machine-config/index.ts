@@ -8,7 +8,16 @@ import { startNodeController } from './node-controller.ts';
 import { startNodeDaemons } from './node-daemon.ts';
 import { startRenderController } from './render-controller.ts';
 
-const faults = ['BZ-1840881', 'BZ-1841358', 'BZ-1946513', 'OCPBUGS-14399', 'pool-degraded'];
+const faults = [
+  'BZ-1840881',
+  'BZ-1841358',
+  'BZ-1946513',
+  'BZ-2041814',
+  'OCPBUGS-2079',
+  'OCPBUGS-14399',
+  'OCPBUGS-31710',
+  'pool-degraded',
+];
 
 const poolColumns = {
   Config: '.status.configuration.name',

@@ -79,7 +79,9 @@ async function apply(context: Context, config: KubeletConfig, poolView: Informer
     const next = nextSuffix(context, matching, await api.list(machineConfigs));
     if (next > 9) return report(context, config, 'max number of supported kubelet config (10) has been reached');
     suffix = next === 0 ? '' : String(next);
-    await api.patch(config, { metadata: { annotations: { [suffixAnnotation]: suffix } } });
+    // Without its empty suffix, the first config is numbered anew whenever it is synced beside a second.
+    if (suffix || !faults.has('BZ-2041814'))
+      await api.patch(config, { metadata: { annotations: { [suffixAnnotation]: suffix } } });
   }
   for (const pool of matching) {
     const name = baseName(context, pool) + (suffix && `-${suffix}`);

@@ -37,15 +37,17 @@ function template(era: Era): Fields {
   };
 }
 
-function sizingFile(wanted: Labels = {}): IgnitionFile {
+function sizingFile({ faults }: Setup, wanted: Labels = {}): IgnitionFile {
   const { cpu, memory, 'ephemeral-storage': storage } = { ...defaultReserved, ...wanted };
-  const text = `NODE_SIZING_ENABLED=false\nSYSTEM_RESERVED_MEMORY=${memory}\nSYSTEM_RESERVED_CPU=${cpu}\nSYSTEM_RESERVED_ES=${storage}\n`;
-  return ignitionFile('/etc/node-sizing-enabled.env', text, 'current');
+  const text = `NODE_SIZING_ENABLED=false\nSYSTEM_RESERVED_MEMORY=${memory}\nSYSTEM_RESERVED_CPU=${cpu}\n`;
+  const storageLine = faults.has('OCPBUGS-2079') ? '' : `SYSTEM_RESERVED_ES=${storage}\n`;
+  return ignitionFile('/etc/node-sizing-enabled.env', text + storageLine, 'current');
 }
 
 /** What a pool has without a KubeletConfig. */
-export function templateFiles(era: Era): IgnitionFile[] {
-  return [ignitionFile(confPath, stringify(template(era)), era), ...(era === '4.3' ? [] : [sizingFile()])];
+export function templateFiles(setup: Setup): IgnitionFile[] {
+  const { era } = setup;
+  return [ignitionFile(confPath, stringify(template(era)), era), ...(era === '4.3' ? [] : [sizingFile(setup)])];
 }
 
 function omitEmpty(fields: Fields): Fields {
@@ -62,7 +64,9 @@ export function encodedConf(fields: Fields, { era, faults }: Setup): IgnitionFil
   const json = JSON.stringify(whole, undefined, faults.has('BZ-1779348') ? 0 : 2);
   return ignitionFile(
     confPath,
-    era === '4.3' ? `${json}\n` : stringify(whole, { sortMapEntries: true, indentSeq: false }),
+    era === '4.3' || faults.has('OCPBUGS-31710')
+      ? `${json}\n`
+      : stringify(whole, { sortMapEntries: true, indentSeq: false }),
     era,
   );
 }
@@ -96,7 +100,7 @@ export function generatedFiles(written: object, setup: Setup): IgnitionFile[] {
     fields.protectKernelDefaults = false;
   if (setup.era === '4.3') return [encodedConf(fields, setup)];
   // Left in kubelet.conf, the reservation loses to the flag that is made from the sizing file.
-  if (setup.faults.has('BZ-1946513')) return [encodedConf(fields, setup), sizingFile()];
+  if (setup.faults.has('BZ-1946513')) return [encodedConf(fields, setup), sizingFile(setup)];
   const { systemReserved, ...rest } = fields;
-  return [encodedConf(rest, setup), sizingFile(systemReserved as Labels | undefined)];
+  return [encodedConf(rest, setup), sizingFile(setup, systemReserved as Labels | undefined)];
 }

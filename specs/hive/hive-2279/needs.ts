@@ -14,7 +14,6 @@ export function emptyMachinePool(): Need<NewPool> {
       const [model] = await meetHive(hub, ['create', 'patch', 'delete']);
       await meetTarget(context.cluster, toDo(['patch'], machineSets, inMachineApi));
       await requireSetsEditable(context.cluster);
-      context.costs({});
       return new NewPool(hub, context.cluster, model.spec.platform);
     },
   };

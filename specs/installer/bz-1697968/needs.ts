@@ -44,7 +44,6 @@ export function awsUpiCluster(): Need<UpiCluster> {
       await requireAwsUpi(context);
       await cluster.requirePermissions(toRead(machines, inMachineApi), toDo(['list'], machineSets, inMachineApi));
       reliesOnMachineApi(cluster);
-      context.costs({});
       return new UpiCluster(cluster);
     },
   };

@@ -39,8 +39,7 @@ export function installerSource(): Need<InstallerSource> {
     return { readUpiGuide: async () => guideOf(await read(Object.values(paths))) };
   };
   return {
-    meet: ({ settings, costs }) => {
-      costs({});
+    meet: ({ settings }) => {
       return Promise.resolve(settings.installer).then(meet);
     },
   };

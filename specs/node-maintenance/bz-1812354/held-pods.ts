@@ -19,9 +19,8 @@ export interface DrainWorkload {
 /** A pod that leaves as soon as it is evicted, and one that a PodDisruptionBudget holds. */
 export function drainWorkload(): Need<DrainWorkload> {
   return {
-    async meet({ cluster, costs }) {
+    async meet({ cluster }) {
       await cluster.requirePermissions(toCreate(await budgetKind(cluster)));
-      costs({});
       return { startOn: ({ name }, runner) => startHeldPods(cluster, runner, name) };
     },
   };

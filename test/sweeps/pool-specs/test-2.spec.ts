@@ -1,7 +1,7 @@
 import { bug, check, expect } from 'reverify';
 import { emptyPool } from 'reverify/machine-config';
 
-bug('OCPBUGS-31710', { title: 'kubelet.conf stays YAML', component: 'Machine Config Operator' }, () => {
+bug('TEST-2', { title: 'kubelet.conf stays YAML', component: 'Machine Config Operator' }, () => {
   check(
     "is block YAML after the spec's own manifest",
     { needs: { pool: emptyPool() } },

@@ -1,6 +1,7 @@
 import { now } from '../scenario/clock.ts';
 import { attach, recordCommand } from '../scenario/findings.ts';
 import { Inconclusive, withDetails } from '../scenario/outcomes.ts';
+import type { Premise } from '../scenario/premise.ts';
 import { here } from '../scenario/scope.ts';
 import { Changes } from './change/changes.ts';
 import { OcCommands } from './change/commands.ts';
@@ -126,10 +127,10 @@ export class Cluster {
   }
 
   /** That this operator is up becomes a premise. Should the check fail or break, the tail of its log is attached. */
-  reliesOn(operator: OperatorPods): void {
+  reliesOn(operator: OperatorPods): Premise {
     here().scope.signal.throwIfAborted();
     keepLogAsEvidence(this.api, operator);
-    assumeUp(this.api, operator);
+    return assumeUp(this.api, operator);
   }
 
   /** What the operator's pods have logged since the check began. It is attached too. */

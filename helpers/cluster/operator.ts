@@ -1,5 +1,5 @@
 import { messageOf } from '../scenario/outcomes.ts';
-import { premise } from '../scenario/premise.ts';
+import { premise, type Premise } from '../scenario/premise.ts';
 import { attach } from '../scenario/findings.ts';
 import { here } from '../scenario/scope.ts';
 import { ignoring, type Api } from './connection/api.ts';
@@ -44,10 +44,10 @@ export function keepLogAsEvidence(api: Api, operator: OperatorPods): void {
 }
 
 /** An operator that never showed a pod may run outside the cluster, or be hidden from us, and is taken to be up. */
-export function assumeUp(api: Api, operator: OperatorPods): void {
+export function assumeUp(api: Api, operator: OperatorPods): Premise {
   const atFirst = podsOf(api, operator).catch(() => []);
   const where = operator.namespace ? ` in ${operator.namespace}` : '';
-  premise(`the operator with the pods ${operator.labels}${where} is up`, async () => {
+  return premise(`the operator with the pods ${operator.labels}${where} is up`, async () => {
     const present = (await podsOf(api, operator).catch(ignoring(403))) ?? [];
     if (present.some((pod) => isTrue(pod, 'Ready') && !pod.metadata.deletionTimestamp)) return undefined;
     if (present[0]) return `Its pod ${nameOf(present[0].metadata)} is not Ready.`;

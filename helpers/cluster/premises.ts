@@ -13,14 +13,15 @@ interface ManagedFields {
 }
 
 /** The name under which the server files our own writes, from their User-Agent. */
-const ourManager = 'reverify';
+export const ourManager = 'reverify';
 
 /** With its managed fields, which other reads drop. */
 function fetchWhole(api: Api, kind: Kind, name: Name): Promise<KubeObject | undefined> {
   return api.json<KubeObject>({ method: 'GET', path: pathOf(kind, name) }).catch(ignoring(404));
 }
 
-function managersIn(object: KubeObject | undefined, path: Path): string[] {
+/** Those who have written the field, the latest first. */
+export function writersIn(object: KubeObject | undefined, path: Path): string[] {
   const { managedFields = [] } = (object?.metadata ?? {}) as { managedFields?: ManagedFields[] };
   // An empty map owns all that is beneath it, and the items of a list are not told apart here.
   const owns = (fields: unknown, [key, ...deeper]: Path): boolean =>
@@ -29,16 +30,17 @@ function managersIn(object: KubeObject | undefined, path: Path): string[] {
   const entries = managedFields
     .filter(({ fieldsV1 }) => owns(fieldsV1, path))
     .toSorted((one, other) => (other.time ?? '').localeCompare(one.time ?? ''));
-  return [...new Set(entries.flatMap(({ manager }) => (manager && manager !== ourManager ? [manager] : [])))];
+  return [...new Set(entries.flatMap(({ manager }) => manager ?? []))];
 }
 
-function naming(managers: string[]): string {
+function othersIn(object: KubeObject | undefined, path: Path): string {
+  const managers = writersIn(object, path).filter((manager) => manager !== ourManager);
   return managers.length > 0 ? ` (field manager ${managers.join(', ')})` : '';
 }
 
 /** ` (field manager X)` for those besides reverify who have written the field, ready for a sentence. Else empty. */
 export async function whoWrote({ api }: { api: Api }, kind: Kind, name: Name, path: Path): Promise<string> {
-  return naming(managersIn(await fetchWhole(api, kind, name), path));
+  return othersIn(await fetchWhole(api, kind, name), path);
 }
 
 /**
@@ -52,7 +54,7 @@ export function fieldPremise({ api }: { api: Api }, kind: Kind, name: Name, path
     if (!object || object.metadata.deletionTimestamp) return `${subject} was deleted by someone else.`;
     const actual = valueAt(object, path);
     if (includesAll(actual, expected as Json)) return undefined;
-    const culprit = naming(managersIn(object, path)) || ', or an admission webhook,';
+    const culprit = othersIn(object, path) || ', or an admission webhook,';
     return `Someone else${culprit} changed it from ${show(expected ?? undefined)} to ${show(actual ?? undefined)}.`;
   });
 }

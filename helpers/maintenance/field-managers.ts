@@ -1,12 +1,8 @@
 import type { Cluster } from '../cluster/cluster.ts';
-import { valueAt } from '../cluster/change/json.ts';
 import { ignoring } from '../cluster/connection/api.ts';
-import type { Kind, Metadata } from '../cluster/kinds.ts';
+import type { Kind, KubeObject, Metadata } from '../cluster/kinds.ts';
 import { collectionUrl } from '../cluster/listing.ts';
-
-type WithManagers = Metadata & { managedFields?: { manager?: string; fieldsV1?: unknown }[] };
-
-export const ourManager = 'reverify';
+import { writersIn } from '../cluster/premises.ts';
 
 /**
  * Who had written the field as of that very version of the object. None where the field is absent, the server keeps
@@ -20,12 +16,7 @@ export async function managersAt(
 ): Promise<string[]> {
   // With a limit, a list is of exactly this version.
   const url = collectionUrl(kind, { name }, { resourceVersion, limit: '500' });
-  const list = await api
-    .json<{ items?: { metadata: WithManagers }[] | null }>({ method: 'GET', path: url })
-    .catch(ignoring(410));
+  const list = await api.json<{ items?: KubeObject[] | null }>({ method: 'GET', path: url }).catch(ignoring(410));
   const then = list?.items?.find(({ metadata }) => metadata.resourceVersion === resourceVersion);
-  const key = path.map((field) => `f:${field}`);
-  return (then?.metadata.managedFields ?? []).flatMap(({ manager, fieldsV1 }) =>
-    manager && valueAt(fieldsV1, key) !== null ? [manager] : [],
-  );
+  return writersIn(then, path);
 }

@@ -2,10 +2,11 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { nodes, type Metadata, type Node } from '../cluster/kinds.ts';
 import type { Change, View } from '../cluster/observe/view.ts';
 import { done, pending, waitFor } from '../cluster/observe/wait.ts';
+import { ourManager } from '../cluster/premises.ts';
 import { hasTaint, spellTaint } from '../node/node-state.ts';
 import { now } from '../scenario/clock.ts';
 import { premise } from '../scenario/premise.ts';
-import { managersAt, ourManager } from './field-managers.ts';
+import { managersAt } from './field-managers.ts';
 import { privateTaint } from './kinds.ts';
 
 /** A write to the node that a healthy operator would not have made: the bug's, or someone else's. */

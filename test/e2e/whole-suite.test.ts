@@ -2,27 +2,12 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
-import { loadBugs } from '../../cli/specs.ts';
-import { cleanEnv, resultsIn, reverify, root, scratch, useUpstream } from '../support/cli.ts';
+import { cleanEnv, resultsIn, root, scratch } from '../support/cli.ts';
 import { labStartMs } from '../support/lab.ts';
-
-const bugs = await loadBugs();
-const checkCount = bugs.flatMap(({ checks }) => checks).length;
+import { bugs, checkCount, expectAllVerified } from '../support/whole-suite.ts';
 
 async function processesUnder(folder: string) {
   return (await execa('ps', ['-eo', 'args', '-ww'])).stdout.split('\n').filter((line) => line.includes(folder));
-}
-
-function expectAllVerified(out: string, output: string) {
-  const { verdict } = resultsIn(out);
-  expect(
-    verdict.bugs.map(({ id, status }) => `${id} ${status}`),
-    output,
-  ).to.have.members(bugs.map(({ id }) => `${id} passed`));
-  expect(verdict).to.include({ exitCode: 0, restored: true });
-  // Each check belongs to one profile, and the other two skip it and say why.
-  const skipped = verdict.checks.filter(({ status, reason }) => status === 'skipped' && reason !== '');
-  expect([verdict.checks.length, skipped.length]).to.deep.equal([3 * checkCount, 2 * checkCount]);
 }
 
 describe('the whole suite on the labs', function () {
@@ -97,20 +82,5 @@ describe('the whole suite on the labs', function () {
       await processesUnder(TMPDIR),
       readdirSync(TMPDIR).filter((name) => name.startsWith('reverify')),
     ]).to.deep.equal([[], []]);
-  });
-
-  it('is proven, check by check, against its bugs', async () => {
-    const { exitCode, all } = await reverify(['prove']);
-    expect([exitCode, all.includes(`${checkCount} of ${checkCount} checks are proven`)], all).to.deep.equal([0, true]);
-  });
-
-  describe('with the upstream CRDs', () => {
-    const upstream = useUpstream();
-
-    it('is verified too, with unknown fields refused', async () => {
-      const out = scratch();
-      const { all } = await reverify(['run', '--lab', '--crds', join(upstream, 'crds'), '--out', out]);
-      expectAllVerified(out, all);
-    });
   });
 });

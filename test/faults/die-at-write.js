@@ -1,8 +1,16 @@
 // Loaded before reverify: kills the process with SIGKILL when its DIE_AT_WRITE-th write has been carried out.
+// With DIE_AT_OBJECTS_ONLY, writes to the ledger do not count.
 import childProcess from 'node:child_process';
 import { writeSync } from 'node:fs';
 import https from 'node:https';
 import { syncBuiltinESMExports } from 'node:module';
+// Loaded before the TypeScript loader, these take a third of the time, and there are hundreds of runs.
+import 'allure-mocha';
+import 'chai';
+import 'execa';
+import 'mocha';
+import 'yaml';
+import 'zod';
 
 let writes = 0;
 const stepsByLedger = new Map();
@@ -17,6 +25,7 @@ function carriedOut(what) {
 function changesNothing(path, payload) {
   const ledger = typeof payload === 'string' && JSON.parse(payload).data?.['ledger.json'];
   if (!ledger) return /\/selfsubjectaccessreviews$|dryRun=All/.test(path);
+  if (process.env.DIE_AT_OBJECTS_ONLY) return true;
   const name = JSON.parse(payload).metadata.name;
   const steps = JSON.stringify({ ...JSON.parse(ledger), holder: undefined });
   const same = stepsByLedger.get(name) === steps;

@@ -30,5 +30,7 @@ export async function giveOthersObjects(lab: Lab) {
 /** What the lab's snapshot does not cover. */
 export async function othersDeployments(lab: Lab) {
   const { items } = await ocJson(lab, ['get', 'deployments', '-n', 'theirs']);
-  return items.map(({ metadata, spec }) => ({ labels: metadata.labels, spec }));
+  return Object.fromEntries(
+    items.map(({ metadata: { name, labels }, spec }) => [`Deployment ${name}`, { labels, spec }]),
+  );
 }

@@ -15,7 +15,7 @@ import { plannedWorkOn } from './disturbances.ts';
 import { internalAnnotation, isInScaleSet } from './kinds.ts';
 import { LoadBalancer, requireLoadBalancersAdmitted, type Backends } from './load-balancer.ts';
 import { NodeWatch } from './node-watch.ts';
-import { relyOnServiceController } from './service-controller.ts';
+import { serviceController } from './service-controller.ts';
 
 /** Every eligible node joins the backend pool, with or without a pod. */
 const mostBackends = 3;
@@ -28,7 +28,7 @@ export function scaleSetNodes(): Need<ScaleSets> {
       const workers = instances.filter((node) => !isControlPlane(node) && !isWindows(node));
       if (workers.length === 0) throw new NotApplicable(whyNone(cluster));
       await cluster.requirePermissions(toRead(nodeKind), toCreate(services), toRead(events));
-      const controllerIsUp = await relyOnServiceController(cluster);
+      const controllerIsUp = cluster.reliesOn(serviceController(cluster));
       await requireNoUpgrade(cluster);
 
       // Someone may be about to reboot the others.

@@ -104,7 +104,7 @@ export function losses(program: ts.Program, released: Entries, current: Entries)
 export function undocumented(program: ts.Program, entries: Entries, manual: string): string[] {
   return Object.entries(entries).flatMap(([entry, path]) => {
     const section = manual.split(/^## /m).find((text) => text.startsWith(`\`${entry}\`\n`)) ?? '';
-    const named = new Set([...section.matchAll(/`([^`]+)`/g)].map(([, code]) => code?.replace(/[(<].*/s, '')));
+    const named = new Set([...section.matchAll(/(`+)(.+?)\1/g)].map(([, , code]) => code?.replace(/[(<].*/s, '')));
     return program
       .getTypeChecker()
       .getExportsOfModule(moduleAt(program, path))

@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import { translate } from '../../cli/transcript/index.ts';
 import type { Lab } from '../../lab/index.ts';
 import { draft, example, excerpt, otherSpecs, polished } from '../support/adding-a-bug.ts';
-import { leavingNoTrace, reverify, runOn, scratch } from '../support/cli.ts';
+import { leavingNoTrace, reverify, runOn, scratch, root } from '../support/cli.ts';
 import { oc, ocJson } from '../support/lab.ts';
 import { ownSpec } from '../support/running.ts';
 
@@ -32,8 +32,9 @@ export function addingABugSuite(lab: Lab) {
         drafted.replaceAll('OCPBUGS-99999', 'DRAFT-1'),
         polished,
         ...otherSpecs,
+        /^```ts\n([^]*?)^```/m.exec(readFileSync(join(root, 'README.md'), 'utf8'))[1],
       ]);
-      const ids = ['DRAFT-1', 'OCPBUGS-99999', 'TEAM-1', 'TEAM-2', 'TEAM-3'];
+      const ids = ['DRAFT-1', 'OCPBUGS-99999', 'TEAM-1', 'TEAM-2', 'TEAM-3', 'TEAM-7'];
       expect(outcomes, output).to.have.members(ids.map((id) => `${id} passed`));
     });
 

@@ -1,5 +1,6 @@
 import { here, type Scope } from '../scenario/scope.ts';
 import type { Cluster } from './cluster.ts';
+import { isOlderThan } from './identity.ts';
 import { namespaces, serviceAccounts } from './kinds.ts';
 import { done, pending } from './observe/wait.ts';
 import { toCreate, toRead } from './permissions.ts';
@@ -36,8 +37,10 @@ export function ownNamespace(cluster: Cluster, level: Level): Promise<string> {
 }
 
 async function createNamespace(cluster: Cluster, name: string, level: Level): Promise<string> {
+  // `restricted` demands a seccomp profile, which the restricted SCC refuses before 4.11. No pod could satisfy both.
+  const enforced: string = level === 'restricted' && isOlderThan(cluster.identity, '4.11') ? 'baseline' : level;
   const labels = Object.fromEntries(
-    ['enforce', 'audit', 'warn'].map((mode) => [`pod-security.kubernetes.io/${mode}`, level as string]),
+    ['enforce', 'audit', 'warn'].map((mode) => [`pod-security.kubernetes.io/${mode}`, enforced]),
   );
   // OpenShift would otherwise lower the level to what the namespace's service accounts may use.
   if (level === 'privileged') labels['security.openshift.io/scc.podSecurityLabelSync'] = 'false';

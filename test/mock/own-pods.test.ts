@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { eventually, given, NotApplicable, permitted, pods, step, toDo } from '../../api/index.ts';
+import { eventually, given, NotApplicable, ownNamespace, permitted, pods, step, toDo } from '../../api/index.ts';
 import { disruptionBudget, steadyNodes } from '../../api/node.ts';
 import { runLabel } from '../../helpers/cluster/change/undo-step.ts';
 import { statusOf } from '../../helpers/scenario/outcomes.ts';
@@ -152,6 +152,20 @@ describe("needs for a check's own pods, on a mock server", () => {
         expect((await rejection(budget.create({}, { minAvailable: 1 }))).message).to.include('AlwaysAllow');
       });
     });
+  });
+
+  it('asks no more of pods in the own namespace than the restricted SCC of that release allows', async () => {
+    add({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'default', namespace: 'reverify-abcdef12' } });
+    for (const [release, level] of [
+      ['4.10', 'baseline'],
+      ['4.11', 'restricted'],
+    ]) {
+      await inScope({}, (scope) => ownNamespace(clusterAt(mock.url, scope, { release }), 'restricted'));
+      const made = mock.all.filter(({ kind }) => kind !== 'ServiceAccount');
+      const { labels } = made.find(({ kind }) => kind === 'Namespace').metadata;
+      expect(labels['pod-security.kubernetes.io/enforce'], release).to.equal(level);
+      made.forEach((object) => mock.apply('DELETED', object));
+    }
   });
 
   it('permitted lists what is missing, the namespace included', async () => {

@@ -1,3 +1,4 @@
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { stopLab, type Lab } from '../../lab/index.ts';
@@ -90,6 +91,29 @@ describe('a lab with a real worker', () => {
     expect(panic).to.equal('10');
     expect(mounts.map((line) => line.split(/[ ,]/)[3])).to.deep.equal(['ro', 'ro', 'ro']);
     expect(hostState()).to.deep.equal(host);
+  });
+
+  it("logs the whole of a kubelet's panic, and runs one that enforces a reservation on /system.slice", async () => {
+    const dropIn = join(dir, '.reverify-lab/nodes', worker, 'etc/openshift/kubelet.conf.d/20-test.conf');
+    const configure = (fields: object) =>
+      writeFileSync(
+        dropIn,
+        JSON.stringify({ apiVersion: 'kubelet.config.k8s.io/v1beta1', kind: 'KubeletConfiguration', ...fields }),
+      );
+    const { inNodes } = await footprintOf(lab);
+    const kubelet = inNodes.find((one) => stillRunning([one]).join().includes('/run/lab/kubelet'))!;
+    configure({ featureGates: { OnlyInOpenShift: true } });
+    process.kill(kubelet.pid, 'SIGKILL');
+    const log = () => readFileSync(join(dir, '.reverify-lab/lab.log'), 'utf8');
+    await eventually(() => expect(log()).to.match(/panic: .*OnlyInOpenShift[^]*goroutine 1 [^]*main\.main/), 60_000);
+
+    const enforceNodeAllocatable = ['pods', 'system-reserved-compressible'];
+    configure({ systemReservedCgroup: '/system.slice', enforceNodeAllocatable });
+    const configz = ['get', '--raw', `/api/v1/nodes/${worker}/proxy/configz`];
+    await eventually(async () => expect(await oc(lab, configz)).to.include('system-reserved-compressible'), 60_000);
+    // It serves before it checks the cgroup, but runs a pod only after.
+    expect(await onNode(lab, worker, 'cat /etc/hostname')).to.equal(worker);
+    rmSync(dropIn);
   });
 
   it('switches the node off when the supervisor is killed, and lab down removes the rest', async () => {

@@ -20,6 +20,8 @@ mount_cgroups() {
     mkdir "$folder"
     case $hierarchy in name=*) hierarchy=none,$hierarchy ;; esac
     mount -t cgroup -o "$hierarchy" cgroup "$folder"
+    # A kubelet with a systemReservedCgroup wants it in every hierarchy.
+    mkdir "$folder/system.slice"
   done
   units=/sys/fs/cgroup/systemd
 }
@@ -47,6 +49,13 @@ kubelet() {
     --config=/etc/kubernetes/kubelet.conf --config-dir=/etc/openshift/kubelet.conf.d \
     --kubeconfig=/var/lib/kubelet/kubeconfig --hostname-override="$NODE_NAME" --node-ip="$NODE_ADDRESS" \
     --system-reserved="cpu=$SYSTEM_RESERVED_CPU,memory=$SYSTEM_RESERVED_MEMORY${SYSTEM_RESERVED_ES:+,ephemeral-storage=$SYSTEM_RESERVED_ES}"
+}
+
+# What the kubelet has said since this was last called: the whole of a Go panic, or else its last line.
+last_words() {
+  journalctl --sync || true
+  journalctl -b -q -o cat -t kubenswrapper --cursor-file=/run/lab/kubelet.cursor |
+    sed -nE '/^(panic|fatal error): /,${p;d}; $p'
 }
 
 mount_cgroups
@@ -78,7 +87,7 @@ await test -S /run/containerd/containerd.sock
 ctr --namespace k8s.io images import /run/lab/image.tar >/dev/null
 
 while :; do
-  (kubelet) || journalctl -b -q -n 1 -o cat -t kubenswrapper >&2
+  (kubelet) || last_words >&2
   sleep 10
 done &
 

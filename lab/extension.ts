@@ -78,4 +78,18 @@ export interface Operator {
   prepare?(context: Context): Promise<void>;
   /** Runs once the machines have booted, beside the other operators. The lab is ready only when it has resolved. */
   start(context: Context): Promise<void>;
+  /** For one on the hub: the API groups whose CRDs go there when they are given with `--crds`. */
+  hubGroups?: string[];
+  vacancy?: Vacancy;
+}
+
+/** Some kinds, objects and work, on one cluster. */
+export type Part = Partial<Pick<Operator, 'cluster' | 'crds' | 'seed' | 'prepare' | 'start'>>;
+
+/** How the lab makes room for the real operator when the model is left out. */
+export interface Vacancy {
+  /** The deadlines that wait for the operator. They keep the suite's defaults, which are meant for real ones. */
+  deadlines: string[];
+  /** What the real operator needs and the model does not. */
+  parts?: Part[];
 }

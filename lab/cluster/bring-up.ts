@@ -6,7 +6,7 @@ import { installCrds } from '../api/crds.ts';
 import { isReady, nodes, pods, type Node } from '../api/kinds.ts';
 import { loadOperators, loadProfile } from '../catalog.ts';
 import { ControlPlane } from '../control-plane/index.ts';
-import type { Context, Operator, Setup } from '../extension.ts';
+import type { Context, Part, Setup } from '../extension.ts';
 import type { Host } from '../lifecycle/host.ts';
 import { publicFiles, stateDir } from '../lifecycle/lab-dir.ts';
 import { Fleet } from '../nodes/fleet.ts';
@@ -20,6 +20,7 @@ import { sweepNamespaces } from './namespace-sweeper.ts';
 import { ModelLogs, modelOf, operatorDeployment } from './operator-pods.ts';
 import { seed } from './seed.ts';
 import { writeOc, writeSettings } from './user-files.ts';
+import { vacanciesOf } from './vacancies.ts';
 
 async function setupOf(plan: Plan): Promise<Setup> {
   const { dir, era, kubernetes, openshift, workers, faults, profile: profileName } = plan;
@@ -67,17 +68,19 @@ export async function bringUp(plan: Plan, host: Host): Promise<Fleet> {
   writeOc(setup, programs.oc);
 
   host.progress(`Installing OpenShift ${openshift}`);
-  const apiOf = (operator: Operator): Api => (operator.cluster === 'hub' && hub ? hub : target).api;
+  const apiOf = (part: Part): Api => (part.cluster === 'hub' && hub ? hub : target).api;
   const running = [...operators].filter(([name]) => !plan.without.includes(name));
+  const vacant = vacanciesOf(operators, plan.without);
+  const installed = [...operators, ...vacant.parts];
   const deployments = running.flatMap(([name, operator]) => {
     const pod = operator.pod?.(setup);
     return pod && (pod.role === 'master' || plan.workers > 0) ? operatorDeployment(name, pod) : [];
   });
   await pMap(hub ? [target.api, hub.api] : [target.api], async (api) => {
-    const here = [...operators.values()].filter((operator) => apiOf(operator) === api);
+    const here = installed.map(([, part]) => part).filter((part) => apiOf(part) === api);
     const isTarget = api === target.api;
     const crds = here.flatMap((operator) => operator.crds?.(setup) ?? []);
-    await installCrds(api, isTarget ? given.forTarget([...identityCrds, ...crds]) : given.inPlaceOf(crds));
+    await installCrds(api, isTarget ? given.forTarget([...identityCrds, ...crds]) : given.forHub(crds));
     if (isTarget) controlPlane.startControllers();
     const objects = here.flatMap((operator) => operator.seed?.(setup) ?? []);
     await seed(api, isTarget ? [...identity(setup, api.url), ...objects, ...deployments] : objects);
@@ -89,20 +92,19 @@ export async function bringUp(plan: Plan, host: Host): Promise<Fleet> {
   const worker = plan.nodes === 'real' ? await realMachines(setup, target, programs.kubelet, logs, host) : master;
   const fleet = new Fleet(setup, (spec, registration) => ({ master, worker })[spec.role](spec, registration));
   host.onStop(() => fleet.destroyAll());
-  const contextOf = (name: string, operator: Operator): Context => {
+  const contextOf = (name: string, operator: Part): Context => {
     return { ...setup, api: apiOf(operator), target: target.api, fleet, log: logs.logFor(name) };
   };
-  await pMap(operators, async ([name, operator]) => operator.prepare?.(contextOf(name, operator)));
+  await pMap(installed, async ([name, part]) => part.prepare?.(contextOf(name, part)));
 
   host.progress(`Booting 3 masters and ${plan.workers} workers`);
   const specs = Array.from({ length: 3 + plan.workers }, (_, at) => fleet.nextSpec(at < 3 ? 'master' : 'worker'));
   await pMap(specs, (spec) => fleet.add(spec), { concurrency: 16 });
-  await pMap(running, ([name, operator]) => operator.start(contextOf(name, operator)));
+  await pMap([...running, ...vacant.parts], async ([name, part]) => part.start?.(contextOf(name, part)));
   await untilUsable(target.api, specs.length, deployments.length);
-  writeSettings(
-    setup,
-    plan,
-    [...operators.values()].map((operator) => operator.settings?.(setup) ?? {}),
-  );
+  writeSettings(setup, plan, [
+    ...[...operators.values()].map((operator) => operator.settings?.(setup) ?? {}),
+    vacant.settings,
+  ]);
   return fleet;
 }

@@ -4,7 +4,7 @@ import { dated, timestamp, type Condition, type Kind, type Manifest } from '../a
 import type { Setup } from '../extension.ts';
 import { toolsImage } from './images.ts';
 
-const config = (kind: string): Kind => ({ apiVersion: 'config.openshift.io/v1', kind });
+export const config = (kind: string): Kind => ({ apiVersion: 'config.openshift.io/v1', kind });
 const imageStreams: Kind = { apiVersion: 'image.openshift.io/v1', kind: 'ImageStream' };
 
 const clusterOperators = config('ClusterOperator');

@@ -1,5 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
+import { parse } from 'yaml';
 import { reverify, useLab } from '../support/cli.ts';
 import { eventually, oc, ocCreate, ocJson } from '../support/lab.ts';
 import { conditionsOf, createKubeletConfig, mco, nodeNames, onNode } from './support.ts';
@@ -11,6 +12,33 @@ describe('a lab without its operators', () => {
     expect(await oc(lab, ['get', 'mcp', '-o', 'name'])).to.include('/worker');
     expect((await ocJson(lab, ['get', 'nodemaintenances'])).items).to.deep.equal([]);
     expect(await oc(lab, ['get', 'deployments', '-A'])).not.to.match(/machine-config|node-maintenance/);
+  });
+
+  it('has what the real Machine Config controller reads', async () => {
+    const singletons = 'featuregates,images,schedulers,nodes.config.openshift.io,apiservers,machineconfigurations';
+    const [gate, ...others] = (await ocJson(lab, ['get', singletons, 'cluster'])).items;
+    expect(others).to.have.length(5);
+    const { version } = (await ocJson(lab, ['get', 'clusterversion', 'version'])).status.desired;
+    const enabled = [{ name: 'RotateKubeletServerCertificate' }, { name: 'NodeLogQuery' }];
+    expect(gate.status.featureGates).to.deep.equal([{ version, enabled, disabled: [] }]);
+
+    const { spec } = await ocJson(lab, ['get', 'controllerconfig', 'machine-config-controller']);
+    expect(spec).to.include.keys('baseOSContainerImage', 'ipFamilies', 'dns', 'network', 'cloudProviderCAData');
+    expect(spec.infra.status.platformStatus.type).to.equal('AWS');
+    const secret = await ocJson(lab, ['get', 'secret', '-n', spec.pullSecret.namespace, spec.pullSecret.name]);
+    expect(secret.type).to.equal('kubernetes.io/dockerconfigjson');
+    await oc(lab, ['get', 'namespace', 'openshift-machine-config-operator']);
+  });
+
+  it('has nothing for the real counterpart of a model that is left in', async () => {
+    expect(await oc(lab, ['get', 'crds', '-o', 'name'])).not.to.include('dnses');
+  });
+
+  it("leaves the deadlines that wait for them at the suite's defaults", () => {
+    const { deadlines } = parse(readFileSync(lab.settingsFile, 'utf8'));
+    expect(deadlines).not.to.have.any.keys('controller', 'configRetry', 'poolQuiet', 'nodeUpdate');
+    expect(deadlines).not.to.have.any.keys('maintenanceRefresh', 'maintenanceDrain');
+    expect(deadlines).to.include({ machine: '12s' });
   });
 
   it("has a node daemon that follows someone else's controller, and nothing else that acts", async () => {
@@ -33,7 +61,9 @@ describe('a lab without its operators', () => {
       'mc',
       before.metadata.annotations[`${mco}/currentConfig`],
     ]);
-    spec.config.storage.files.push({ path: '/etc/motd', contents: { source: 'data:,hello' } });
+    // 4.3 appends, so a path can come twice.
+    for (const text of ['overruled', 'hello'])
+      spec.config.storage.files.push({ path: '/etc/motd', contents: { source: `data:,${text}` } });
     await ocCreate(lab, { apiVersion, kind, metadata: { name: 'rendered-by-hand' }, spec });
 
     await annotate('desiredConfig', 'rendered-by-hand');
@@ -45,6 +75,7 @@ describe('a lab without its operators', () => {
     const after = await untilNoted('currentConfig', 'rendered-by-hand');
     expect(after.status.nodeInfo.bootID).not.to.equal(before.status.nodeInfo.bootID);
     expect(await onNode(lab, worker, 'cat /etc/motd')).to.equal('hello');
+    await untilNoted('state', 'Done');
 
     // A whole update has gone by, so a model would have answered.
     expect(await conditionsOf(lab, 'unanswered')).to.deep.equal([]);

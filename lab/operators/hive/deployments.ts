@@ -13,9 +13,13 @@ interface Managed {
   powerState: 'Running' | 'Hibernating';
 }
 
+export const managedTarget = { namespace: 'nightly', name: 'lab' };
+
+export const credentialsSecretOf = (deployment: string): string => `${deployment}-openstack-creds`;
+
 function objectsOf({ namespace, name, clusterID, infraID, replicas, powerState }: Managed): Manifest[] {
   const asleep = powerState === 'Hibernating' ? 'True' : 'False';
-  const openstack = { cloud: 'openstack', credentialsSecretRef: { name: `${name}-openstack-creds` } };
+  const openstack = { cloud: 'openstack', credentialsSecretRef: { name: credentialsSecretOf(name) } };
   const clusterMetadata = { clusterID, infraID, adminKubeconfigSecretRef: { name: `${name}-admin-kubeconfig` } };
   return [
     {
@@ -49,7 +53,7 @@ function objectsOf({ namespace, name, clusterID, infraID, replicas, powerState }
 
 /** The target as Hive installed it, and another team's cluster, which sleeps. */
 export function hubObjects({ clusterId, infrastructureName, kubeconfig, workers }: Setup): Manifest[] {
-  const ours = { namespace: 'nightly', name: 'lab', clusterID: clusterId, infraID: infrastructureName };
+  const ours = { ...managedTarget, clusterID: clusterId, infraID: infrastructureName };
   const theirs = { namespace: 'another-team', name: 'demo', clusterID: randomUUID(), infraID: 'demo-x7k2p' };
   const encoded = readFileSync(kubeconfig).toString('base64');
   return [

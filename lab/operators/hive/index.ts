@@ -2,8 +2,9 @@ import { minimalCrd } from '../../api/crds.ts';
 import type { Operator } from '../../extension.ts';
 import { machineSets, namespace } from '../machine-api/kinds.ts';
 import { hubObjects } from './deployments.ts';
-import { clusterDeployments, machinePools, poolLabel } from './kinds.ts';
+import { clusterDeployments, group, machinePools, poolLabel } from './kinds.ts';
 import { startPoolController } from './pool-controller.ts';
+import { vacancy } from './vacancy.ts';
 
 const faults = ['BZ-1880443', 'HIVE-2279'];
 
@@ -15,7 +16,9 @@ export default {
     minimalCrd(clusterDeployments, { namespaced: true, shortNames: ['cd'] }),
     minimalCrd(machinePools, { namespaced: true, columns: { PoolName: '.spec.name', Replicas: '.spec.replicas' } }),
   ],
+  hubGroups: [group, 'hiveinternal.openshift.io'],
   seed: hubObjects,
+  vacancy,
   settings: () => ({ deadlines: { hiveSync: '10s' } }),
   /** Hive labels the installer's MachineSets as it installs the cluster. */
   async prepare({ target }) {

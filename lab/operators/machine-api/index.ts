@@ -3,10 +3,11 @@ import type { Operator, Setup } from '../../extension.ts';
 import { stateDir } from '../../lifecycle/lab-dir.ts';
 import { stack } from './ec2.ts';
 import { machines, machineSets, namespace } from './kinds.ts';
-import { startMachineController } from './machine-controller.ts';
+import { startMachineController, untilMachinesSettle } from './machine-controller.ts';
 import { startMachineSetController } from './machine-set-controller.ts';
 import { machineOf, masterMachine, workerSet } from './manifests.ts';
 import { writeUpiGuide } from './upi-guide.ts';
+import { vacancy } from './vacancy.ts';
 
 const scale = { specReplicasPath: '.spec.replicas', statusReplicasPath: '.status.replicas' };
 const setColumns = {
@@ -43,6 +44,7 @@ export default {
     const masters = [0, 1, 2].map((index) => masterMachine(setup, `${infrastructureName}-master-${index}`));
     return [...masters, workerSet(setup, `${infrastructureName}-worker-us-east-2a`, 1)];
   },
+  vacancy,
   pod: () => ({
     namespace,
     name: 'machine-api-controllers',
@@ -73,9 +75,9 @@ export default {
   async start(context) {
     await startMachineController(context);
     await startMachineSetController(context);
-    const [machineView, setView] = await Promise.all([context.api.watch(machines), context.api.watch(machineSets)]);
+    const setView = await context.api.watch(machineSets);
     await setView.until(() => setView.all().every(({ spec, status }) => status?.replicas === spec.replicas));
-    await machineView.until(() => machineView.all().every(({ status }) => /Running|Failed/.test(status?.phase ?? '')));
+    await untilMachinesSettle(context);
     if (context.profile.installation === 'ipi')
       await setView.until(() =>
         setView.all().every(({ spec, status }) => (status?.readyReplicas ?? 0) === spec.replicas),

@@ -96,3 +96,8 @@ export async function startMachineController({ api, era, faults, fleet, log, pro
     if (machine) queue.add(keyOf(machine));
   });
 }
+
+export async function untilMachinesSettle({ api }: Context): Promise<void> {
+  const view = await api.watch(machines);
+  await view.until(() => view.all().every(({ status }) => /Running|Failed/.test(status?.phase ?? '')));
+}

@@ -17,9 +17,9 @@ export async function writeConfig(machine: Machine, config: MachineConfig): Prom
   await machine.writeFile(currentConfigFile, JSON.stringify(config));
 }
 
-/** The first file that is not as the config has it. */
+/** The first file that is not as the config has it. Of a path that is listed twice, as in 4.3, the last entry counts. */
 export async function driftedFile(machine: Machine, config: MachineConfig): Promise<string | undefined> {
-  for (const file of filesOf(config)) {
+  for (const file of new Map(filesOf(config).map((entry) => [entry.path, entry])).values()) {
     if (!(await machine.readFile(file.path))?.equals(contentsOf(file))) return file.path;
   }
   return undefined;

@@ -33,7 +33,7 @@ import { RollingPool } from './rolling-pool.ts';
 /** A new pool without nodes. It renders like any other, and reboots nothing. */
 export function emptyPool(): Need<Pool> {
   return {
-    async meet({ cluster, costs }) {
+    async meet({ cluster }) {
       const pools = await meetOperator(cluster);
       const owner = configInForce(poolNamed('worker', pools), await cluster.list(kubeletConfigs), cluster.identity);
       const name = newPoolName(cluster);

@@ -120,7 +120,7 @@ export class Pool {
     const { name } = config;
     const [pool, { spec: former }] = await Promise.all([this.current(), cluster.get(kubeletConfigs, { name })]);
     const changed = (given: KubeletSettings = {}): KubeletSettings =>
- Object.fromEntries(Object.entries({ ...given, ...changes }).filter(([, value]) => value !== null));
+      Object.fromEntries(Object.entries({ ...given, ...changes }).filter(([, value]) => value !== null));
     const spec = { ...former, kubeletConfig: changed(former.kubeletConfig) };
     if (isDeepStrictEqual(spec, former))
       throw new Error(`KubeletConfig ${name} has ${JSON.stringify(changes)} already.`);

@@ -46,7 +46,11 @@ export async function overridingOf(cluster: Cluster, pool: string, machineConfig
   if (!path) return undefined;
 
   // Only a later name can win. An earlier one that agrees with the target shows that the target is not current yet.
-  const sources = await Promise.all(sourcesOf(present).filter((source) => source > machineConfig).map(find));
+  const sources = await Promise.all(
+    sourcesOf(present)
+      .filter((source) => source > machineConfig)
+      .map(find),
+  );
   const winner = sources.findLast((source) => source && fileIn(source, path) === fileIn(rendered, path));
   if (!winner) return undefined;
   const owner = winner.metadata.ownerReferences?.find(({ kind }) => kind === kubeletConfigs.kind);

@@ -58,7 +58,7 @@ let beingDeclared: Bug | undefined;
 function bdd(): Bdd {
   if (!('describe' in globalThis))
     throw new UsageError('A spec is a mocha suite: load it with `reverify` or `npx mocha`.');
-  return globalThis as unknown as Bdd;
+  return globalThis;
 }
 
 /** A mocha suite. Hooks such as `before` may be declared inside it. */

@@ -1,6 +1,6 @@
+import { excuseSteps } from '../scenario/given.ts';
 import { formatDuration } from '../settings/duration.ts';
 import { Inconclusive, messageOf, withDetails } from '../scenario/outcomes.ts';
-import type { Findings } from '../scenario/result.ts';
 import { Scope } from '../scenario/scope.ts';
 import type { Outcome } from './attempt.ts';
 
@@ -33,11 +33,4 @@ export async function judge(
   outcome.status = 'broken';
   outcome.reason = [...lapses, withDetails('So this says nothing about the product:', [outcome.reason])].join('\n');
   excuseSteps(outcome);
-}
-
-function excuseSteps({ steps }: Findings): void {
-  for (const step of steps) {
-    if (step.status === 'failed') step.status = 'broken';
-    excuseSteps(step);
-  }
 }

@@ -21,19 +21,19 @@ export function isRecorded(error: unknown): boolean {
   return error instanceof Error && recordedErrors.has(error);
 }
 
-function recording({ Assertion }: Chai.ChaiStatic, { flag, test, getActual }: Chai.ChaiUtils): void {
+function recording({ Assertion }: Chai.ChaiStatic, utils: Chai.ChaiUtils): void {
   const describe = (assertion: object, args: AssertArguments, step = 'the assertion'): [string, Comparison] => {
-    const message = args[flag(assertion, 'negate') ? 2 : 1];
+    const message = args[utils.flag(assertion, 'negate') ? 2 : 1];
     const claim = (typeof message === 'function' ? message() : (message ?? ''))
       .replace(/^expected #\{this\} /, '')
       .replace(/,? but .*/s, '');
-    const actual = show(getActual(assertion, args as Chai.AssertionArgs) as unknown);
+    const actual = show(utils.getActual(assertion, args as Chai.AssertionArgs) as unknown);
     // A plain value where that says it all, so that the report can show the difference.
     const expected = /^to (deeply )?equal #\{exp\}$/.test(claim)
       ? show(args[3])
       : claim.replace(/#\{exp\}/g, () => show(args[3])).replace(/#\{(act|this)\}/g, () => actual);
-    const subject = String(flag(assertion, 'message') ?? '') || step;
-    const holds = !!test(assertion, args as Chai.AssertionArgs);
+    const subject = String(utils.flag(assertion, 'message') ?? '') || step;
+    const holds = !!utils.test(assertion, args as Chai.AssertionArgs);
     return [claim, { subject: shortened(subject), expected: shortened(expected), actual: shortened(actual), holds }];
   };
 
@@ -42,8 +42,8 @@ function recording({ Assertion }: Chai.ChaiStatic, { flag, test, getActual }: Ch
   prototype.assert = function (this: object, ...args): void {
     const place = places.getStore();
     // Chai checks its preconditions with inner assertions. It marks `deep.equal` and `include` on an object likewise.
-    const isClaim = flag(this, 'contains') ? !flag(this, 'negate') : !!flag(this, 'deep');
-    const isInner = !!flag(this, 'lockSsfi') && !isClaim;
+    const isClaim = utils.flag(this, 'contains') ? !utils.flag(this, 'negate') : !!utils.flag(this, 'deep');
+    const isInner = !!utils.flag(this, 'lockSsfi') && !isClaim;
     if (!place || isInner) return assert.apply(this, args);
 
     const { comparisons } = place.findings;

@@ -172,6 +172,20 @@ describe('the core, for any kind', () => {
       }));
   });
 
+  it("reads an operator's log since the check began, and of that only what is about us", () =>
+    on(async (cluster, scope) => {
+      mock.apply('ADDED', {
+        apiVersion: 'v1',
+        kind: 'Pod',
+        metadata: { namespace: 'n', name: 'p', labels: { op: '' } },
+      });
+      mock.intercept = ({ url }, response) => url.includes('/log?') && !!response.end('ours 1\ntheirs\nours 2');
+      Object.assign(scope, { startMs: now() - 600_000 });
+      expect(await cluster.logOf({ labels: 'op', container: 'c', about: 'ours' })).to.equal('ours 1\nours 2');
+      expect(mock.requests.at(-1)).to.match(/pods\/p\/log\?sinceSeconds=6[0-5]\d&container=c$/);
+      expect(await endOf(cluster.logOf({ labels: 'other' }))).to.match(/^broken: No pod has the labels other/);
+    }));
+
   it('names the field manager who took a premise away, and an operator that went down', () =>
     on(async (cluster, { premises }) => {
       const conditions = [{ type: 'Ready', status: 'True' }];

@@ -18,8 +18,8 @@ function finalizersIn(value: unknown): string[] {
   ];
 }
 
-/** Kubernetes' own guard volumes and load balancers, and have controllers that release them. */
-const builtIn = /^([\w.-]+\.)?(kubernetes|k8s)\.io\//;
+/** These guard volumes and load balancers, and have controllers that release them. */
+const builtIn = /^(kubernetes\.io\/pvc?-protection|service\.kubernetes\.io\/load-balancer-cleanup)$/;
 
 export function finalizersAdded(before: KubeObject | undefined, after: KubeObject | undefined): string[] {
   const had = finalizersIn(before);

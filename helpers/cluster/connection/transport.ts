@@ -127,6 +127,7 @@ export class Transport {
     if (!exec || user.token || user.username || user['client-certificate'] || user['client-certificate-data'])
       return user;
 
+    // eslint-disable-next-line no-restricted-syntax -- a credential expires by the wall clock
     if (this.fromPlugin && (await this.fromPlugin).expiresAtMs <= Date.now()) this.forgetCredential();
     this.fromPlugin ??= runExecPlugin(exec, this.connection.cluster, this.pluginTimeoutMs).catch((error: unknown) => {
       this.forgetCredential();

@@ -42,7 +42,7 @@ export function argumentsOf({ raw }: TemplateStringsArray, values: Interpolated[
     if (index === values.length) return;
     [values[index] as Interpolated].flat().forEach((word, position) => {
       if (position > 0) isOpen = false;
-      add(textOf(word as Word));
+      add(textOf(word));
     });
   });
   return args;

@@ -24,6 +24,9 @@ describe('a lab without its operators', () => {
 
     const { spec } = await ocJson(lab, ['get', 'controllerconfig', 'machine-config-controller']);
     expect(spec).to.include.keys('baseOSContainerImage', 'ipFamilies', 'dns', 'network', 'cloudProviderCAData');
+    // The real CRD refuses empty bytes, and a network without this key.
+    for (const data of [spec.rootCAData, spec.kubeAPIServerServingCAData]) expect(atob(data)).to.include('CERTIFICATE');
+    expect(spec.network).to.have.keys('mtuMigration');
     expect(spec.infra.status.platformStatus.type).to.equal('AWS');
     const secret = await ocJson(lab, ['get', 'secret', '-n', spec.pullSecret.namespace, spec.pullSecret.name]);
     expect(secret.type).to.equal('kubernetes.io/dockerconfigjson');

@@ -61,11 +61,13 @@ async function createControllerConfig({ api, era, openshift, profile }: Context)
   const infrastructure = await api.get(config('Infrastructure'), 'cluster');
   const metadata = { name: 'cluster' };
   const osImage = `registry.lab.test/openshift/os:${openshift}`;
+  const authority = Buffer.from(api.credentials.ca).toString('base64');
+  // The real CRD requires even the fields that are null.
   const spec = {
     clusterDNSIP: '172.30.0.10',
     cloudProviderConfig: '',
-    kubeAPIServerServingCAData: '',
-    rootCAData: '',
+    kubeAPIServerServingCAData: authority,
+    rootCAData: authority,
     additionalTrustBundle: null,
     proxy: null,
     images: {},
@@ -78,8 +80,8 @@ async function createControllerConfig({ api, era, openshift, profile }: Context)
           releaseImage: `registry.lab.test/openshift/release:${openshift}`,
           ipFamilies: 'IPv4',
           dns: { ...config('DNS'), metadata, spec: { baseDomain: 'lab.test' } },
-          network: {},
-          cloudProviderCAData: '',
+          network: { mtuMigration: null },
+          cloudProviderCAData: null,
         }),
   };
   // The controller renders only from a config of its own version, and this is that of a build with none stamped in.

@@ -33,6 +33,7 @@ describe('a lab with a real worker', () => {
     expect(conf.trim()).to.equal((await renderedFile(lab, 'worker')).trim());
     const { kubeletconfig } = JSON.parse(await oc(lab, ['get', '--raw', `/api/v1/nodes/${worker}/proxy/configz`]));
     expect(kubeletconfig).to.include({ maxPods: 250, protectKernelDefaults: true, cgroupDriver: 'cgroupfs' });
+    expect(kubeletconfig.evictionHard).to.include({ 'nodefs.available': '10%' });
     expect(kubeletconfig.systemReserved).to.include({ cpu: '500m', memory: '1Gi' });
     expect(await onNode(lab, worker, 'journalctl -b -u kubelet | grep Started')).to.include('"Started kubelet"');
   });

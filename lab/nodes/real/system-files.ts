@@ -23,7 +23,8 @@ const kubeletDropIn = {
   // The swap, the disk and the other processes are the host's business.
   failSwapOn: false,
   oomScoreAdj: 0,
-  evictionHard: { 'nodefs.available': '0%', 'nodefs.inodesFree': '0%', 'imagefs.available': '0%' },
+  // Not nodefs.available: it counts against allocatable storage, which must follow from the rendered kubelet.conf.
+  evictionHard: { 'nodefs.inodesFree': '0%', 'imagefs.available': '0%' },
 };
 
 function containerdConfig(cniFolder: string): string {

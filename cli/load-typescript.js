@@ -1,5 +1,9 @@
 // reverify runs from its TypeScript source, in a checkout and when installed, so that a new spec needs no build.
 import modules from 'node:module';
+// Nearly every command needs these, and their hundreds of files load three times as fast before there is a hook.
+import 'execa';
+import 'yaml';
+import 'zod';
 import { register } from 'tsx/esm/api';
 import { resolve } from './resolve-specs.js';
 

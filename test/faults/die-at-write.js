@@ -4,14 +4,6 @@ import childProcess from 'node:child_process';
 import { writeSync } from 'node:fs';
 import https from 'node:https';
 import { syncBuiltinESMExports } from 'node:module';
-// Loaded before the TypeScript loader, these take a third of the time, and there are hundreds of runs.
-import 'allure-mocha';
-import 'chai';
-import 'execa';
-import 'mocha';
-import 'yaml';
-import 'zod';
-
 let writes = 0;
 const stepsByLedger = new Map();
 

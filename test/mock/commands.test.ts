@@ -23,18 +23,24 @@ describe('the commands, on a cluster that has nothing', () => {
   });
   afterEach(() => mock.stop());
 
-  it('list and --help do not load the Kubernetes client, which plan does', async () => {
+  it('list and --help do not load the Kubernetes client, which plan does for a proxy', async () => {
     const loads = async (...args: string[]) => {
       const meter = usageMeter();
-      const { stdout } = await reverify(args, { env: meter.env });
+      const { stdout } = await reverify(args, { env: { ...meter.env, REVERIFY_DEADLINES_API_OUTAGE: '1s' } });
       return { stdout, client: meter.read().loadedClient };
     };
-    const [list, help, plan] = await Promise.all([
+    const [list, help, plan, proxied] = await Promise.all([
       loads('list', '--json'),
       loads('--help'),
       loads('plan', '--kubeconfig', kubeconfig),
+      // The mock is no proxy, so this plan fails, but only once the client is loaded.
+      loads(
+        'plan',
+        '--kubeconfig',
+        writeKubeconfig({ cluster: { server: mock.url, 'proxy-url': mock.url }, user: {} }),
+      ),
     ]);
-    expect([list.client, help.client, plan.client]).to.deep.equal([false, false, true]);
+    expect([list.client, help.client, plan.client, proxied.client]).to.deep.equal([false, false, false, true]);
     expect(JSON.parse(list.stdout).map(({ id }) => id)).to.include('BZ-1779348');
     expect(help.stdout).to.include('Examples:');
     expect(plan.stdout)

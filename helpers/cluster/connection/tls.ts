@@ -8,7 +8,7 @@ import { keepSecret } from '../../scenario/redact.ts';
 import { readTextFile } from '../../settings/text-file.ts';
 import type { Connection } from './kubeconfig.ts';
 
-type Access = Pick<Connection, 'cluster' | 'user'>;
+export type Access = Pick<Connection, 'cluster' | 'user'>;
 
 const pemLimitMiB = 16;
 /** Of Debian, Fedora, SUSE, and Alpine or macOS. */

@@ -7,7 +7,7 @@ import { keepSecret } from '../../scenario/redact.ts';
 import { readTextFile } from '../../settings/text-file.ts';
 import { runExecPlugin, type PluginCredential } from './exec-plugin.ts';
 import { toKubeconfig, type Connection } from './kubeconfig.ts';
-import { trustOptions, withPemInline } from './tls.ts';
+import { trustOptions, withPemInline, type Access } from './tls.ts';
 
 export interface Request {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -20,12 +20,10 @@ const idleConnectionMs = 4000;
 const tokenLimitMiB = 1;
 
 /**
- * Sends single requests as one identity. The client library supplies TLS, proxies and authentication; its API
+ * Sends single requests as one identity. The client library supplies proxies and auth providers; its API
  * classes are left aside, since they have no time-outs and drop fields of kinds that they do not know.
  */
 export class Transport {
-  // Loaded on first use, because `list` and `--help` should not pay for it. require() takes half the time of import().
-  private readonly client = createRequire(import.meta.url)('@kubernetes/client-node') as typeof KubernetesClient;
   private fromPlugin?: Promise<PluginCredential>;
   private fromTokenFile?: string;
   /** Kept, with its open connections, for as long as the credentials stay the same. */
@@ -98,10 +96,9 @@ export class Transport {
     // An auth provider's token is renewed by the library, which must then be asked each time.
     if (this.prepared?.kubeconfig === kubeconfig && !user['auth-provider']) return this.prepared.options;
 
-    const config = new this.client.KubeConfig();
-    config.loadFromString(secure ? toKubeconfig(withPemInline({ cluster, user })) : kubeconfig);
-    const options: RequestOptions = { headers: impersonation(user) };
-    await config.applyToHTTPSOptions(options);
+    const access = secure ? withPemInline({ cluster, user }) : { cluster, user };
+    const options =
+      cluster['proxy-url'] || user['auth-provider'] ? await libraryOptions(access) : directOptions(access, secure);
     // The library gives no way to configure the agent that it makes.
     const agent = options.agent as http.Agent & { keepAlive: boolean; options: http.AgentOptions };
     // A SOCKS agent reads TLS options from the request, and the others from themselves.
@@ -135,6 +132,29 @@ export class Transport {
     });
     return { ...user, ...(await this.fromPlugin).user };
   }
+}
+
+/** The library takes a second to load, half of that with require(), so it is loaded only where it is needed. */
+async function libraryOptions(access: Access): Promise<RequestOptions> {
+  const { KubeConfig } = createRequire(import.meta.url)('@kubernetes/client-node') as typeof KubernetesClient;
+  const config = new KubeConfig();
+  config.loadFromString(toKubeconfig(access));
+  const options: RequestOptions = { headers: impersonation(access.user) };
+  await config.applyToHTTPSOptions(options);
+  return options;
+}
+
+function directOptions({ cluster, user }: Access, secure: boolean): RequestOptions {
+  const pem = (base64?: string): Buffer | undefined => (base64 ? Buffer.from(base64, 'base64') : undefined);
+  return {
+    agent: new (secure ? https : http).Agent(),
+    ca: pem(cluster['certificate-authority-data']),
+    cert: pem(user['client-certificate-data']),
+    key: pem(user['client-key-data']),
+    rejectUnauthorized: !cluster['insecure-skip-tls-verify'],
+    auth: user.username && `${user.username}:${user.password ?? ''}`,
+    headers: { ...impersonation(user), ...(user.token && { Authorization: `Bearer ${user.token}` }) },
+  };
 }
 
 function impersonation(user: Connection['user']): OutgoingHttpHeaders {

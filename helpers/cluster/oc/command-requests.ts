@@ -16,7 +16,7 @@ export class CommandRequests implements Handler {
   readonly relay: Relay;
   private readonly giveUp = new AbortController();
   /** Aborts, with the reason, once a request cannot be let through. */
-  readonly refusal = this.giveUp.signal;
+  readonly refusal: AbortSignal = this.giveUp.signal;
   private readonly place = here();
 
   constructor(private readonly cluster: Cluster) {

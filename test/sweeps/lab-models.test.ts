@@ -6,8 +6,8 @@ import { execa } from 'execa';
 import { parse } from 'yaml';
 import type { Lab } from '../../lab/index.ts';
 import { eventually, labStartMs, oc, ocCreate, ocJson, startTestLab } from '../support/lab.ts';
-import { itRunsOrdinaryWorkloads } from './ordinary-workloads.ts';
-import { itServesProjects } from './projects.ts';
+import { itRunsOrdinaryWorkloads } from '../lab/ordinary-workloads.ts';
+import { itServesProjects } from '../lab/projects.ts';
 import {
   conditionsOf,
   createKubeletConfig,
@@ -20,7 +20,7 @@ import {
   restrictedPod,
   stillRunning,
   untilRendered,
-} from './support.ts';
+} from '../lab/support.ts';
 
 const upstream = process.env.REVERIFY_UPSTREAM;
 const holds = (object, type: string) => object.status.conditions.find((found) => found.type === type).status === 'True';

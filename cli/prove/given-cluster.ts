@@ -21,7 +21,7 @@ const kubeconfigKeys = ['apiVersion', 'kind', 'clusters', 'contexts', 'users', '
 
 /** Of the settings in the environment, only tools and pace can serve two clusters. The others say where to run, and what. */
 export function isWithheld(variable: string): boolean {
-  return /^REVERIFY_(?!(OC|HEARTBEAT|PARALLEL_NODES|DEADLINES_\w+|JUNIT_\w+|LAB_\w+)$)/.test(variable);
+  return /^REVERIFY_(?!(OC|HEARTBEAT|PARALLEL_NODES|DEADLINES_\w+|LAB_\w+)$)/.test(variable);
 }
 
 export function givenCluster(side: Side, written: string, shared: Flags, userEnv = process.env): GivenCluster {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { defineEffects } from '../cluster/change/effects.ts';
+import { defineControllerFinalizers } from '../cluster/change/finalizers.ts';
 import type { Settle } from '../cluster/change/undo-step.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { ignoring } from '../cluster/connection/api.ts';
@@ -46,3 +47,5 @@ async function backToSize(pool: MachinePool, hub: Cluster): Promise<Settle> {
     : { desiredBefore: boundsOf(pool)[0], generationBefore: -1 };
   return poolResized({ namespace, pool: name, ...before });
 }
+
+defineControllerFinalizers(/^hive\.openshift\.io\//);

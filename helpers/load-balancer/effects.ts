@@ -1,5 +1,6 @@
 // A Service of type LoadBalancer makes something in the cloud.
 import { defineEffects } from '../cluster/change/effects.ts';
+import { defineControllerFinalizers } from '../cluster/change/finalizers.ts';
 import { nameOf } from '../cluster/kinds.ts';
 import { isLoadBalancer, services } from './kinds.ts';
 import { loadBalancerRemoved } from './removal.ts';
@@ -12,3 +13,5 @@ defineEffects(services, ({ subject, before, after, ours }) => {
   // A new one would have another address.
   return ours ? undefined : { disturbs: `deletes the load balancer of Service ${nameOf(subject)}`, irreversible: true };
 });
+
+defineControllerFinalizers(/^service\.kubernetes\.io\/load-balancer-cleanup$/);

@@ -1,6 +1,7 @@
 // Drafts are a stranger's and may be invalid, so no field is taken for granted.
 import { isDeepStrictEqual } from 'node:util';
 import { defineEffects, type Effect, type Write } from '../cluster/change/effects.ts';
+import { defineControllerFinalizers } from '../cluster/change/finalizers.ts';
 import { isFromRun } from '../cluster/change/object-writes.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { ignoring } from '../cluster/connection/api.ts';
@@ -135,3 +136,5 @@ defineEffects(clusterAutoscalers, async (write, cluster) => {
   const names = listSome(sets?.map(({ metadata }) => `MachineSet ${metadata.name}`) ?? ['the MachineSets']);
   return autoscaling(names, sets ?? [], cluster);
 });
+
+defineControllerFinalizers(/(^|\.)machine\.openshift\.io($|\/)/);

@@ -1,6 +1,7 @@
 // What a write to a config disturbs. Writes to pools and nodes are in pool-effects.ts.
 import { isDeepStrictEqual } from 'node:util';
 import { defineEffects, type Effect, type Write } from '../cluster/change/effects.ts';
+import { defineControllerFinalizers } from '../cluster/change/finalizers.ts';
 import { valueAt, type Path } from '../cluster/change/json.ts';
 import { runLabel } from '../cluster/change/undo-step.ts';
 import type { Cluster } from '../cluster/cluster.ts';
@@ -149,3 +150,5 @@ const configMapsOnNodes = ['openshift-config/user-ca-bundle', 'openshift-config/
 defineEffects(configMaps, (write, cluster) =>
   configMapsOnNodes.includes(nameOf(write.subject)) ? assessConfig({ fields: [['data']] }, write, cluster) : undefined,
 );
+
+defineControllerFinalizers(/^99-.+-(kubelet|containerruntime)(-\d+)?$/);

@@ -1,5 +1,6 @@
 // What a NodeMaintenance disturbs, and the mark that a run leaves on a node.
 import { defineEffects } from '../cluster/change/effects.ts';
+import { defineControllerFinalizers } from '../cluster/change/finalizers.ts';
 import { subjectOf } from '../cluster/change/object-writes.ts';
 import { defineTraces, type Trace } from '../cluster/change/strays.ts';
 import { runIdSchema } from '../cluster/change/undo-step.ts';
@@ -41,3 +42,5 @@ defineTraces(async (cluster) =>
     }),
   ),
 );
+
+defineControllerFinalizers(/^foregroundDeleteNodeMaintenance$/);

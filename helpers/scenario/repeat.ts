@@ -12,12 +12,19 @@ type Try<T> = { findings: Findings } & ({ value: T } | { error: unknown });
 /** Each try records apart, so that the report has only the last one. */
 async function tryOnce<T>(look: () => T | Promise<T>): Promise<Try<T>> {
   const [place, findings] = [here(), noFindings()];
+  const { failures, signal } = place.scope;
+  const failedBefore = new Set(failures.keys());
   try {
-    return { findings, value: await places.run({ ...place, findings }, look) };
+    const value = await places.run({ ...place, findings }, look);
+    if (value === false && findings.comparisons.length === 0)
+      throw new Regression('It asserted nothing, and returned false.');
+    return { findings, value };
   } catch (error) {
-    place.scope.signal.throwIfAborted();
+    signal.throwIfAborted();
     if (statusOf(error) === 'skipped') throw error;
-    place.scope.failures.delete(error);
+    for (const [failure, steps] of failures)
+      if (!failedBefore.has(failure) && place.steps.every((name, depth) => steps[depth] === name))
+        failures.delete(failure);
     return { findings, error };
   }
 }
@@ -58,6 +65,7 @@ export async function eventually<T>(
     const isLast = now() >= endMs;
     const tried = await tryOnce(look);
     if ('value' in tried) {
+      if (now() > endMs) requireAwakeSince(startMs);
       keep(tried, `It held after ${formatDuration(now() - startMs)}, at try ${tries}.`);
       return tried.value;
     }

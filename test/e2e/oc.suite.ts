@@ -59,6 +59,7 @@ export function ocSuite(lab: Lab) {
         'edits a status': `await oc\`patch -n theirs deployment/web --subresource=status --type=merge -p {"status":{"replicas":9}}\`;`,
         upgrades:
           'await oc`patch clusterversion version --type=merge -p {"spec":{"desiredUpdate":{"version":"9.0.0"}}}`;',
+        binds: `await oc({ input: { apiVersion: 'v1', kind: 'Binding', metadata: { name: 'p' }, target: { name: 'n' } } })\`create -n theirs -f -\`;`,
         'goes round': 'await oc`--kubeconfig=/dev/null get nodes`;',
         cordons: 'await oc`adm cordon ${await worker(oc)}`.catch(() => undefined); expect(1).to.equal(1);',
         evicts: 'await oc`delete pods -n theirs -l app=busy`;',
@@ -83,6 +84,7 @@ export function ocSuite(lab: Lab) {
         'edits a Secret': /^broken: .*never writes secrets outside/,
         'edits a status': /^broken: .*its status cannot be undone/,
         upgrades: /^broken: .*ClusterVersion version.*cannot be undone/,
+        binds: /^broken: .*Binding theirs\/p: it acts at once/,
         'goes round': /^broken: oc may not be given --kubeconfig/,
         cordons: needsLeave,
         evicts: needsLeave,

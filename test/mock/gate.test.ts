@@ -5,6 +5,7 @@ import { defineSettle } from '../../helpers/cluster/change/settle.ts';
 import { describeLeftovers, undo } from '../../helpers/cluster/change/undo.ts';
 import type { Cluster } from '../../helpers/cluster/cluster.ts';
 import { configMaps, namespaces } from '../../helpers/cluster/kinds.ts';
+import { redact } from '../../helpers/scenario/redact.ts';
 import type { Scope } from '../../helpers/scenario/scope.ts';
 import { statusOf } from '../../helpers/scenario/outcomes.ts';
 import { reverify } from '../support/cli.ts';
@@ -103,6 +104,7 @@ describe('the core, for any kind', () => {
           await cluster.change.create(namespaces, { metadata: { name } }).catch(() => 0);
         await cluster.change.create(secrets, { metadata: { namespace: 'ours', name: 's' } });
         await cluster.change.set(secrets, { namespace: 'ours', name: 's' }, ['stringData', 'key'], 'hunter22');
+        expect(redact('it is hunter22')).to.equal('it is [redacted]');
         await cluster.change.delete(configMaps, { namespace: 'ours', name: 'unlabelled' });
         expect([stored('unlabelled'), JSON.stringify(stored('reverify-ledger')).includes('hunter22')]).to.eql([
           undefined,

@@ -1,6 +1,16 @@
 import { PassThrough } from 'node:stream';
 import { mock } from 'node:test';
-import { consistently, eventually, expect, Inconclusive, NotApplicable, now, premise, step } from '../../api/index.ts';
+import {
+  consistently,
+  eventually,
+  expect,
+  Inconclusive,
+  NotApplicable,
+  now,
+  premise,
+  step,
+  onEach,
+} from '../../api/index.ts';
 import { attempt } from '../../helpers/run/attempt.ts';
 import { keepSecret, redactAll } from '../../helpers/scenario/redact.ts';
 import { settingsSchema } from '../../helpers/settings/schema.ts';
@@ -88,6 +98,13 @@ describe('eventually and consistently', () => {
       'passed',
       [['3']],
     ]);
+  });
+
+  it('forget every failure of an earlier try, and take false for one', async () => {
+    let tries = 0;
+    const onBoth = () => (tries++, onEach([{ name: 'a' }, { name: 'b' }], () => expect(tries).to.equal(2)));
+    expect((await tryOut(() => eventually(onBoth))).status).to.equal('passed');
+    expect((await tryOut(() => eventually(() => false, { within: 20 }))).status).to.equal('failed');
   });
 
   it('end as the last try did, saying what it saw', async () => {

@@ -4,9 +4,12 @@ import { expect } from 'chai';
 import { $ } from 'execa';
 import fc from 'fast-check';
 import { editsBetween, rewound } from '../../helpers/cluster/change/edits.ts';
+import { finalizersAdded } from '../../helpers/cluster/change/finalizers.ts';
+import { including } from '../../helpers/cluster/change/step-edits.ts';
 import { changesNothing, targetOf } from '../../helpers/cluster/oc/api-request.ts';
-import { argumentsOf } from '../../helpers/cluster/oc/arguments.ts';
+import { argumentsOf, requireThroughFront } from '../../helpers/cluster/oc/arguments.ts';
 import { Front } from '../../helpers/cluster/oc/front.ts';
+import { Relay } from '../../helpers/cluster/oc/relay.ts';
 import { withoutSecretArguments } from '../../helpers/cluster/oc/secrets.ts';
 
 describe("oc's arguments", () => {
@@ -20,6 +23,13 @@ describe("oc's arguments", () => {
     await both`get  pods
       -o jsonpath={.a\\.b}{"\n"} 'x y'`;
     await both`a${'b c'}d ${['e', 'f g']} -${1}${[]} ${''} ${{ stdout: 'h' }} \x41\u0042`;
+  });
+
+  it('may not lead round the front, which those of a command in a pod do not', () => {
+    for (const line of ['get pods -s https://a', 'rsh -n x --token=t p ls', 'exec p --context=c -- ls'])
+      expect(() => requireThroughFront(line.split(' ')), line).to.throw('oc may not be given');
+    for (const line of ['-n x rsh -c main p curl -s url', 'exec p -- curl --config f'])
+      expect(() => requireThroughFront(line.split(' ')), line).to.not.throw();
   });
 
   it('may not be undefined', () => {
@@ -66,6 +76,13 @@ describe("oc's requests", () => {
     ]).to.not.include(true);
   });
 
+  it('are in trouble from a dead aggregated API only where the command needed it', () => {
+    const relay = new Relay(undefined);
+    relay.noteTrouble(asked('GET', '/apis/metrics.k8s.io/v1beta1?timeout=32s'), 'was answered with 503');
+    expect(relay.troubleBehind('Error from server (Forbidden): exceeded quota')).to.equal(undefined);
+    expect(relay.troubleBehind(`the server doesn't have a resource type "podmetrics"`)).to.include('503');
+  });
+
   it("are served only with a running command's token", async () => {
     const front = await Front.start();
     const access = front.admit({ answer: async (_request, response) => void response.end(), connect: async () => {} });
@@ -94,6 +111,27 @@ describe('taking back an edit', () => {
       expect(rewound(after, editsBetween(before, after), never)).to.deep.equal(before);
     });
     fc.assert(property, { seed: 1, numRuns: 3000 });
+  });
+
+  it('takes one step for a field that was written twice, whether or not the second write arrived', () => {
+    const sized = (size: number) => ({ spec: { size } });
+    const subject = { apiVersion: 'v1', kind: 'Node', plural: 'nodes', name: 'n' };
+    const stepOf = (id: number, from: number, to: number): any => ({
+      id,
+      action: 'rewind',
+      subject,
+      uid: 'u',
+      edits: editsBetween(sized(from), sized(to)),
+    });
+    const steps: any[] = [stepOf(1, 1, 2), stepOf(2, 2, 3)].reduce(including, []);
+    expect(steps).to.have.length(1);
+    for (const present of [1, 2, 3]) expect(rewound(sized(present), steps[0].edits, never)).to.deep.equal(sized(1));
+    expect(including(steps, stepOf(3, 9, 4))).to.have.length(2);
+  });
+
+  it("leaves a controller's finalizer to that controller", () => {
+    const finalizers = ['machine.machine.openshift.io', 'kubernetes.io/pvc-protection', 'kubernetes.io/made-up'];
+    expect(finalizersAdded(undefined, { metadata: { finalizers } } as any)).to.deep.equal(['kubernetes.io/made-up']);
   });
 
   it("keeps others' items and fields, and reports what they have overwritten", () => {

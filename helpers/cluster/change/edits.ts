@@ -54,15 +54,26 @@ function selectorsOf(list: Json[], keys: string[]): Selector[] | undefined {
 /** The object without the edits, but for those whose field someone else has changed since. */
 export function rewound<T>(object: T, edits: Edit[], onConflict: (edit: Edit, present: Json) => void): T {
   return edits.reduce((result, edit) => {
-    const { path, before, written, at, listMade } = edit;
+    const { path, before, written, earlier = [], at, listMade } = edit;
     const present = valueAt(result, path);
     if (isDeepStrictEqual(present, before)) return result;
     const item = path.slice(0, path.slice(0, -1).findLastIndex((segment) => typeof segment !== 'string') + 1);
-    if (!isDeepStrictEqual(present, written) || valueAt(result, item) === null) {
+    if (![written, ...earlier].some((value) => isDeepStrictEqual(present, value)) || valueAt(result, item) === null) {
       onConflict(edit, present);
       return result;
     }
     const [without, list] = [withValueAt(result, path, before, at), path.slice(0, -1)];
     return listMade && isDeepStrictEqual(valueAt(without, list), []) ? withValueAt(without, list, null) : without;
   }, object);
+}
+
+/** One list for two writes, if the second changed only what the first had written. Else undefined. */
+export function followedBy(first: Edit[], second: Edit[]): Edit[] | undefined {
+  const continues = (one: Edit, next: Edit): boolean =>
+    isDeepStrictEqual(one.path, next.path) && isDeepStrictEqual(one.written, next.before);
+  if (!second.every((next) => first.some((one) => continues(one, next)))) return undefined;
+  return first.map((one) => {
+    const next = second.find((candidate) => continues(one, candidate));
+    return next ? { ...one, written: next.written, earlier: [...(one.earlier ?? []), one.written] } : one;
+  });
 }

@@ -18,12 +18,18 @@ function finalizersIn(value: unknown): string[] {
   ];
 }
 
-/** These guard volumes and load balancers, and have controllers that release them. */
-const builtIn = /^(kubernetes\.io\/pvc?-protection|service\.kubernetes\.io\/load-balancer-cleanup)$/;
+const ofControllers = [/^kubernetes\.io\/pvc?-protection$/];
+
+/** Finalizers that a controller releases when its work is done. They stay even if a spec's copied manifest has them. */
+export function defineControllerFinalizers(names: RegExp): void {
+  ofControllers.push(names);
+}
 
 export function finalizersAdded(before: KubeObject | undefined, after: KubeObject | undefined): string[] {
   const had = finalizersIn(before);
-  return [...new Set(finalizersIn(after))].filter((name) => !had.includes(name) && !builtIn.test(name));
+  return [...new Set(finalizersIn(after))].filter(
+    (name) => !had.includes(name) && !ofControllers.some((names) => names.test(name)),
+  );
 }
 
 /** Takes them off one of the run's objects, and off all that is in it if it is a namespace. */

@@ -1,4 +1,5 @@
 import { Inconclusive, NotApplicable } from '../../scenario/outcomes.ts';
+import { keepSecretsOf } from '../../scenario/redact.ts';
 import { here } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
 import { namespaces } from '../kinds.ts';
@@ -46,6 +47,8 @@ export async function passGate(cluster: Cluster, passage: Passage): Promise<Pass
   const { scope } = here();
   scope.signal.throwIfAborted();
   if (!scope.writer) throw new Error('A need only reads: change the cluster in the body of the check.');
+
+  if (after && subject.plural === 'secrets') keepSecretsOf(after);
 
   const inside = await isOwnNamespace(cluster, subject.namespace);
   const ours = inside || !before || isFromRun(before, ledger.runId);

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../../settings/sources.ts';
 import { nameOf, resourceOf } from '../kinds.ts';
+import { followedBy } from './edits.ts';
 import type { Field } from './object-writes.ts';
 import type { Json } from './json.ts';
 import type { UndoStep } from './undo-step.ts';
@@ -42,6 +43,10 @@ export function including(steps: UndoStep[], step: UndoStep): UndoStep[] {
     // The value that is being replaced stays listed, since the write may never happen.
     if (earlier?.written.some((value) => isDeepStrictEqual(value, step.before)))
       return replacing(earlier, { ...earlier, written: [step.before, ...step.written] });
+  } else if (step.action === 'rewind') {
+    const earlier = ofCheck.findLast((other) => isSameObject(other, step));
+    const edits = earlier?.action === 'rewind' && earlier.uid === step.uid && followedBy(earlier.edits, step.edits);
+    if (edits) return replacing(earlier, { ...earlier, edits });
   }
   return [...steps, step];
 }

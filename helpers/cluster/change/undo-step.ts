@@ -43,6 +43,8 @@ const editSchema = z.object({
   /** Null is absence. */
   before: z.json(),
   written: z.json(),
+  /** What the check had written there before that. */
+  earlier: z.array(z.json()).optional(),
   /** For an item that was taken out of a list: its index. */
   at: z.int().optional(),
   /** For an item that was added: there was no list before. */

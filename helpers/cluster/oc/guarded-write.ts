@@ -10,7 +10,8 @@ import { valueAt, withValueAt } from '../change/json.ts';
 import { conflictsTolerated, fetchSubject, isFromRun, patchObject, subjectOf } from '../change/object-writes.ts';
 import { projectMark, runLabel, type Subject } from '../change/undo-step.ts';
 import type { Cluster } from '../cluster.ts';
-import { namespaces, pathOf, resourceOf, type KubeObject } from '../kinds.ts';
+import { ignoring } from '../connection/api.ts';
+import { namespaces, pathOf, resourceOf, type KubeObject, apiPath } from '../kinds.ts';
 import { asDryRun, contentOf, withContent, type ApiRequest, type Target } from './api-request.ts';
 import { withMetadata } from './protobuf.ts';
 import type { Answer, Relay } from './relay.ts';
@@ -83,7 +84,10 @@ export class GuardedWrite {
     // The undo needs the name before the server has given one.
     const name = target.name ?? (draft.metadata.name || generatedName(draft));
     if (!name) return this.relay.exchange(asDryRun(request));
-    const subject = subjectOf({ ...target, kind: draft.kind }, { name, namespace: target.namespace });
+    const kind = this.resource === 'projects.project.openshift.io' ? namespaces : { ...target, kind: draft.kind };
+    const subject = subjectOf(kind, { name, namespace: target.namespace });
+    if (!this.inside && !(await this.isDeletable()))
+      throw new RefusedWrite(subject, 'it acts at once and cannot be deleted, so it cannot be undone');
     const marked = <T>(object: T): T => this.labelled(withValueAt(object, ['metadata', 'name'], name));
 
     const after = marked(draft);
@@ -94,6 +98,15 @@ export class GuardedWrite {
     // A version that it cannot have makes the server refuse, should someone else create the object just now.
     const content = this.isApply ? withValueAt(marked(sent), versionPath, '1') : marked(sent);
     return this.send({ subject, after }, withContent(request, content));
+  }
+
+  /** Some kinds, such as an ImageStreamImport, are requests to change something else. */
+  private async isDeletable(): Promise<boolean> {
+    const { apiVersion, plural } = this.target;
+    const served = await this.cluster.api
+      .json<{ resources?: { name: string; verbs?: string[] }[] }>({ method: 'GET', path: apiPath(apiVersion) })
+      .catch(ignoring(404));
+    return served?.resources?.find(({ name }) => name === plural)?.verbs?.includes('delete') ?? true;
   }
 
   private async requestProject(): Promise<Answer> {

@@ -116,8 +116,8 @@ class OcSession {
       new Inconclusive(withDetails(headline, [line, ...(excerpt ? [excerpt] : [])]));
     if (requests.refusal.aborted) throw requests.refusal.reason;
     if (overdue.signal.aborted) throw failure(`oc did not end within ${limit.text}.`);
-    if (exitCode !== 0 && requests.relay.trouble)
-      throw failure(`oc had trouble with the API: ${requests.relay.trouble}`);
+    const trouble = exitCode !== 0 && requests.relay.troubleBehind(stderr);
+    if (trouble) throw failure(`oc had trouble with the API: ${trouble}`);
     if (exitCode === undefined) throw failure('oc was ended by a signal.');
     if (exitCode !== 0 && reject) throw failure(`oc ended with exit code ${exitCode}.`);
     return { stdout, stderr, exitCode };

@@ -34,6 +34,17 @@ export class Relay {
     return [...this.troubles.values()].at(-1);
   }
 
+  /** An aggregated API may be down for good, which matters only to a command that then cannot find its kind. */
+  troubleBehind(stderr: string): string | undefined {
+    const missesKind =
+      /doesn't have a resource type|no matches for|mapping not found|unable to recognize|complete list of server APIs/.test(
+        stderr,
+      );
+    return [...this.troubles.values()].findLast(
+      (trouble) => missesKind || !/^GET \/apis\/[^/]+\/[^/]+ was answered with 503/.test(trouble),
+    );
+  }
+
   noteTrouble({ method, url }: ApiRequest, cause: string): Inconclusive {
     const request = `${method} ${url.split('?')[0]}`;
     const sentence = `${request} ${cause}.`;

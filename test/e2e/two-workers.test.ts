@@ -1,9 +1,7 @@
 import { useLab } from '../support/cli.ts';
 import { interruptionSuite } from './interruption.suite.ts';
-import { reservedCpusSuite } from './reserved-cpus.suite.ts';
 
 describe('on a lab with two workers', () => {
   const lab = useLab({ workers: 2 });
   interruptionSuite(lab);
-  reservedCpusSuite(lab, 'current');
 });

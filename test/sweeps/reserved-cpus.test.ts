@@ -2,13 +2,15 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
-import { reservedCpusSuite } from '../e2e/reserved-cpus.suite.ts';
 import { cleanEnv, leavingNoTrace, resultsIn, root, runOn, scratch, useLab } from '../support/cli.ts';
+import { reservedCpusSuite } from './reserved-cpus.suite.ts';
 
 const id = 'BZ-1779348';
 const bug = ['--bug', id];
 
-describe('on a lab of the 4.3 era', () => reservedCpusSuite(useLab({ era: '4.3', workers: 2 }), '4.3'));
+for (const era of ['current', '4.3'] as const) {
+  describe('on a lab with two workers', () => reservedCpusSuite(useLab({ era, workers: 2 }), era));
+}
 
 describe(`${id} with its bug`, () => {
   const lab = useLab({ faults: [id], workers: 2 });

@@ -1,0 +1,5 @@
+import { execa } from 'execa';
+
+export async function processesUnder(folder: string) {
+  return (await execa('ps', ['-eo', 'args', '-ww'])).stdout.split('\n').filter((line) => line.includes(folder));
+}

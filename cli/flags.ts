@@ -11,6 +11,12 @@ export interface Flags {
   component?: string[];
   spec?: string[];
   extraSpec?: string[];
+  exclude?: string[];
+  shard?: string;
+  rerun?: string;
+  jobs?: string;
+  maxTime?: string;
+  verbose?: boolean;
   allowDisruption?: boolean;
   pool?: string;
   require?: string[];
@@ -22,6 +28,7 @@ export interface Flags {
   era?: '4.3' | 'current';
   kubernetes?: string;
   workers?: number;
+  rebootTime?: string;
   fault?: string[];
   nodes?: 'simulated' | 'real';
   without?: string[];
@@ -85,6 +92,12 @@ export const flags = {
   component: repeatable('--component <name>', "only this component's bugs"),
   spec: repeatable('--spec <path>', 'a spec file or folder, instead of the built-in specs'),
   extraSpec: repeatable('--extra-spec <path>', 'a spec file or folder, beside the built-in specs'),
+  exclude: repeatable('--exclude <id>', 'leave this bug out'),
+  shard: single('--shard <i/n>', 'only this part of the bugs, for one cluster of several'),
+  rerun: single('--rerun <run-dir>', 'only what failed, broke or did not finish in that run'),
+  jobs: single('--jobs <count>', 'how many checks run at once; 1 runs them in turn (default: 8)'),
+  maxTime: single('--max-time <duration>', 'end within this time, such as 2h, cleanup included'),
+  verbose: new Option('--verbose', 'print every step and wait'),
   allowDisruption: new Option(
     '--allow-disruption',
     'also run checks that reboot or drain nodes, or create or delete machines',
@@ -104,6 +117,7 @@ export const flags = {
   era: single('--era <era>', "the lab's formats and control plane (default: current)").choices(['4.3', 'current']),
   kubernetes: single('--kubernetes <version>', "the release of the lab's control plane, such as 1.23.5"),
   workers: single('--workers <count>', 'how many workers the lab has (default: 3)').argParser(wholeNumber),
+  rebootTime: single('--reboot-time <duration>', 'how long a simulated node takes to reboot, such as 60s'),
   fault: repeatable('--fault <name>', 'put this bug or sickness into the lab'),
   nodes: single('--nodes <kind>', "the lab's workers (default: simulated)").choices(['simulated', 'real']),
   without: repeatable('--without <operator>', "leave this operator's model out of the lab"),

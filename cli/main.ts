@@ -11,6 +11,7 @@ const { version, description } = createRequire(import.meta.url)('../package.json
 
 const target = [flags.config, flags.kubeconfig, flags.context, flags.hubKubeconfig, flags.installer];
 const selection = [flags.bug, flags.component, flags.spec, flags.extraSpec];
+const schedule = [flags.exclude, flags.shard, flags.rerun, flags.jobs, flags.maxTime, flags.history];
 const labShape = [flags.profile, flags.era, flags.kubernetes, flags.nodes, flags.fault, flags.crds];
 const twoClusters = [flags.broken, flags.fixed, flags.allowDisruption];
 const dir = single('--dir <dir>', "the lab's folder").makeOptionMandatory();
@@ -52,14 +53,25 @@ export async function main(argv: string[]): Promise<number> {
     program,
     'plan',
     'say what a run would do and cost, changing nothing',
-    [...target, ...selection, flags.allowDisruption, flags.pool, flags.json],
+    [...target, ...selection, ...schedule, flags.allowDisruption, flags.pool, flags.json],
     async (given) => (await import('./commands/plan.ts')).plan(given),
   );
   add(
     program,
     'run',
     'verify the bugs on a cluster, or on the lab',
-    [...target, ...selection, flags.allowDisruption, flags.pool, flags.require, flags.out, flags.lab, ...labShape],
+    [
+      ...target,
+      ...selection,
+      ...schedule,
+      flags.allowDisruption,
+      flags.pool,
+      flags.require,
+      flags.out,
+      flags.verbose,
+      flags.lab,
+      ...labShape,
+    ],
     async (given) =>
       given.lab
         ? (await import('./commands/run-lab.ts')).runOnLabs(given)
@@ -101,7 +113,7 @@ export async function main(argv: string[]): Promise<number> {
     lab,
     'up',
     'start a lab, and return when it is ready',
-    [dir, ...labShape, flags.workers, flags.without],
+    [dir, ...labShape, flags.workers, flags.rebootTime, flags.without],
     async (given) => (await import('./commands/lab.ts')).labUp(given),
   );
   add<{ dir: string }>(lab, 'down', 'stop a lab and remove its files', [dir], async (given) =>

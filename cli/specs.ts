@@ -61,25 +61,28 @@ export function settingsFor(flags: Flags, env = process.env): LoadedSettings {
   return loadSettings(asSettings(flags), env);
 }
 
-function asSettings({
-  config,
-  kubeconfig,
-  context,
-  hubKubeconfig,
-  installer,
-  allowDisruption,
-  pool,
-  out,
-  ...rest
-}: Flags): Record<string, unknown> {
-  const selection = {
-    bugs: rest.bug,
-    components: rest.component,
-    specs: rest.spec,
-    extraSpecs: rest.extraSpec,
-    require: rest.require,
-  };
-  return { config, kubeconfig, context, hubKubeconfig, installer, allowDisruption, pool, out, ...selection };
+const namedAsSettings = [
+  'config',
+  'kubeconfig',
+  'context',
+  'hubKubeconfig',
+  'installer',
+  'allowDisruption',
+  'pool',
+  'out',
+  'require',
+  'exclude',
+  'shard',
+  'rerun',
+  'jobs',
+  'maxTime',
+  'history',
+  'verbose',
+] as const;
+
+function asSettings(flags: Flags): Record<string, unknown> {
+  const lists = { bugs: flags.bug, components: flags.component, specs: flags.spec, extraSpecs: flags.extraSpec };
+  return { ...Object.fromEntries(namedAsSettings.map((name) => [name, flags[name]])), ...lists };
 }
 
 export function outFolder({ out }: Pick<Flags, 'out'>): string {

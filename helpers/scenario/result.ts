@@ -95,6 +95,38 @@ export interface CheckResult extends Findings {
   stoppedIn: string[];
   startMs: number;
   durationMs: number;
+  /** Where there were several on this cluster and build: every attempt, oldest first. The check is what they add up to. */
+  attempts?: Attempt[];
+  /** It failed, and passed in a later attempt. Its status stays `failed`. */
+  flaky?: boolean;
+  /** For a check that failed or broke, where there is a history. */
+  trend?: Trend;
+}
+
+export type Attempt = Omit<CheckResult, 'attempts' | 'flaky' | 'trend'>;
+
+/** What earlier builds say about a check that does not pass. */
+export interface Trend {
+  /** It did not pass on the build before either. Otherwise it is new. */
+  standing: boolean;
+  lastGoodBuild?: string;
+  firstBadBuild: string;
+  /** How often it has gone from passing to not passing, or back. */
+  flips: number;
+}
+
+/** A stretch in which an operator, node or pool was not as the run found it, through no doing of the run. */
+export interface ClusterChange {
+  cluster: string;
+  /** Such as `ClusterOperator ingress`. */
+  subject: string;
+  /** A word or two, such as `unavailable`. */
+  state: string;
+  /** What the object itself says. */
+  detail: string;
+  startMs: number;
+  /** Absent if it lasted to the end of the run. */
+  endMs?: number;
 }
 
 export interface InformingBug {
@@ -125,6 +157,7 @@ export interface RunResult {
   problems: string[];
   /** Worth knowing, without bearing on the verdict. */
   warnings: string[];
+  clusterChanges?: ClusterChange[];
 }
 
 export function noFindings(): Findings {

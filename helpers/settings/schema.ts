@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, deadline, flag, text, texts } from './values.ts';
+import { count, deadline, duration, flag, shard, text, texts } from './values.ts';
 
 /** After parsing, every value is in milliseconds. */
 const coreDeadlines = {
@@ -32,6 +32,9 @@ const coreSettings = {
   components: texts.prefault([]).describe('Run only the bugs of these components.'),
   specs: texts.prefault([]).describe('Run the spec files or folders named here instead of the built-in specs.'),
   extraSpecs: texts.prefault([]).describe('Run the spec files or folders named here beside the others.'),
+  exclude: texts.prefault([]).describe('Leave these bugs out.'),
+  shard: shard.optional().describe('Run one part of the selected bugs, such as 2/3.'),
+  rerun: text.optional().describe('Run only what failed, broke or did not finish in this run folder.'),
   require: texts.prefault([]).describe('Bugs that must pass: skipping one makes the run inconclusive.'),
   informing: z
     .array(
@@ -43,6 +46,19 @@ const coreSettings = {
     )
     .prefault([])
     .describe('Bugs that are run and shown but do not block, each with a link and its last day (UTC).'),
+  jobs: count.pipe(z.int().min(1, 'must be at least 1')).prefault(8).describe('How many checks run at once.'),
+  maxTime: duration.optional().describe('The whole run, cleanup included, must end within this time.'),
+  history: text.optional().describe('A history file to read and extend.'),
+  verbose: flag.prefault(false).describe('Print every step and wait, also on a terminal and with --lab.'),
+  junit: z
+    .strictObject({
+      style: z.enum(['default', 'openshift-ci']).prefault('default').describe('openshift-ci is how Sippy reads it.'),
+      suite: text.prefault('reverify').describe("The suite's name in the openshift-ci style."),
+    })
+    .prefault({}),
+  clusterChangesBlock: flag
+    .prefault(false)
+    .describe('Make the run inconclusive if operators, nodes or pools change for the worse by other hands.'),
   parallelNodes: count.pipe(z.int().min(1).max(100)).prefault(5).describe('How many nodes are inspected at once.'),
   heartbeat: deadline('10s', 'How often a run renews its lock. After six missed beats, restore may take over.'),
 };
@@ -77,7 +93,9 @@ const all: Required<DomainSettings> = {
   settings: { ...coreSettings },
   deadlines: { ...coreDeadlines },
   paths: {
-    ...Object.fromEntries(['kubeconfig', 'hubKubeconfig', 'out', 'specs', 'extraSpecs'].map((key) => [key, always])),
+    ...Object.fromEntries(
+      ['kubeconfig', 'hubKubeconfig', 'out', 'specs', 'extraSpecs', 'rerun', 'history'].map((key) => [key, always]),
+    ),
     oc: (written) => written.includes('/'),
   },
 };

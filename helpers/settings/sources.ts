@@ -30,6 +30,7 @@ const settingsFileLimitMiB = 1;
 /** Names and paths may hold spaces, and ids may not. */
 const listSeparators: Record<string, RegExp> = {
   bugs: /[,\s]/,
+  exclude: /[,\s]/,
   require: /[,\s]/,
   components: /,/,
   specs: /,/,

@@ -24,6 +24,16 @@ export const duration = z
     }
   });
 
+export const shard = z
+  .string('must be written as 2/3')
+  .trim()
+  .regex(/^\d+\/\d+$/, 'must be written as 2/3')
+  .transform((written) => {
+    const [part = 0, of = 0] = written.split('/').map(Number);
+    return { part, of };
+  })
+  .refine(({ part, of }) => part >= 1 && part <= of && of <= 1000, 'must be I/N, with I from 1 to N and N up to 1000');
+
 export function deadline(byDefault: string, description: string): z.ZodPrefault<typeof duration> {
   return duration.prefault(byDefault).describe(description);
 }

@@ -40,6 +40,19 @@ const findings = {
 
 const step: z.ZodType<StepResult> = z.object({ name: text, ...timed, ...findings });
 
+const attempt = z.object({
+  bug: text,
+  title: text,
+  cluster: text,
+  optIn: z.boolean(),
+  reason: text,
+  stoppedIn: text.array(),
+  ...timed,
+  ...findings,
+});
+
+const trend = z.object({ standing: z.boolean(), lastGoodBuild: text.optional(), firstBadBuild: text, flips: z.int() });
+
 const runSchema: z.ZodType<RunResult> = z
   .object({
     startMs: epochMs,
@@ -48,23 +61,18 @@ const runSchema: z.ZodType<RunResult> = z
     interruptedBy: z.enum(['SIGINT', 'SIGTERM']).optional(),
     clusters: z.object({ name: text, version: text, platform: text, topology: text, server: text }).array(),
     bugs: z.object({ id: text.min(1).max(64), title: text, component: text, link: text.optional() }).array(),
-    checks: z
-      .object({
-        bug: text,
-        title: text,
-        cluster: text,
-        optIn: z.boolean(),
-        reason: text,
-        stoppedIn: text.array(),
-        ...timed,
-        ...findings,
-      })
+    checks: attempt
+      .extend({ attempts: attempt.array().optional(), flaky: z.boolean().optional(), trend: trend.optional() })
       .array(),
     required: text.array(),
     informing: z.object({ bug: text, link: text, until: text }).array(),
     restored: z.boolean(),
     problems: text.array(),
     warnings: text.array(),
+    clusterChanges: z
+      .object({ cluster: text, subject: text, state: text, detail: text, startMs: epochMs, endMs: epochMs.optional() })
+      .array()
+      .optional(),
   })
   // The verdict goes by bugs, so it would overlook the failure of such a check.
   .refine((run) => run.checks.every((check) => run.bugs.some(({ id }) => id === check.bug)), {

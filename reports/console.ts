@@ -1,26 +1,10 @@
-import picocolors from 'picocolors';
 import type { Plan } from '../helpers/run/plan.ts';
 import type { Check } from '../helpers/run/catalog.ts';
-import type { CheckResult, RunResult, Status } from '../helpers/scenario/result.ts';
-import { conclude } from '../helpers/scenario/verdict.ts';
+import type { CheckResult } from '../helpers/scenario/result.ts';
 import { formatDuration } from '../helpers/settings/duration.ts';
 import { ConsoleProgress, forTerminal, withoutControls } from './console-progress.ts';
-import { isLab, labNotice, lastPassOf } from './run-facts.ts';
+import { badge, colors, indented } from './paint.ts';
 import { count } from './text.ts';
-
-// The library's own guess would also colour a CI log.
-const colors = picocolors.createColors(
-  process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb',
-);
-const paints = { passed: colors.green, failed: colors.red, broken: colors.yellow, skipped: colors.dim };
-
-function badge(status: Status): string {
-  return paints[status](status.padEnd(7));
-}
-
-function indented(text: string, depth: number): string {
-  return forTerminal(text).replace(/^/gm, ' '.repeat(depth));
-}
 
 function describeCost({ reboots, machines, counted }: Plan): string {
   const amount = (total: number | 'unknown', known: number, unit: string): string =>
@@ -73,40 +57,5 @@ export function formatPlan(plan: Plan): string {
     ...lines,
     '',
     `Cost: ${describeCost(plan)}.`,
-  ].join('\n');
-}
-
-export function formatSummary(run: RunResult, page: string | undefined): string {
-  const { bugs, outcome, reasons, exitCode } = conclude(run);
-  const width = Math.max(...bugs.map(({ id }) => id.length));
-  const lines = bugs.flatMap(({ id, title, status, informing }) => {
-    const telling = run.checks.filter((check) => check.bug === id && check.status === status && status !== 'passed');
-    const why = telling
-      .filter(({ reason }) => !run.problems.includes(reason))
-      .map((check) =>
-        [`${run.clusters.length > 1 ? `${check.cluster}: ` : ''}${check.reason}`, lastPassOf(check)]
-          .filter(Boolean)
-          .join('\n'),
-      );
-    return [
-      `${badge(status)} ${id.padEnd(width)} ${withoutControls(title)}${informing ? ' (informing)' : ''}`,
-      ...[...new Set(why)].map((text) => indented(text, 10)),
-    ];
-  });
-  const paint = {
-    verified: colors.green,
-    regression: colors.red,
-    inconclusive: colors.yellow,
-    interrupted: colors.yellow,
-  }[outcome];
-  return [
-    '',
-    ...lines,
-    '',
-    ...run.warnings.map((warning) => `Warning: ${forTerminal(warning)}`),
-    ...(run.clusters.some(isLab) ? [labNotice] : []),
-    `${colors.bold(paint(outcome.toUpperCase()))} (exit code ${exitCode}, ${formatDuration(run.durationMs)})`,
-    ...reasons.map((reason) => withoutControls(reason).replace(/^/gm, '  ')),
-    ...(page ? [`Report: ${page}`] : []),
   ].join('\n');
 }

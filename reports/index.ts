@@ -38,3 +38,8 @@ export async function bugIdsIn(runDirs: string[]): Promise<string[]> {
   const { inputs } = (await import('./merge/merge-folders.ts')).readRuns(runDirs);
   return inputs.flatMap(({ run }) => run.bugs.map(({ id }) => id));
 }
+
+/** A cautious duration for each check that has passed, by `<bug id> <check title>`. Empty if there is no such file. */
+export async function pastDurations(historyFile: string): Promise<Map<string, number>> {
+  return (await import('./merge/history.ts')).durationsIn(historyFile);
+}

@@ -1,8 +1,8 @@
 import { knownBugId } from '../../helpers/run/selection.ts';
 import { conclude } from '../../helpers/scenario/verdict.ts';
 import { expandHome } from '../../helpers/settings/load.ts';
-import { formatSummary } from '../../reports/console.ts';
 import { bugIdsIn, mergeRuns } from '../../reports/index.ts';
+import { formatSummary } from '../../reports/summary.ts';
 import type { Flags } from '../flags.ts';
 import { loadBugs, outFolder } from '../specs.ts';
 

@@ -28,18 +28,41 @@ const historySchema = z.object({ history: z.object({ startMs: epochMs, checks: p
 type PastCheck = z.infer<typeof pastCheck>;
 export type HistoryEntry = z.infer<typeof historySchema>['history'][number];
 
-/** A missing or empty file is a history that starts now. Also makes sure that it can be saved. */
-export function readHistory(path: string): HistoryEntry[] {
+function usingHistory<T>(path: string, use: () => T): T {
   try {
-    let folder = dirname(path);
-    while (!existsSync(folder)) folder = dirname(folder);
-    accessSync(folder, constants.W_OK);
-    const stats = statSync(path, { throwIfNoEntry: false });
-    if (!statSync(folder).isDirectory()) throw new Error(`${folder} is not a folder`);
-    return !stats || (stats.isFile() && stats.size === 0) ? [] : readVersioned(path, historySchema).history;
+    return use();
   } catch (cause) {
     throw new ReportUsageError(`Cannot use ${path} as the history file: ${messageOf(cause)}.`, { cause });
   }
+}
+
+/** A missing or empty file is a history that starts now. */
+function entriesIn(path: string): HistoryEntry[] {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return !stats || (stats.isFile() && stats.size === 0) ? [] : readVersioned(path, historySchema).history;
+}
+
+/** Also makes sure that it can be saved. */
+export function readHistory(path: string): HistoryEntry[] {
+  return usingHistory(path, () => {
+    let folder = dirname(path);
+    while (!existsSync(folder)) folder = dirname(folder);
+    accessSync(folder, constants.W_OK);
+    if (!statSync(folder).isDirectory()) throw new Error(`${folder} is not a folder`);
+    return entriesIn(path);
+  });
+}
+
+/** The longest of each check's last five passes. A check that did not pass may have stopped early. */
+export function durationsIn(path: string): Map<string, number> {
+  const recent = new Map<string, number[]>();
+  for (const { bug, title, status, durationMs } of usingHistory(path, () => entriesIn(path)).flatMap(
+    ({ checks }) => checks,
+  )) {
+    const key = `${bug} ${title}`;
+    if (status === 'passed') recent.set(key, [...(recent.get(key) ?? []), durationMs].slice(-5));
+  }
+  return new Map([...recent].map(([key, durations]) => [key, Math.max(...durations)]));
 }
 
 function entryOf(run: RunResult): HistoryEntry {

@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { expect } from 'chai';
-import { mergeRuns, ReportUsageError } from '../../reports/index.ts';
+import { mergeRuns, pastDurations, ReportUsageError } from '../../reports/index.ts';
 import { combine } from '../../reports/merge/combine.ts';
 import {
   entriesBefore,
@@ -51,6 +51,15 @@ describe('history', () => {
     const [early, late] = [night(1, 'passed'), night(1.1, 'passed', { name: 'azure' })];
     const history = record('c', early, early, together(late, early));
     expect(history.map(({ checks }) => checks.length)).to.deep.equal([2]);
+  });
+
+  it('gives the longest of the last five passes as the duration of a check', async () => {
+    const took = (durationMs, nth) => night(nth, 'passed', { checks: [check({ durationMs })] });
+    record('timed', ...[90, 10, 50, 20, 30, 40].map(took), night(7, 'broken'));
+    expect([...(await pastDurations(at('timed')))]).to.deep.equal([[`BZ-1779348 ${check().title}`, 50]]);
+    expect((await pastDurations(at('no', 'file'))).size).to.equal(0);
+    writeFileSync(at('damaged'), '{');
+    expect(await refusal(pastDurations(at('damaged')))).to.be.instanceOf(ReportUsageError);
   });
 
   it('drops the oldest entries beyond its limit', () => {

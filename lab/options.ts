@@ -1,4 +1,5 @@
 import path from 'node:path';
+import parseDuration from 'parse-duration';
 import { readCrdFolder } from './api/crds.ts';
 import { faultsOf, labFaults, labProfiles, loadOperators } from './catalog.ts';
 import { currentRelease, eras, releaseFor, type Era, type Release } from './eras.ts';
@@ -20,8 +21,8 @@ export interface LabOptions {
   without?: string[];
   /** A folder of CRD files to install in place of the lab's own. */
   crds?: string;
-  /** How long a simulated node stays down in a reboot. */
-  rebootMs?: number;
+  /** How long a simulated node stays down in a reboot, such as `60s`. */
+  rebootTime?: string;
   onProgress?: (line: string) => void;
   /** Aborts a start, and cleans up. */
   signal?: AbortSignal;
@@ -30,7 +31,9 @@ export interface LabOptions {
 }
 
 /** Checked options with their defaults, as sent to the supervisor. */
-export type Plan = Required<Omit<LabOptions, 'crds' | 'onProgress' | 'signal'>> & Pick<LabOptions, 'crds'> & Release;
+export type Plan = Required<Omit<LabOptions, 'crds' | 'rebootTime' | 'onProgress' | 'signal'>> &
+  Pick<LabOptions, 'crds'> &
+  Release & { rebootMs: number };
 
 function oneOf<T extends string>(what: string, given: string, valid: readonly T[]): T {
   const found = valid.find((name) => name.toLowerCase() === String(given).toLowerCase());
@@ -41,6 +44,15 @@ function oneOf<T extends string>(what: string, given: string, valid: readonly T[
 function wholeNumber(what: string, given: number, most: number): number {
   if (Number.isInteger(given) && given >= 0 && given <= most) return given;
   throw new LabUsageError(`${what} must be a whole number from 0 to ${most}, not ${given}.`);
+}
+
+function rebootMsOf({ rebootTime }: LabOptions, nodes: Plan['nodes']): number {
+  if (rebootTime === undefined) return 800;
+  if (nodes === 'real') throw new LabUsageError('A reboot time is for simulated nodes. Real ones take their own time.');
+  // The library alone would skip words that it does not know, and take a bare number for milliseconds.
+  const ms = /^(\d+(\.\d+)?(ms|s|m|h))+$/.test(rebootTime) ? parseDuration(rebootTime) : null;
+  if (ms !== null && ms <= 3_600_000) return Math.round(ms);
+  throw new LabUsageError(`The reboot time must be a duration of up to 1h, such as 60s or 1m30s, not "${rebootTime}".`);
 }
 
 function checkRealNodes(profile: string, { era, kubernetes }: Release): void {
@@ -58,6 +70,7 @@ export async function planLab(options: LabOptions): Promise<Plan> {
   const era = options.era === undefined ? undefined : oneOf('era', options.era, eras);
   const release = releaseFor({ kubernetes: options.kubernetes, era });
   const nodes = oneOf('kind of nodes', options.nodes ?? 'simulated', ['simulated', 'real']);
+  const rebootMs = rebootMsOf(options, nodes);
   if (nodes === 'real') checkRealNodes(profile, release);
 
   const operators = await loadOperators(profile);
@@ -88,7 +101,7 @@ export async function planLab(options: LabOptions): Promise<Plan> {
     faults,
     crds,
     workers: wholeNumber('workers', options.workers ?? 3, 1000),
-    rebootMs: wholeNumber('rebootMs', options.rebootMs ?? 800, 3_600_000),
+    rebootMs,
     tied: options.tied ?? false,
   };
 }

@@ -5,22 +5,13 @@ import { labState, startLab, stopLab } from '../../lab/index.ts';
 import type { Flags } from '../flags.ts';
 import { listenForInterruption } from '../signals.ts';
 
-export async function labUp({
-  dir,
-  profile,
-  era,
-  kubernetes,
-  workers,
-  fault,
-  nodes,
-  without,
-  crds,
-}: Flags & { dir: string }): Promise<number> {
+export async function labUp({ dir, fault, crds, ...shape }: Flags & { dir: string }): Promise<number> {
   const interruption = listenForInterruption();
   try {
-    const shape = { profile, era, kubernetes, workers, faults: fault, nodes, without, crds: crds && expandHome(crds) };
     const lab = await startLab({
       ...shape,
+      faults: fault,
+      crds: crds && expandHome(crds),
       dir: expandHome(dir),
       signal: interruption.signal,
       onProgress: console.log,

@@ -49,7 +49,7 @@ export async function reboots(): Promise<Row[]> {
 }
 
 export async function overhead(): Promise<Row[]> {
-  const { wallMs, configChangesAtMs, completionsAtMs } = await measureRun({ rebootMs: 20_000 }, ['--pool', 'worker']);
+  const { wallMs, configChangesAtMs, completionsAtMs } = await measureRun({ rebootTime: '20s' }, ['--pool', 'worker']);
   const ownMs = completionsAtMs.reduce((total, atMs, index) => total + atMs - configChangesAtMs[index], 0);
   const result = `${(wallMs / ownMs).toFixed(2)} (${(wallMs / 1000).toFixed(1)} s against ${(ownMs / 1000).toFixed(1)} s)`;
   return [["A run against the pool's own rollout and rollback", result, 'at most 1.1', wallMs <= 1.1 * ownMs]];

@@ -100,7 +100,7 @@ export async function thirtyRollouts(): Promise<Row[]> {
 }
 
 export async function fiveMinuteWait(): Promise<Row[]> {
-  const lab = await startTestLab({ rebootMs: 100_000 });
+  const lab = await startTestLab({ rebootTime: '100s' });
   try {
     const { api, seen } = await witness(lab);
     await api.create(config);

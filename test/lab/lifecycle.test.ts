@@ -45,6 +45,10 @@ describe("the lab's life", function () {
     [{ without: ['dns'] }, /operator "dns". Valid: .*machine-config/],
     [{ faults: ['bz-1779348'], without: ['machine-config'] }, /Fault BZ-1779348 needs/],
     [{ workers: 1.5 }, /workers must be a whole number/],
+    [{ rebootTime: '60' }, /reboot time must be a duration .* not "60"/],
+    [{ rebootTime: '1 fortnight' }, /reboot time must be a duration/],
+    [{ rebootTime: '1h1s' }, /of up to 1h/],
+    [{ rebootTime: '60s', nodes: 'real' }, /reboot time is for simulated nodes/],
     [{ crds: '/no/such/folder' }, /Cannot read CRDs from/],
   ] as [object, RegExp][]) {
     it(`refuses ${JSON.stringify(options)} and changes nothing`, async () => {
@@ -96,9 +100,10 @@ describe("the lab's life", function () {
   });
 
   it('runs a hub beside its target, and is cleaned up after its supervisor was killed', async () => {
-    const lab = await startLab({ dir, profile: 'openstack' });
+    const lab = await startLab({ dir, profile: 'openstack', rebootTime: '1m30s' });
     const settings = settingsSchema.parse(parse(readFileSync(lab.settingsFile, 'utf8')));
     expect(settings).to.include({ hubKubeconfig: 'hub-kubeconfig', clusterName: 'openstack', allowDisruption: false });
+    expect(settings.deadlines.nodeUpdate).to.equal(150_000);
     expect((await ocJson({ ...lab, kubeconfig: lab.hubKubeconfig! }, ['get', 'nodes'])).items).to.deep.equal([]);
     expect(await oc(lab, ['get', 'nodes', '--tls-server-name=api.lab.test'])).to.include('worker');
     expect((await failureOf(startLab({ dir }))).message).to.include('is in use by a lab');

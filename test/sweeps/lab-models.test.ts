@@ -30,7 +30,7 @@ function withLab(options: object, use: (lab: Lab) => void) {
   let lab: Lab;
   before(async function () {
     this.timeout(labStartMs);
-    use((lab = await startTestLab({ rebootMs: 100, ...options })));
+    use((lab = await startTestLab({ rebootTime: '100ms', ...options })));
   });
   after(async () => {
     const processes = processesOf(lab.dir);

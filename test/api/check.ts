@@ -15,9 +15,12 @@ import {
 
 /** Differences that are meant, word for word as they are reported. */
 const accepted = [
-  // The deprecated `cluster.ledger` shows the run's undo steps, of which there is one more kind.
+  // The deprecated `cluster.ledger` shows the run's undo steps, of which there are two more kinds, one in a later format.
   'Ledger.steps.action may now be "rewind".',
+  'Ledger.steps.action may now be "sweep".',
   'StoredLedger.content.steps.action may now be "rewind".',
+  'StoredLedger.content.steps.action may now be "sweep".',
+  'StoredLedger.content.formatVersion may now be 2.',
 ];
 
 const [released, current] = [releasedEntries(), currentEntries()];

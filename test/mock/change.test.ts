@@ -283,7 +283,7 @@ describe('changing and undoing', () => {
 
     const refused = {
       'is not JSON': '{',
-      'is of a later format': version1.replace('"formatVersion": 1', '"formatVersion": 2'),
+      'is of a later format': version1.replace('"formatVersion": 1', '"formatVersion": 3'),
       'would put the run label on something': forged({
         action: 'revert',
         subject,

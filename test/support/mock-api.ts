@@ -100,7 +100,7 @@ export class MockApi {
       response.on('close', () => this.watchers.delete(flush));
       return flush();
     }
-    const body: any = request.headers['content-length'] ? await json(request) : undefined;
+    const body: any = Number(request.headers['content-length']) ? await json(request) : undefined;
     if (request.method === 'POST' && searchParams.has('dryRun')) return send(201, body);
     if (request.method === 'POST')
       return this.objects.has(keyOf(body)) ? send(409) : send(201, this.apply('ADDED', body));
@@ -118,7 +118,10 @@ export class MockApi {
     if (request.method === 'DELETE') return send(200, this.apply('DELETED', stored));
     const replaced =
       request.method === 'PUT'
-        ? { ...body, metadata: { ...body.metadata, uid: stored.metadata.uid } }
+        ? {
+            ...body,
+            metadata: { ...body.metadata, uid: stored.metadata.uid, resourceVersion: stored.metadata.resourceVersion },
+          }
         : this.normalise(mergePatch(stored, body));
     if (searchParams.has('dryRun')) return send(200, replaced);
     send(200, this.apply('MODIFIED', replaced));

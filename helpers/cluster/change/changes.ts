@@ -6,9 +6,11 @@ import { here } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
 import { hasStatus, ignoring } from '../connection/api.ts';
 import type { Kind, KubeObject, Metadata, Name } from '../kinds.ts';
+import { inBatch } from './batches.ts';
 import { editsBetween } from './edits.ts';
 import { passGate, RefusedWrite } from './gate.ts';
 import { describePath, includesAll, patchBetween, valueAt, withValueAt, type Json, type Path } from './json.ts';
+import type { StepsChange } from './ledger.ts';
 import { conflictsTolerated, createOnce, deleteObject, describeSubject, fetchSubject, isOwn } from './object-writes.ts';
 import { rewriteField, sendPatch, subjectOf, type Field } from './object-writes.ts';
 import { storedItem, withStoredItem, withStoredValue } from './step-edits.ts';
@@ -27,8 +29,8 @@ interface Rewrite {
   /** Nothing is to be learnt from a dry run. */
   storedAsSent: boolean;
   decide: (present: Json) => Json;
-  /** Hears the field's value as the server keeps it, and the one that it replaced. */
-  learn: (stored: Json, former: Json) => Promise<void>;
+  /** Hears the field's value as the server keeps it, and the one that it replaced. Says what the undo must know of it. */
+  learn: (stored: Json, former: Json) => StepsChange | undefined;
 }
 
 /** A spec's writes through the API. Each first passes the gate, which puts its undo in the ledger. */
@@ -43,9 +45,10 @@ export class Changes {
     const object = { apiVersion: kind.apiVersion, kind: kind.kind, ...draft, metadata };
     if (object.apiVersion !== kind.apiVersion || object.kind !== kind.kind)
       throw new Error(`The draft of ${describeSubject(subject)} names another kind.`);
-    const passed = await passGate(this.cluster, { subject, after: object, settle });
-    recordCommand('equivalent', commands.create(object));
-    return createOnce<T>(api, subject, object, ledger.runId).catch(async (error: unknown) => {
+    const passed = await passGate(this.cluster, { subject, after: object, settle, takesBatch: true });
+    const sent = inBatch(object, passed.batch);
+    recordCommand('equivalent', commands.create(sent));
+    return createOnce<T>(api, subject, sent, ledger.runId).catch(async (error: unknown) => {
       if (hasStatus(error, 400, 403, 422) && !(await fetchSubject(api, subject))) await passed.retract();
       throw error;
     });
@@ -87,10 +90,10 @@ export class Changes {
           `Someone else has just set ${path.join('.')} of ${describeSubject(field.subject)} to ${show(present)}.`,
         );
       },
-      learn: async (stored) => {
-        if (isOurs(stored)) return;
+      learn: (stored) => {
+        if (isOurs(stored)) return undefined;
         written.push(stored);
-        await this.cluster.ledger.update((steps) => withStoredValue(steps, field, stored));
+        return (steps) => withStoredValue(steps, field, stored);
       },
     });
   }
@@ -145,15 +148,15 @@ export class Changes {
     return this.rewrite<T>(field, {
       storedAsSent: own || wasThere,
       decide: withItem,
-      learn: async (list, former) => {
+      learn: (list, former) => {
         const [known, stored] = [ours, storedItem(ours, former, list)];
-        if (isDeepStrictEqual(stored, known)) return;
+        if (isDeepStrictEqual(stored, known)) return undefined;
         if (Array.isArray(former) && former.some((other) => includesAll(other, stored)))
           throw new Inconclusive(
             `As stored, ${show(item)} cannot be told from an item that is in ${path.join('.')} of ${describeSubject(field.subject)} already.`,
           );
         ours = stored;
-        await this.cluster.ledger.update((steps) => withStoredItem(steps, field, known, stored));
+        return (steps) => withStoredItem(steps, field, known, stored);
       },
     });
   }
@@ -184,7 +187,8 @@ export class Changes {
       let former: Json = null;
       const object = await rewriteField<T>(this.cluster.api, field, (present) => decide((former = present)), dryRun);
       if (!object) throw new Inconclusive(`${describeSubject(field.subject)} was deleted by someone else.`);
-      await learn(valueAt(object, field.path), former);
+      const change = learn(valueAt(object, field.path), former);
+      if (change) await (dryRun ? this.cluster.ledger.update(change) : this.cluster.ledger.amend(change));
       return object;
     };
     // 3.11, and webhooks with side effects, refuse a dry run.

@@ -1,6 +1,7 @@
 import { join } from 'shlex';
 import { stringify } from 'yaml';
 import { resourceOf, type Kind, type KubeObject, type Query } from '../kinds.ts';
+import { selectorOf } from './batches.ts';
 import { describePath, mergePatch, type Json } from './json.ts';
 import { runLabel, type Subject, type UndoStep } from './undo-step.ts';
 
@@ -66,6 +67,8 @@ export class OcCommands {
     switch (step.action) {
       case 'delete':
         return this.deleteIfLabelled(subject, `${runLabel}=${runId}`);
+      case 'sweep':
+        return this.line(['delete', resourceOf(subject), '-l', selectorOf(step, runId)], subject.namespace);
       case 'revert':
         return this.set(subject, step.path, step.written.at(-1) ?? null, step.before);
       case 'withdraw':

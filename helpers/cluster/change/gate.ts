@@ -3,20 +3,33 @@ import { keepSecretsOf } from '../../scenario/redact.ts';
 import { here } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
 import { namespaces } from '../kinds.ts';
+import { batchLabel, batchOf, sweepFor, type Sweep } from './batches.ts';
 import { effectsOf, type Effect, type Write } from './effects.ts';
 import { finalizersAdded } from './finalizers.ts';
+import { LedgerFull } from './ledger-room.ts';
 import { describeSubject, fetchSubject, isFromRun } from './object-writes.ts';
 import { including } from './step-edits.ts';
-import { objectionTo, undoStepSchema, type NewUndoStep, type Settle, type Subject } from './undo-step.ts';
+import {
+  objectionTo,
+  undoStepSchema,
+  type NewUndoStep,
+  type Settle,
+  type Subject,
+  type UndoStep,
+} from './undo-step.ts';
 
 export interface Passage extends Omit<Write, 'ours'> {
   /** For an edit: the step that takes it back, should the object not be ours to delete. None if it changes nothing. */
   undo?: NewUndoStep;
   settle?: Settle;
   viaOc?: boolean;
+  /** For a creation: the caller will put the object in the `batch` that it is given. */
+  takesBatch?: boolean;
 }
 
 export interface Passed {
+  /** The batch whose step covers the creation, if it has none of its own. */
+  batch?: string;
   /** Takes the undo out again, once the server has refused the write for certain. */
   retract(): Promise<void>;
 }
@@ -30,14 +43,14 @@ export class RefusedWrite extends Inconclusive {
 
 /** Whether the running check has made this namespace. Its ledger step alone could be about someone else's. */
 export async function isOwnNamespace({ api, ledger }: Cluster, name: string | undefined): Promise<boolean> {
-  const isRecorded = ledger.steps.some(
-    ({ action, subject, check }) =>
-      action === 'delete' &&
-      subject.plural === 'namespaces' &&
-      subject.name === name &&
-      check === here().scope.writer?.check,
+  const made = ledger.steps.filter(
+    ({ subject, check }) => subject.plural === 'namespaces' && check === here().scope.writer?.check,
   );
-  return name !== undefined && isRecorded && isFromRun(await fetchSubject(api, { ...namespaces, name }), ledger.runId);
+  const isNamed = made.some(({ action, subject }) => action === 'delete' && subject.name === name);
+  const batches = made.filter(({ action }) => action === 'sweep').map(({ id }) => String(id));
+  if (name === undefined || (!isNamed && batches.length === 0)) return false;
+  const namespace = await fetchSubject(api, { ...namespaces, name });
+  return isFromRun(namespace, ledger.runId) && (isNamed || batches.includes(batchOf(namespace) ?? ''));
 }
 
 /** The one place that every write passes before it is sent: it is refused, or its undo is put in the ledger. */
@@ -54,6 +67,8 @@ export async function passGate(cluster: Cluster, passage: Passage): Promise<Pass
   const ours = inside || !before || isFromRun(before, ledger.runId);
   if (ours && !inside && after && !isFromRun(after, ledger.runId))
     throw new RefusedWrite(subject, "the run's label on it may not be changed");
+  if (ours && !inside && before && after && batchOf(before) !== batchOf(after))
+    throw new RefusedWrite(subject, `its label ${batchLabel} may not be changed`);
   const removal: NewUndoStep = { action: 'delete', subject };
   // What is ours needs no more than its removal, unless a spec wants to wait after this very edit is undone.
   const main = undo && (!ours || settle) ? undo : removal;
@@ -75,9 +90,25 @@ export async function passGate(cluster: Cluster, passage: Passage): Promise<Pass
   steps.forEach((step) => requireValid(step, cluster));
 
   scope.signal.throwIfAborted();
-  // Written even with no step to add, to prove the lock.
-  await scope.finishFirst(ledger.acquire().then(() => ledger.update((held) => steps.reduce(including, held))));
-  const isNew = ({ id }: { id: number }): boolean => steps.some((step) => step.id === id);
+  const isPlainCreation = passage.takesBatch && !inside && !settle && settles.length + finalizers.length === 0;
+  return record(cluster, subject, steps, isPlainCreation ? steps[0] : undefined);
+}
+
+/** Writes the ledger even with no step to add, to prove the lock. A batch may stand in for `creation`. */
+async function record({ ledger }: Cluster, subject: Subject, steps: UndoStep[], creation?: UndoStep): Promise<Passed> {
+  const { scope } = here();
+  let sweep: Sweep | undefined;
+  const add = (held: UndoStep[]): UndoStep[] => {
+    sweep = creation && sweepFor(held, creation);
+    if (!sweep) return steps.reduce(including, held);
+    return held.includes(sweep) ? held : [...held, sweep];
+  };
+  await scope.finishFirst(ledger.acquire().then(() => ledger.update(add))).catch((error: unknown) => {
+    throw error instanceof LedgerFull ? new RefusedWrite(subject, error.objection) : error;
+  });
+  // Others may have joined the batch since, so its step stays.
+  if (sweep) return { batch: String(sweep.id), retract: () => Promise.resolve() };
+  const isNew = ({ id }: UndoStep): boolean => steps.some((step) => step.id === id);
   return { retract: () => scope.finishFirst(ledger.update((held) => held.filter((step) => !isNew(step)))) };
 }
 

@@ -6,11 +6,12 @@ import { objectionTo, undoStepSchema, type Fence, runIdSchema } from './undo-ste
 export const ledgerLabel = 'reverify.io/ledger';
 /** Its value is the run's id, so that a command for one run's ledger cannot hit another's. */
 export const ledgerRunLabel = 'reverify.io/ledger-of';
-export const ledgerFormatVersion = 1;
+/** The latest that can be read. Format 2 adds the `sweep` action to format 1. */
+const ledgerFormatVersion = 2;
 const dataKey = 'ledger.json';
 
 const contentSchema = z.object({
-  formatVersion: z.literal(ledgerFormatVersion),
+  formatVersion: z.literal([1, ledgerFormatVersion]),
   runId: runIdSchema,
   /** Absent once its run has ended and left steps behind. */
   holder: z
@@ -23,12 +24,14 @@ const contentSchema = z.object({
 
 export type LedgerContent = z.output<typeof contentSchema>;
 
+/** In the earliest format that can hold its steps, so that an earlier reverify refuses no more than it must. */
 export function encodeLedger(content: LedgerContent, place: Name, resourceVersion?: string): ConfigMap {
+  const formatVersion = content.steps.some(({ action }) => action === 'sweep') ? 2 : 1;
   return {
     apiVersion: 'v1',
     kind: 'ConfigMap',
     metadata: { ...place, resourceVersion, labels: { [ledgerLabel]: 'true', [ledgerRunLabel]: content.runId } },
-    data: { [dataKey]: JSON.stringify(content, undefined, 1) },
+    data: { [dataKey]: JSON.stringify({ ...content, formatVersion }, undefined, 1) },
   };
 }
 

@@ -4,12 +4,22 @@ import { Inconclusive } from '../../scenario/outcomes.ts';
 import { places } from '../../scenario/scope.ts';
 import { hasStatus, ignoring, type Api } from '../connection/api.ts';
 import { configMaps, nameOf, pathOf, type ConfigMap, type Name } from '../kinds.ts';
-import { decodeLedger, encodeLedger, ledgerFormatVersion, type LedgerContent } from './ledger-format.ts';
+import { decodeLedger, encodeLedger, type LedgerContent } from './ledger-format.ts';
+import { requireRoom, room } from './ledger-room.ts';
 import type { Fence, UndoStep } from './undo-step.ts';
 
 export interface StoredLedger {
   content: LedgerContent;
   resourceVersion?: string;
+}
+
+export type StepsChange = (steps: UndoStep[]) => UndoStep[];
+
+interface Update {
+  change: StepsChange;
+  roomBytes: number;
+  resolve: () => void;
+  reject: (error: unknown) => void;
 }
 
 export const clusterLedgerPlace: Name = { namespace: 'kube-system', name: 'reverify-ledger' };
@@ -27,6 +37,7 @@ export class Ledger {
   private held?: StoredLedger;
   private readonly holderId = randomUUID();
   private queue: Promise<unknown> = Promise.resolve();
+  private readonly waiting: Update[] = [];
   private heartbeat?: NodeJS.Timeout;
 
   constructor(
@@ -70,10 +81,12 @@ export class Ledger {
   }
 
   acquire(): Promise<void> {
+    // Without taking a turn, so that the updates that follow can share one.
+    if (this.held) return Promise.resolve();
     return this.inTurn(async () => {
       if (this.held) return;
       const content: LedgerContent = {
-        formatVersion: ledgerFormatVersion,
+        formatVersion: 1,
         runId: this.runId,
         holder: this.newHolder(),
         steps: [],
@@ -97,16 +110,14 @@ export class Ledger {
     });
   }
 
-  /** Stores the steps. Even with nothing to change, it proves that the ledger is still ours. */
-  update(change: (steps: UndoStep[]) => UndoStep[] = (steps) => steps): Promise<void> {
-    return this.inTurn(() => {
-      const { content } = this.holding();
-      return this.store({
-        ...content,
-        steps: change(content.steps),
-        holder: content.holder && { ...content.holder, beat: content.holder.beat + 1 },
-      });
-    });
+  /** Stores the steps, or throws LedgerFull. Even with nothing to change, it proves that the ledger is still ours. */
+  update(change: StepsChange = (steps) => steps): Promise<void> {
+    return this.enqueue(change, room.beforeWrite);
+  }
+
+  /** For what is learnt from a write that has been made, and so can no longer be refused. It may use the reserve. */
+  amend(change: StepsChange): Promise<void> {
+    return this.enqueue(change, room.afterWrite);
   }
 
   /** Gives an empty ledger the steps that undo what a run without a ledger has left. */
@@ -133,6 +144,39 @@ export class Ledger {
       const body = { preconditions: { resourceVersion: this.held.resourceVersion } };
       await this.api.json({ method: 'DELETE', path: pathOf(configMaps, this.place), body }).catch(ignoring(404, 409));
       this.held = undefined;
+    });
+  }
+
+  private enqueue(change: StepsChange, roomBytes: number): Promise<void> {
+    return new Promise((resolve, reject) => {
+      if (this.waiting.push({ change, roomBytes, resolve, reject }) > 1) return;
+      void this.inTurn(() => {
+        const updates = this.waiting.splice(0);
+        return this.commit(updates).then(
+          () => updates.forEach((update) => update.resolve()),
+          (error: unknown) => updates.forEach((update) => update.reject(error)),
+        );
+      });
+    });
+  }
+
+  /** All that waited for the last write go in the next. One that does not fit is refused alone. */
+  private async commit(updates: Update[]): Promise<void> {
+    const { content } = this.holding();
+    const steps = updates.reduce((held, { change, roomBytes, reject }) => {
+      try {
+        const changed = change(held);
+        requireRoom(held, changed, roomBytes, this.place);
+        return changed;
+      } catch (error) {
+        reject(error);
+        return held;
+      }
+    }, content.steps);
+    await this.store({
+      ...content,
+      steps,
+      holder: content.holder && { ...content.holder, beat: content.holder.beat + 1 },
     });
   }
 

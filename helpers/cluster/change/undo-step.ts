@@ -54,6 +54,8 @@ const editSchema = z.object({
 export const undoStepSchema = z.discriminatedUnion('action', [
   /** Delete the object, if it is the run's, and take the spec's own `finalizers` off it and off all within it. */
   z.object({ action: z.literal('delete'), ...common, finalizers: z.array(z.string()).optional() }),
+  /** Delete all of the subject's kind, in its namespace, that the run has labelled with this step's id. It was the first. */
+  z.object({ action: z.literal('sweep'), ...common }),
   /** Give the field its value from before, if it still has one that the run wrote. Null is absence. */
   z.object({ action: z.literal('revert'), ...common, ...field, before: z.json(), written: z.array(z.json()) }),
   /** Take an item that the run added out of a list. */
@@ -87,7 +89,7 @@ export function objectionTo(step: NewUndoStep, fence?: Fence): string | undefine
   if (fence && (resource !== resourceOf(fence.kind) || subject.namespace !== fence.namespace)) {
     return `only ${resourceOf(fence.kind)} in ${fence.namespace} may be changed here`;
   }
-  if (step.action === 'delete') return undefined;
+  if (step.action === 'delete' || step.action === 'sweep') return undefined;
   const edits = step.action === 'rewind' ? step.edits : [step];
   const forbidden = edits.find((edit) => !isWritable(edit.path) || marksProject(edit));
   return forbidden && `${describePath(forbidden.path)} may not be changed`;

@@ -6,12 +6,14 @@ import { step } from '../../scenario/step.ts';
 import type { Cluster } from '../cluster.ts';
 import { configMaps } from '../kinds.ts';
 import { done, pending } from '../observe/wait.ts';
+import type { Sweep } from './batches.ts';
 import { rewound } from './edits.ts';
 import { removeFinalizers } from './finalizers.ts';
 import { describePath, includesAll, patchBetween, type Json } from './json.ts';
 import { ledgerRunLabel } from './ledger-format.ts';
 import { deleteObject, describeSubject, fetchSubject, isOwn, patchObject, rewriteField } from './object-writes.ts';
 import { settled } from './settle.ts';
+import { sweep } from './sweep.ts';
 import type { Edit, NewUndoStep, Settle, Subject, UndoStep } from './undo-step.ts';
 
 type StepTo<Action> = Extract<UndoStep, { action: Action }>;
@@ -33,7 +35,10 @@ export async function undo(cluster: Cluster, check?: string): Promise<UndoReport
   const report: UndoReport = { errors: [], conflicts: [] };
   const undoChain = async (chain: UndoStep[]): Promise<void> => {
     try {
-      for (const undoStep of chain) await step(describeStep(undoStep), () => carryOut(cluster, undoStep, report));
+      // From here on, taking one turn's steps out proves the lock for the next.
+      await cluster.ledger.update();
+      for (const turn of turnsOf(chain))
+        await step(listSome(turn.map(describeStep), 3), () => takeTurn(cluster, turn, report));
     } catch (error) {
       // The steps beneath stay in the ledger: deleting a pool before its node has left would degrade the node.
       report.errors.push(messageOf(error));
@@ -45,17 +50,48 @@ export async function undo(cluster: Cluster, check?: string): Promise<UndoReport
 
 /** Nothing outside a namespace of the run depends on it, so each is undone beside the rest. */
 function chainsOf(steps: UndoStep[]): UndoStep[][] {
-  const ownNamespaces = steps
-    .filter(({ action, subject }) => action === 'delete' && subject.plural === 'namespaces')
-    .map(({ subject }) => subject.name);
-  const homeOf = ({ subject }: UndoStep): string | undefined =>
-    ownNamespaces.find((name) => name === (subject.plural === 'namespaces' ? subject.name : subject.namespace));
+  const ownNamespaces = new Set(
+    steps
+      .filter(({ action, subject }) => action === 'delete' && subject.plural === 'namespaces')
+      .map(({ subject }) => subject.name),
+  );
+  const homeOf = ({ action, subject }: UndoStep): string | undefined => {
+    const name = subject.plural === 'namespaces' && action !== 'sweep' ? subject.name : subject.namespace;
+    return name !== undefined && ownNamespaces.has(name) ? name : undefined;
+  };
   return [...new Set(steps.map(homeOf))].map((home) => steps.filter((undoStep) => homeOf(undoStep) === home));
 }
 
-async function carryOut(cluster: Cluster, undoStep: UndoStep, report: UndoReport): Promise<void> {
+/** One step, or the batches that were open together. */
+type Turn = [Exclude<UndoStep, Sweep>] | Sweep[];
+
+function areSweeps(turn: Turn): turn is Sweep[] {
+  return turn[0]?.action === 'sweep';
+}
+
+function turnsOf(chain: UndoStep[]): Turn[] {
+  const turns: Turn[] = [];
+  const latestOfCheck = new Map<string | undefined, Turn>();
+  for (const undoStep of chain) {
+    const latest = latestOfCheck.get(undoStep.check);
+    if (undoStep.action === 'sweep' && latest && areSweeps(latest)) {
+      latest.push(undoStep);
+    } else {
+      const turn = [undoStep] as Turn;
+      turns.push(turn);
+      latestOfCheck.set(undoStep.check, turn);
+    }
+  }
+  return turns;
+}
+
+async function takeTurn(cluster: Cluster, turn: Turn, report: UndoReport): Promise<void> {
+  await (areSweeps(turn) ? sweep(cluster, turn) : carryOut(cluster, turn[0], report));
+  await cluster.ledger.update((steps) => steps.filter(({ id }) => !turn.some((undone) => undone.id === id)));
+}
+
+async function carryOut(cluster: Cluster, undoStep: Exclude<UndoStep, Sweep>, report: UndoReport): Promise<void> {
   const { api, ledger, commands } = cluster;
-  await ledger.update();
   let waits = waitsOf(undoStep);
   if (undoStep.action === 'delete') {
     // What the domains would wait for is about our object, and this name is someone else's.
@@ -75,7 +111,6 @@ async function carryOut(cluster: Cluster, undoStep: UndoStep, report: UndoReport
     report.conflicts.push(...conflicts);
   }
   for (const wait of waits) await settled(cluster, wait);
-  await ledger.update((steps) => steps.filter(({ id }) => id !== undoStep.id));
 }
 
 function waitsOf({ settle, settles = [] }: UndoStep): Settle[] {
@@ -132,6 +167,7 @@ function gone(cluster: Cluster, subject: Subject, uid: string | undefined): Prom
 export function describeStep(undoStep: NewUndoStep): string {
   const subject = describeSubject(undoStep.subject);
   if (undoStep.action === 'delete') return `Delete ${subject}`;
+  if (undoStep.action === 'sweep') return `Delete ${subject} and the rest of its batch`;
   const paths = (undoStep.action === 'rewind' ? undoStep.edits : [undoStep]).map(({ path }) => describePath(path));
   return `Put back ${listSome(paths, 3)} of ${subject}`;
 }

@@ -3,6 +3,7 @@ import { randomInt } from 'node:crypto';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import { here } from '../../scenario/scope.ts';
 import { isRecord } from '../../settings/sources.ts';
+import { batchOf, inBatch } from '../change/batches.ts';
 import { editsBetween } from '../change/edits.ts';
 import { kindsWithEffects } from '../change/effects.ts';
 import { isOwnNamespace, passGate, RefusedWrite, type Passage } from '../change/gate.ts';
@@ -48,7 +49,7 @@ export class GuardedWrite {
       const before = objectIn(read);
       const subject = subjectOf({ ...target, kind: before.kind }, before.metadata);
       if (subresource ? subresource === 'eviction' : method === 'DELETE')
-        return this.send({ subject, before }, request);
+        return this.send({ subject, before }, () => request);
       if (subresource && subresource !== 'scale') {
         if (isFromRun(before, cluster.runId)) return this.sendAsItIs();
         throw new RefusedWrite(subject, `a write to its ${subresource} cannot be undone`);
@@ -88,16 +89,16 @@ export class GuardedWrite {
     const subject = subjectOf(kind, { name, namespace: target.namespace });
     if (!this.inside && !(await this.isDeletable()))
       throw new RefusedWrite(subject, 'it acts at once and cannot be deleted, so it cannot be undone');
-    const marked = <T>(object: T): T => this.labelled(withValueAt(object, ['metadata', 'name'], name));
+    const marked = <T>(object: T, batch?: string): T =>
+      this.labelled(withValueAt(object, ['metadata', 'name'], name), batch);
 
-    const after = marked(draft);
-    if (!isRecord(sent)) {
-      const { metadata } = marked({ metadata: { name } });
-      return this.send({ subject, after }, { ...request, body: withMetadata(request.body, metadata) });
-    }
-    // A version that it cannot have makes the server refuse, should someone else create the object just now.
-    const content = this.isApply ? withValueAt(marked(sent), versionPath, '1') : marked(sent);
-    return this.send({ subject, after }, withContent(request, content));
+    return this.send({ subject, after: marked(draft), takesBatch: true }, (batch) => {
+      if (!isRecord(sent))
+        return { ...request, body: withMetadata(request.body, marked({ metadata: { name } }, batch).metadata) };
+      const content = marked(sent, batch);
+      // A version that it cannot have makes the server refuse, should someone else create the object just now.
+      return withContent(request, this.isApply ? withValueAt(content, versionPath, '1') : content);
+    });
   }
 
   /** Some kinds, such as an ImageStreamImport, are requests to change something else. */
@@ -118,7 +119,7 @@ export class GuardedWrite {
     const asked = typeof project.description === 'string' ? project.description : '';
     const description = `${asked} ${projectMark(cluster.runId)}`.trim();
     const after = this.labelled<KubeObject>({ apiVersion: 'v1', kind: namespaces.kind, metadata: { name } });
-    const answer = await this.send({ subject, after }, withContent(request, { ...project, description }));
+    const answer = await this.send({ subject, after }, () => withContent(request, { ...project, description }));
     if (answer.status >= 300) return answer;
 
     const { uid = '' } = objectIn(answer).metadata;
@@ -151,14 +152,14 @@ export class GuardedWrite {
     const after = this.target.subresource ? scaled(subject, before, previewed) : previewed;
     const edits = editsBetween(before, after);
     const undo = edits.length > 0 ? { action: 'rewind' as const, subject, uid, edits } : undefined;
-    const answer = await this.send({ subject, before, after, undo }, pinned(request, resourceVersion));
+    const answer = await this.send({ subject, before, after, undo }, () => pinned(request, resourceVersion));
     return answer.status === 409 ? undefined : answer;
   }
 
-  private async send(passage: Passage, request: ApiRequest): Promise<Answer> {
+  private async send(passage: Passage, requestFor: (batch?: string) => ApiRequest): Promise<Answer> {
     const { api, runId } = this.cluster;
     const passed = await passGate(this.cluster, { ...passage, viaOc: true });
-    const answer = await this.deliver(request);
+    const answer = await this.deliver(requestFor(passed.batch));
     const isRefused = answer.status >= 400 && answer.status < 500;
     if (isRefused && (passage.before ?? !isFromRun(await fetchSubject(api, passage.subject), runId)))
       await passed.retract();
@@ -181,16 +182,19 @@ export class GuardedWrite {
     return this.relay.exchange({ method: 'GET', url, headers: { 'user-agent': 'reverify' }, body: Buffer.alloc(0) });
   }
 
-  private labelled<T>(object: T): T {
-    return this.inside ? object : withValueAt(object, ['metadata', 'labels', runLabel], this.cluster.runId);
+  private labelled<T>(object: T, batch?: string): T {
+    if (this.inside) return object;
+    return inBatch(withValueAt(object, ['metadata', 'labels', runLabel], this.cluster.runId), batch);
   }
 
-  /** A manifest that is applied or put a second time does not know of the label that it got the first time. */
+  /** A manifest that is applied or put a second time does not know of the labels that it got the first time. */
   private keepingOurLabel(before: KubeObject): ApiRequest {
     const { request } = this;
     const content = contentOf(request);
     const isWhole = (request.method === 'PUT' || this.isApply) && !this.target.subresource && isManifest(content);
-    return isWhole && isFromRun(before, this.cluster.runId) ? withContent(request, this.labelled(content)) : request;
+    return isWhole && isFromRun(before, this.cluster.runId)
+      ? withContent(request, this.labelled(content, batchOf(before)))
+      : request;
   }
 
   private refusal(objection: string): Inconclusive {

@@ -37,7 +37,7 @@ export class MochaRun extends RunConsole implements RunListener {
     // Watches make garbage steadily, and V8 would let the heap reach four times its live size before collecting it.
     setFlagsFromString('--heap-growing-percent=30');
     const opened = new MochaRun(chosen);
-    opened.folder = await openRunFolder(outFolder(chosen.settings));
+    opened.folder = await openRunFolder(outFolder(chosen.settings), chosen.settings);
     await opened.folder.writeResults(opened.run.result());
     onStopSignal((signal) => {
       opened.interrupted = true;

@@ -7,6 +7,7 @@ import { messageOf, UsageError } from '../helpers/scenario/outcomes.ts';
 import { loadSettings, type LoadedSettings } from '../helpers/settings/load.ts';
 import type { Settings } from '../helpers/settings/schema.ts';
 import type { Flags } from './flags.ts';
+import { narrowForRerun } from './rerun.ts';
 import { specFiles } from './spec-files.ts';
 
 let ownMocha: Mocha | undefined;
@@ -50,7 +51,8 @@ export function loadSelection(flags: Flags, env = process.env): Promise<Chosen> 
 }
 
 export async function selectFrom(loaded: LoadedSettings, root?: Mocha.Suite): Promise<Chosen> {
-  const selection = select(await loadBugs(specFiles(loaded.settings), root), loaded);
+  const bugs = await loadBugs(specFiles(loaded.settings), root);
+  const selection = await narrowForRerun(select(bugs, loaded), bugs, loaded);
   return {
     settings: loaded.settings,
     selection: { ...selection, warnings: [...loaded.warnings, ...selection.warnings] },

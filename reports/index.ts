@@ -4,14 +4,23 @@ import { resolve } from 'node:path';
 import type { RunResult } from '../helpers/scenario/result.ts';
 import type { RunFolder } from './folder/run-folder.ts';
 import type { MergeOptions } from './merge/merge-folders.ts';
+import type { ReportOptions } from './merge/recorded-folder.ts';
 
 export { ReportUsageError } from './errors.ts';
-export type { MergeOptions, RunFolder };
+export type { MergeOptions, ReportOptions, RunFolder };
 
 /** Creates the folder, and removes what an earlier reverify run left there and nothing else. Throws if a live one writes there. */
-export async function openRunFolder(dir: string): Promise<RunFolder> {
-  const [{ OpenRunFolder }] = await Promise.all([import('./folder/run-folder.ts'), import('./merge/merge-folders.ts')]);
-  return new OpenRunFolder(dir);
+export async function openRunFolder(dir: string, options: ReportOptions = {}): Promise<RunFolder> {
+  const [{ historyFor, RecordedFolder }] = await Promise.all([
+    import('./merge/recorded-folder.ts'),
+    import('./merge/merge-folders.ts'),
+  ]);
+  return new RecordedFolder(dir, options, historyFor(dir, options));
+}
+
+/** Throws what `openRunFolder` would for these options, and changes nothing. */
+export async function checkReportOptions(dir: string, options: ReportOptions): Promise<void> {
+  (await import('./merge/recorded-folder.ts')).historyFor(dir, options);
 }
 
 /** Does the same for a run in another process, so that no earlier result can pass for that run's. */
@@ -31,6 +40,13 @@ export async function readRun(dir: string): Promise<RunResult> {
   const { inputs, problems } = (await import('./merge/merge-folders.ts')).readRuns([dir]);
   if (!inputs[0]) throw new Error(problems.join(' '));
   return inputs[0].run;
+}
+
+/** The same for a run that this process repeats. Its folder can no longer be opened for output. */
+export async function readEarlierAttempt(dir: string): Promise<RunResult> {
+  const run = await readRun(dir);
+  (await import('./merge/recorded-folder.ts')).keepAsEarlierAttempt(dir, run);
+  return run;
 }
 
 /** The bugs of those of these runs that can be read. */

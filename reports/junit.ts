@@ -1,8 +1,21 @@
 import { create } from 'xmlbuilder2';
 import type { CheckResult, RunResult, Status } from '../helpers/scenario/result.ts';
-import { conclude } from '../helpers/scenario/verdict.ts';
-import { clustersOf, isLab, labNotice, lastPassOf } from './run-facts.ts';
+import { conclude, groupBy } from '../helpers/scenario/verdict.ts';
+import type { Settings } from '../helpers/settings/schema.ts';
+import {
+  attemptsLine,
+  buildsOf,
+  checkKey,
+  clustersOf,
+  isLab,
+  isTroubled,
+  labNotice,
+  lastPassOf,
+  trendLine,
+} from './run-facts.ts';
 import { oneLine, printable } from './text.ts';
+
+export type JunitOptions = Settings['junit'];
 
 type Element = ReturnType<typeof create>;
 
@@ -13,11 +26,14 @@ const text = (value: string): string => printable(value).replaceAll('&', '&amp;'
 const attribute = (value: string): string => text(oneLine(value));
 const seconds = (ms: number): string => (ms / 1000).toFixed(3);
 
-function totals(checks: CheckResult[]): Record<string, string | number> {
-  const having = (status: Status): number => checks.filter((check) => check.status === status).length;
-  const time = seconds(checks.reduce((sumMs, check) => sumMs + check.durationMs, 0));
+/** Sippy follows a case by its name, so this one is there on green nights too. */
+const wholeRunCase = '[Jira:"reverify"] the run finishes, covers what is required and restores the cluster';
+
+function totals(cases: Pick<CheckResult, 'status' | 'durationMs'>[]): Record<string, string | number> {
+  const having = (status: Status): number => cases.filter((each) => each.status === status).length;
+  const time = seconds(cases.reduce((sumMs, each) => sumMs + each.durationMs, 0));
   return {
-    tests: checks.length,
+    tests: cases.length,
     failures: having('failed'),
     errors: having('broken'),
     skipped: having('skipped'),
@@ -25,52 +41,132 @@ function totals(checks: CheckResult[]): Record<string, string | number> {
   };
 }
 
-function addCase(suite: Element, check: CheckResult, run: RunResult): void {
-  const testCase = suite.ele('testcase', {
-    name: attribute(`${check.bug} ${check.title}`),
-    classname: attribute(run.bugs.find((bug) => bug.id === check.bug)?.component ?? check.bug),
-    time: seconds(check.durationMs),
-  });
-  if (check.status !== 'passed') {
-    const place = check.stoppedIn.length > 0 ? `In step: ${check.stoppedIn.join(' > ')}` : undefined;
-    testCase
-      .ele(elementOf[check.status], { message: attribute(check.reason) })
-      .txt(text([check.reason, place, lastPassOf(check)].filter(Boolean).join('\n')));
+function explanation(check: CheckResult): (string | undefined)[] {
+  const place = check.stoppedIn.length > 0 ? `In step: ${check.stoppedIn.join(' > ')}` : undefined;
+  return [check.reason, place, lastPassOf(check)];
+}
+
+function addLines(parent: Element, tag: string, lines: (string | undefined)[]): void {
+  if (lines.some(Boolean)) parent.ele(tag).txt(text(lines.filter(Boolean).join('\n')));
+}
+
+function informingLine(bug: string, run: RunResult): string | undefined {
+  const mark = run.informing.find((each) => each.bug === bug);
+  return mark && `Informing until ${mark.until}, so it does not block: ${mark.link}`;
+}
+
+function componentsOf(run: RunResult): (bug: string) => string {
+  const components = new Map(run.bugs.map(({ id, component }) => [id, component]));
+  return (bug) => components.get(bug) ?? bug;
+}
+
+function addSuite(root: Element, name: string, counts: object, run: RunResult, facts: object): Element {
+  const timestamp = new Date(run.startMs).toISOString().slice(0, 19);
+  const suite = root.ele('testsuite', { name: attribute(name), ...counts, timestamp });
+  const properties = suite.ele('properties');
+  for (const [key, value] of Object.entries({ ...facts, restored: run.restored })) {
+    properties.ele('property', { name: key, value: attribute(String(value)) });
   }
-  const mark = run.informing.find(({ bug }) => bug === check.bug);
-  if (mark) testCase.ele('system-out').txt(text(`Informing until ${mark.until}, so it does not block: ${mark.link}`));
+  return suite;
 }
 
 /** One suite a cluster and one case a check. What else keeps the gate shut is in the properties and system-err. */
-export function junitFile(run: RunResult): string {
+function addPlainSuites(root: Element, run: RunResult): void {
   const { exitCode, outcome, reasons } = conclude(run);
-  const root = create({ version: '1.0', encoding: 'UTF-8' }).ele('testsuites', {
-    name: 'reverify',
-    ...totals(run.checks),
-  });
   const clusters = clustersOf(run);
+  const checksOn = groupBy(run.checks, ({ cluster }) => cluster);
+  const componentOf = componentsOf(run);
+  root.att(totals(run.checks));
   // Without any cluster, an empty suite still carries the reasons.
   for (const cluster of clusters.length > 0 ? clusters : [undefined]) {
-    const checks = run.checks.filter((check) => check.cluster === cluster?.name);
-    const suite = root.ele('testsuite', {
-      name: attribute(cluster?.name ?? 'reverify'),
-      ...totals(checks),
-      timestamp: new Date(run.startMs).toISOString().slice(0, 19),
-    });
-    const properties = suite.ele('properties');
-    const facts = {
+    const checks = (cluster && checksOn.get(cluster.name)) ?? [];
+    const suite = addSuite(root, cluster?.name ?? 'reverify', totals(checks), run, {
       ...(cluster && { build: cluster.version, platform: cluster.platform }),
       ...(cluster && isLab(cluster) && { notice: labNotice }),
       outcome,
       exitCode,
-      restored: run.restored,
-    };
-    for (const [name, value] of Object.entries(facts)) {
-      properties.ele('property', { name, value: attribute(String(value)) });
+    });
+    for (const check of checks) {
+      const testCase = suite.ele('testcase', {
+        name: attribute(checkKey(check)),
+        classname: attribute(componentOf(check.bug)),
+        time: seconds(check.durationMs),
+      });
+      if (check.status !== 'passed') {
+        testCase
+          .ele(elementOf[check.status], { message: attribute(check.reason) })
+          .txt(text(explanation(check).filter(Boolean).join('\n')));
+      }
+      addLines(testCase, 'system-out', [informingLine(check.bug, run)]);
     }
-    for (const check of checks) addCase(suite, check, run);
-    if (run.warnings.length > 0) suite.ele('system-out').txt(text(run.warnings.join('\n')));
-    if (reasons.length > 0) suite.ele('system-err').txt(text(reasons.join('\n')));
+    addLines(suite, 'system-out', run.warnings);
+    addLines(suite, 'system-err', reasons);
   }
+}
+
+/**
+ * Sippy takes an `<error>` for a success, and a name that both passes and fails for a flake, which does not block.
+ * So a check has one case for all clusters and attempts, with the gravest of their results.
+ */
+function addSippySuite(root: Element, run: RunResult, suiteName: string): void {
+  const { exitCode, outcome, reasons, reasonsBesideChecks } = conclude(run);
+  const clusters = clustersOf(run);
+  const componentOf = componentsOf(run);
+  const cases = [...groupBy(run.checks, checkKey).values()].map((results) => {
+    const having = (status: Status): CheckResult | undefined => results.find((check) => check.status === status);
+    const check = having('failed') ?? having('broken') ?? having('passed') ?? results[0];
+    return { results, check, status: isTroubled(check) ? 'failed' : check.status, durationMs: check.durationMs };
+  });
+  const counts = totals([...cases, { status: reasonsBesideChecks.length > 0 ? 'failed' : 'passed', durationMs: 0 }]);
+  root.att(counts);
+  const suite = addSuite(root, suiteName, counts, run, {
+    build: buildsOf(run).join(', '),
+    platform: [...new Set(clusters.map(({ platform }) => platform))].join(', '),
+    ...(clusters.some(isLab) && { notice: labNotice }),
+    outcome,
+    exitCode,
+  });
+
+  for (const { results, check } of cases) {
+    const informing = informingLine(check.bug, run);
+    const testCase = suite.ele('testcase', {
+      name: attribute(`[Jira:"${componentOf(check.bug).replace(/["[\]]/g, '')}"] ${checkKey(check)}`),
+      classname: attribute(componentOf(check.bug)),
+      time: seconds(check.durationMs),
+      lifecycle: informing ? 'informing' : 'blocking',
+    });
+    if (check.status === 'skipped') testCase.ele('skipped', { message: attribute(check.reason) });
+    if (isTroubled(check)) {
+      const lines = results
+        .filter(isTroubled)
+        .flatMap((each) => [`On ${each.cluster}: ${each.status}.`, ...explanation(each), trendLine(each)]);
+      testCase
+        .ele('failure', { message: attribute(`${check.status}${check.flaky ? ' (flaky)' : ''}: ${check.reason}`) })
+        .txt(text(lines.filter(Boolean).join('\n')));
+    }
+    const attempts = results.map((each) => attemptsLine(each) && `On ${each.cluster}: ${attemptsLine(each)}`);
+    addLines(testCase, 'system-out', [informing, ...attempts]);
+  }
+
+  const wholeRun = suite.ele('testcase', {
+    name: wholeRunCase,
+    classname: 'reverify',
+    time: seconds(0),
+    lifecycle: 'blocking',
+  });
+  const [firstReason] = reasonsBesideChecks;
+  if (firstReason) {
+    wholeRun
+      .ele('failure', { message: attribute(`${run.interruptedBy ? 'interrupted' : 'inconclusive'}: ${firstReason}`) })
+      .txt(text(reasonsBesideChecks.join('\n')));
+  }
+  addLines(suite, 'system-out', run.warnings);
+  addLines(suite, 'system-err', reasons);
+}
+
+export function junitFile(run: RunResult, options?: JunitOptions): string {
+  const root = create({ version: '1.0', encoding: 'UTF-8' }).ele('testsuites', { name: 'reverify' });
+  if (options?.style === 'openshift-ci') addSippySuite(root, run, options.suite);
+  else addPlainSuites(root, run);
   return `${root.end({ prettyPrint: true })}\n`;
 }

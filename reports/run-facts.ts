@@ -11,6 +11,18 @@ export const lastPassPrefix = 'Last passed on build ';
 /** Starts the warning of a merge whose runs are of different builds. */
 export const mixedBuildsPrefix = 'These runs are of different builds: ';
 
+/** The step in which a run undoes what a check has changed. */
+export const cleanupStep = 'Clean up';
+
+/** The same on every cluster and build. */
+export function checkKey({ bug, title }: Pick<CheckResult, 'bug' | 'title'>): string {
+  return `${bug} ${title}`;
+}
+
+export function isTroubled({ status }: CheckResult): boolean {
+  return status === 'failed' || status === 'broken';
+}
+
 export function isLab(cluster: ClusterInfo): boolean {
   return cluster.version.endsWith('-lab');
 }
@@ -21,9 +33,19 @@ export function clustersOf(run: RunResult): ClusterInfo[] {
   return [...names].map((name) => clusterNamed(run, name));
 }
 
-export function clusterNamed(run: RunResult, name: string): ClusterInfo {
+/** Where each name was last found. Every writer asks once a check, and a merge may have hundreds of clusters. */
+const positions = new WeakMap<ClusterInfo[], Map<string, number>>();
+
+export function clusterNamed({ clusters }: RunResult, name: string): ClusterInfo {
+  const known = positions.get(clusters) ?? new Map<string, number>();
+  positions.set(clusters, known);
+  if (clusters[known.get(name) ?? -1]?.name !== name)
+    known.set(
+      name,
+      clusters.findIndex((cluster) => cluster.name === name),
+    );
   const unknown = { name, version: 'unknown', platform: 'unknown', topology: 'unknown', server: 'unknown' };
-  return run.clusters.find((cluster) => cluster.name === name) ?? unknown;
+  return clusters[known.get(name) ?? -1] ?? unknown;
 }
 
 export function buildsOf(run: RunResult): string[] {
@@ -32,6 +54,20 @@ export function buildsOf(run: RunResult): string[] {
 
 export function lastPassOf(check: CheckResult): string | undefined {
   return check.notes.find((note) => note.startsWith(lastPassPrefix));
+}
+
+/** Such as "New: last good build A, first bad build B, flipped once." */
+export function trendLine({ trend }: CheckResult): string | undefined {
+  if (!trend) return undefined;
+  const good = trend.lastGoodBuild ? `last good build ${trend.lastGoodBuild}` : 'no good build on record';
+  const flips = ['never flipped', 'flipped once'][trend.flips] ?? `flipped ${trend.flips} times`;
+  return `${trend.standing ? 'Standing' : 'New'}: ${good}, first bad build ${trend.firstBadBuild}, ${flips}.`;
+}
+
+/** Such as "Flaky. Attempts: failed, passed." */
+export function attemptsLine({ attempts, flaky }: CheckResult): string | undefined {
+  if (!attempts || attempts.every(({ status }) => status === 'skipped')) return undefined;
+  return `${flaky ? 'Flaky. ' : ''}Attempts: ${attempts.map(({ status }) => status).join(', ')}.`;
 }
 
 /** These findings and those of every step below them, in order. */

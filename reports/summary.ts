@@ -1,23 +1,43 @@
 // The last thing that a run or a merge prints.
-import type { RunResult } from '../helpers/scenario/result.ts';
-import { conclude } from '../helpers/scenario/verdict.ts';
+import type { CheckResult, RunResult } from '../helpers/scenario/result.ts';
+import { conclude, groupBy } from '../helpers/scenario/verdict.ts';
 import { formatDuration } from '../helpers/settings/duration.ts';
 import { forTerminal, withoutControls } from './console-progress.ts';
 import { badge, colors, indented } from './paint.ts';
-import { isLab, labNotice, lastPassOf } from './run-facts.ts';
+import { attemptsLine, isLab, isTroubled, labNotice, lastPassOf, trendLine } from './run-facts.ts';
+
+/** Which bugs are new trouble and which were known, where a history tells. A bug with a new result is new. */
+function newAndStanding(run: RunResult): string[] {
+  const bugs = [
+    ...groupBy(
+      run.checks.filter(({ trend }) => trend),
+      ({ bug }) => bug,
+    ),
+  ];
+  const kinds = groupBy(bugs, ([, checks]) => (checks.every(({ trend }) => trend?.standing) ? 'Standing' : 'New'));
+  return ['New', 'Standing'].flatMap((kind) => {
+    const ids = kinds.get(kind)?.map(([id]) => id);
+    return ids ? [`${kind}: ${ids.join(', ')}`] : [];
+  });
+}
 
 export function formatSummary(run: RunResult, page: string | undefined): string {
   const { bugs, outcome, reasons, exitCode } = conclude(run);
   const width = Math.max(...bugs.map(({ id }) => id.length));
+  const checksOf = groupBy(run.checks, ({ bug }) => bug);
+  const problems = new Set(run.problems);
+  const located = (check: CheckResult, said: (string | undefined)[]): string[] =>
+    said.some(Boolean)
+      ? [`${run.clusters.length > 1 ? `${check.cluster}: ` : ''}${said.filter(Boolean).join('\n')}`]
+      : [];
   const lines = bugs.flatMap(({ id, title, status, informing }) => {
-    const telling = run.checks.filter((check) => check.bug === id && check.status === status && status !== 'passed');
-    const why = telling
-      .filter(({ reason }) => !run.problems.includes(reason))
-      .map((check) =>
-        [`${run.clusters.length > 1 ? `${check.cluster}: ` : ''}${check.reason}`, lastPassOf(check)]
-          .filter(Boolean)
-          .join('\n'),
-      );
+    const why = (checksOf.get(id) ?? []).flatMap((check) => {
+      const tells = check.status === status && status !== 'passed' && !problems.has(check.reason);
+      if (tells) return located(check, [check.reason, attemptsLine(check), trendLine(check), lastPassOf(check)]);
+      return check.status !== 'skipped' && check.attempts?.some(isTroubled)
+        ? located(check, [attemptsLine(check)])
+        : [];
+    });
     return [
       `${badge(status)} ${id.padEnd(width)} ${withoutControls(title)}${informing ? ' (informing)' : ''}`,
       ...[...new Set(why)].map((text) => indented(text, 10)),
@@ -33,6 +53,7 @@ export function formatSummary(run: RunResult, page: string | undefined): string 
     '',
     ...lines,
     '',
+    ...newAndStanding(run),
     ...run.warnings.map((warning) => `Warning: ${forTerminal(warning)}`),
     ...(run.clusters.some(isLab) ? [labNotice] : []),
     `${colors.bold(paint(outcome.toUpperCase()))} (exit code ${exitCode}, ${formatDuration(run.durationMs)})`,

@@ -21,8 +21,15 @@ export function verdictFile(run: RunResult): string {
     clusters: clusters.map((cluster) => ({ ...cluster, lab: isLab(cluster) })),
     bugs,
     checks: run.checks.map((check) => {
-      const { bug, title, cluster, status, reason, durationMs, optIn, stoppedIn } = check;
-      return { bug, title, cluster, status, reason, durationMs, optIn, stoppedIn, lastPass: lastPassOf(check) };
+      const { bug, title, cluster, status, reason, durationMs, optIn, stoppedIn, flaky, trend } = check;
+      const attempts = check.attempts?.map((attempt) => ({
+        status: attempt.status,
+        reason: attempt.reason,
+        startedAt: new Date(attempt.startMs).toISOString(),
+        durationMs: attempt.durationMs,
+      }));
+      const lastPass = lastPassOf(check);
+      return { bug, title, cluster, status, reason, durationMs, optIn, stoppedIn, lastPass, trend, flaky, attempts };
     }),
   });
 }

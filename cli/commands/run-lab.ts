@@ -7,6 +7,7 @@ import { mergeRuns, openRunFolder } from '../../reports/index.ts';
 import { formatSummary } from '../../reports/summary.ts';
 import type { Flags } from '../flags.ts';
 import { labEnvironment, runAgainst, scratchFolder, withLab } from '../lab-run.ts';
+import { reportOptionsFor } from '../report-options.ts';
 import { listenForInterruption } from '../signals.ts';
 import { loadSelection, outFolder } from '../specs.ts';
 
@@ -14,6 +15,7 @@ import { loadSelection, outFolder } from '../specs.ts';
 export async function runOnLabs(flags: Flags): Promise<number> {
   const { settings, selection } = await loadSelection(flags, labEnvironment);
   const out = outFolder(settings);
+  const reportOptions = await reportOptionsFor(out, settings.history);
   const interruption = listenForInterruption();
   await using scratch = await scratchFolder();
   const labs = await labsFor(flags, scratch.path);
@@ -39,6 +41,7 @@ export async function runOnLabs(flags: Flags): Promise<number> {
   const runDirs = await Promise.all(labs.map(runOn));
 
   const { run, page } = await mergeRuns(runDirs, {
+    ...reportOptions,
     out,
     required: selection.required,
     problems,

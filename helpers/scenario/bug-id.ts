@@ -13,5 +13,5 @@ export function trackerLink(id: string): string | undefined {
   const [tracker, number] = id.split('-');
   if (tracker === 'BZ') return `https://bugzilla.redhat.com/show_bug.cgi?id=${number}`;
   if (tracker === 'K8S') return `https://github.com/kubernetes/kubernetes/pull/${number}`;
-  return tracker === 'OCPBUGS' || tracker === 'HIVE' ? `https://issues.redhat.com/browse/${id}` : undefined;
+  return tracker === 'OCPBUGS' || tracker === 'HIVE' ? `https://redhat.atlassian.net/browse/${id}` : undefined;
 }

@@ -13,7 +13,19 @@ export interface Verdict {
   outcome: 'verified' | 'regression' | 'inconclusive' | 'interrupted';
   /** Why the outcome is not `verified`, gravest first. */
   reasons: string[];
+  /** Those of the reasons that no failed or broken check accounts for. */
+  reasonsBesideChecks: string[];
   bugs: BugVerdict[];
+}
+
+/** `Map.groupBy`, which Node.js 20 lacks. */
+export function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, [T, ...T[]]> {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
 }
 
 export function bugStatus(checks: CheckResult[]): Status {
@@ -25,21 +37,27 @@ export function bugStatus(checks: CheckResult[]): Status {
 
 /** The only place where a run result becomes a verdict and an exit code. */
 export function conclude(run: RunResult): Verdict {
+  const checksOf = groupBy(run.checks, ({ bug }) => bug);
   const bugs = run.bugs.map((bug): BugVerdict => ({
     ...bug,
-    status: bugStatus(run.checks.filter((check) => check.bug === bug.id)),
+    status: bugStatus(checksOf.get(bug.id) ?? []),
     required: run.required.includes(bug.id),
     informing: run.informing.find((mark) => mark.bug === bug.id),
   }));
   const blocking = bugs.filter((bug) => !bug.informing);
   const having = (status: Status): BugVerdict[] => blocking.filter((bug) => bug.status === status);
 
-  const regressions = having('failed').map((bug) => `${bug.id} failed.`);
+  const regressions = having('failed').map(({ id }) =>
+    checksOf.get(id)?.every(({ status, flaky }) => status !== 'failed' || flaky)
+      ? `${id} failed. It passed in a later attempt, so it is flaky.`
+      : `${id} failed.`,
+  );
+  const broken = having('broken').map((bug) => `${bug.id} could not be verified.`);
   const doubts = [
     ...run.problems,
     ...(run.finished || run.interruptedBy ? [] : ['The run did not finish.']),
     ...(run.restored ? [] : ['The cluster is not restored.']),
-    ...having('broken').map((bug) => `${bug.id} could not be verified.`),
+    ...broken,
     ...having('skipped').flatMap((bug) => (bug.required ? [`${bug.id} is required but was skipped.`] : [])),
     ...run.required
       .filter((id) => !bugs.some((bug) => bug.id === id))
@@ -47,11 +65,11 @@ export function conclude(run: RunResult): Verdict {
   ];
   const reasons = [...regressions, ...doubts];
   if (reasons.length === 0 && having('passed').length === 0) reasons.push('Nothing was verified.');
+  if (run.interruptedBy) reasons.unshift(`Interrupted by ${run.interruptedBy}.`);
+  const ofChecks = new Set([...regressions, ...broken]);
+  const found = { reasons, reasonsBesideChecks: reasons.filter((reason) => !ofChecks.has(reason)), bugs };
 
-  if (run.interruptedBy) {
-    reasons.unshift(`Interrupted by ${run.interruptedBy}.`);
-    return { exitCode: exitCodes[run.interruptedBy], outcome: 'interrupted', reasons, bugs };
-  }
+  if (run.interruptedBy) return { exitCode: exitCodes[run.interruptedBy], outcome: 'interrupted', ...found };
   const outcome = regressions.length > 0 ? 'regression' : reasons.length > 0 ? 'inconclusive' : 'verified';
-  return { exitCode: exitCodes[outcome], outcome, reasons, bugs };
+  return { exitCode: exitCodes[outcome], outcome, ...found };
 }

@@ -8,7 +8,7 @@ import type { Additions } from '../allure/additions.ts';
 import { recordMocha } from '../allure/mocha-recorder.ts';
 import { allureResults } from '../allure/results.ts';
 import { bugComment, commentFileName } from '../comment.ts';
-import { junitFile } from '../junit.ts';
+import { junitFile, type JunitOptions } from '../junit.ts';
 import type { HistoryEntry } from '../merge/history.ts';
 import { renderPage } from '../page/page.ts';
 import { md5 } from '../text.ts';
@@ -45,6 +45,7 @@ export class OpenRunFolder implements RunFolder {
     dir: string,
     private additionsTo: (check: CheckResult) => Additions | undefined = () => undefined,
     private readonly past: HistoryEntry[] = [],
+    private readonly junit?: JunitOptions,
   ) {
     this.dir = resolve(dir);
     prepareFolder(this.dir);
@@ -98,7 +99,7 @@ export class OpenRunFolder implements RunFolder {
       files.set(join(folderNames.comments, commentFileName(bug.id)), bugComment(bug, run));
     }
     return files
-      .set(fileNames.junit, junitFile(run))
+      .set(fileNames.junit, junitFile(run, this.junit))
       .set(fileNames.verdict, verdictFile(run))
       .set(fileNames.run, runFile(run));
   }

@@ -1,7 +1,10 @@
 // Several run results as one.
 import type { CheckResult, RunResult } from '../../helpers/scenario/result.ts';
-import { buildsOf, claimName, clustersOf, mixedBuildsPrefix } from '../run-facts.ts';
+import { groupBy } from '../../helpers/scenario/verdict.ts';
+import { buildsOf, checkKey, claimName, mixedBuildsPrefix } from '../run-facts.ts';
 import { oneLine } from '../text.ts';
+import { addUp, amendsFor, decidingTry, type Try } from './attempts.ts';
+import { visitsByCluster, type Visit } from './same-cluster.ts';
 
 export interface InputRun {
   dir: string;
@@ -10,8 +13,17 @@ export interface InputRun {
 
 interface Combined {
   run: RunResult;
-  /** Where each check of the merged run came from. */
-  origins: Map<CheckResult, { dir: string; check: CheckResult }>;
+  /** Where each check of the merged run came from, in their order. */
+  origins: (InputRun & Try)[];
+}
+
+const notRestored = 'It was not restored.';
+/** What a merge says of its inputs, for when it is an input itself. */
+const wasCutShort = /^The run in .* (was interrupted by \w+|did not finish)\.$/;
+const wasAbsent = /^The run in .* is missing: |run\.json cannot be read: /;
+
+export function isAboutAbsentRun(problem: string): boolean {
+  return wasAbsent.test(problem);
 }
 
 function incompleteness({ dir, run }: InputRun): string[] {
@@ -20,10 +32,58 @@ function incompleteness({ dir, run }: InputRun): string[] {
 }
 
 function mixedBuilds(run: RunResult): string[] {
-  const on = (build: string): string[] =>
-    run.clusters.filter(({ version }) => version === build).map(({ name }) => name);
-  const builds = buildsOf(run).map((build) => `${build} on ${on(build).join(', ')}`);
+  const on = groupBy(run.clusters, ({ version }) => version);
+  const builds = buildsOf(run).map(
+    (build) =>
+      `${build} on ${on
+        .get(build)
+        ?.map(({ name }) => name)
+        .join(', ')}`,
+  );
   return builds.length > 1 ? [`${mixedBuildsPrefix}${builds.join('; ')}.`] : [];
+}
+
+/** For each check that was run on one cluster, its tries, oldest first. */
+function triesOf(visits: Visit<InputRun>[]): [InputRun & Try, ...(InputRun & Try)[]][] {
+  const tries = visits.flatMap(({ input, checks }) => {
+    // Two checks of one run may share a title.
+    const taken = new Set<string>();
+    return checks.map((check) => ({ ...input, check, key: claimName(checkKey(check), taken) }));
+  });
+  const startOf = ({ run, check }: Try): number => check.startMs || run.startMs;
+  return [...groupBy(tries, ({ key }) => key).values()].map((all) => all.sort((a, b) => startOf(a) - startOf(b)));
+}
+
+/** Takes over what a run says beside its checks. What later attempts have made up for is only a warning. */
+function addRunFacts(merged: RunResult, input: InputRun, names: string[], later: (check: CheckResult) => Try[]): void {
+  const { dir, run } = input;
+  const amends = amendsFor(run, later);
+  const located = (text: string): string => (names.length > 1 ? text : `${names[0] ?? dir}: ${text}`);
+  const add = (problem: string, isOver: boolean): unknown =>
+    isOver ? merged.warnings.push(`In an earlier attempt: ${problem}`) : merged.problems.push(problem);
+  const isOver = (problem: string): boolean => {
+    if (problem.endsWith(notRestored)) return amends.restored;
+    return wasCutShort.test(problem) ? amends.completed : !isAboutAbsentRun(problem) && amends.answers(problem);
+  };
+
+  for (const problem of incompleteness(input)) add(problem, amends.completed);
+  for (const problem of run.problems) add(located(problem), isOver(problem));
+  if (!run.restored && run.finished && names.length === 1) add(located(notRestored), amends.restored);
+  // A run that was killed cannot vouch for its cluster.
+  merged.restored &&= (run.restored && (run.finished || run.interruptedBy !== undefined)) || amends.restored;
+  merged.warnings.push(...run.warnings.filter((text) => !text.startsWith(mixedBuildsPrefix)).map(located));
+}
+
+/** One job's settings must not silence a failure that blocks in another's. */
+function addInformingMarks(merged: RunResult, runs: RunResult[]): void {
+  const marks = runs.flatMap((run) =>
+    run.bugs.map(({ id }) => ({ id, mark: run.informing.find(({ bug }) => bug === id) })),
+  );
+  for (const [id, all] of groupBy(marks, (each) => each.id)) {
+    if (all[0].mark && all.every(({ mark }) => mark)) merged.informing.push(all[0].mark);
+    else if (all.some(({ mark }) => mark))
+      merged.warnings.push(`${id} is informing in only some of the runs, so it blocks.`);
+  }
 }
 
 export function combine(inputs: InputRun[], required: string[], problems: string[]): Combined {
@@ -38,40 +98,31 @@ export function combine(inputs: InputRun[], required: string[], problems: string
     checks: [],
     required: [...new Set([...required, ...runs.flatMap((run) => run.required)])],
     informing: [],
-    // A run that was killed cannot vouch for its cluster.
-    restored: runs.every((run) => run.restored && (run.finished || run.interruptedBy !== undefined)),
-    problems: [...problems, ...inputs.flatMap(incompleteness)],
+    restored: true,
+    problems: [...problems],
     warnings: [],
   };
 
-  const origins: Combined['origins'] = new Map();
+  const origins: Combined['origins'] = [];
   const taken = new Set<string>();
-  for (const { dir, run } of inputs) {
-    const names: string[] = [];
-    for (const cluster of clustersOf(run)) {
-      const name = claimName(oneLine(cluster.name), taken);
-      names.push(name);
-      merged.clusters.push({ ...cluster, name });
-      for (const check of run.checks.filter((candidate) => candidate.cluster === cluster.name)) {
-        const renamed = { ...check, cluster: name };
-        merged.checks.push(renamed);
-        origins.set(renamed, { dir, check });
-      }
+  const namesIn = new Map(inputs.map((input): [InputRun, string[]] => [input, []]));
+  const followers = new Map<CheckResult, () => Try[]>();
+  for (const visits of visitsByCluster(inputs)) {
+    const name = claimName(oneLine(visits[0].cluster.name), taken);
+    merged.clusters.push({ ...visits[0].cluster, name });
+    for (const { input, cluster } of visits) {
+      namesIn.get(input)?.push(name);
+      for (const change of input.run.clusterChanges ?? [])
+        if (change.cluster === cluster.name) (merged.clusterChanges ??= []).push({ ...change, cluster: name });
     }
-    const located = (text: string): string => (names.length > 1 ? text : `${names[0] ?? dir}: ${text}`);
-    merged.problems.push(...run.problems.map(located));
-    if (!run.restored && run.finished && names.length === 1) merged.problems.push(located('It was not restored.'));
-    merged.warnings.push(...run.warnings.filter((text) => !text.startsWith(mixedBuildsPrefix)).map(located));
+    for (const tries of triesOf(visits)) {
+      merged.checks.push(addUp(tries, name));
+      origins.push(decidingTry(tries));
+      tries.forEach(({ check }, nth) => followers.set(check, () => tries.slice(nth + 1)));
+    }
   }
-
-  // One job's settings must not silence a failure that blocks in another's.
-  for (const { id } of merged.bugs) {
-    const marks = runs
-      .filter((run) => run.bugs.some((bug) => bug.id === id))
-      .map((run) => run.informing.find(({ bug }) => bug === id));
-    if (marks[0] && marks.every(Boolean)) merged.informing.push(marks[0]);
-    else if (marks.some(Boolean)) merged.warnings.push(`${id} is informing in only some of the runs, so it blocks.`);
-  }
-  merged.warnings.unshift(...mixedBuilds(merged));
+  for (const [input, names] of namesIn) addRunFacts(merged, input, names, (check) => followers.get(check)?.() ?? []);
+  addInformingMarks(merged, runs);
+  merged.warnings = [...new Set([...mixedBuilds(merged), ...merged.warnings])];
   return { run: merged, origins };
 }

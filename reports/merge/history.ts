@@ -1,14 +1,13 @@
 // The history file: one entry a report, oldest first. The format is ours, so it outlives changes to Allure's.
-import { accessSync, constants, existsSync, mkdirSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import { messageOf } from '../../helpers/scenario/outcomes.ts';
-import { statuses, type CheckResult, type ClusterInfo, type RunResult } from '../../helpers/scenario/result.ts';
+import { statuses, type Attempt, type ClusterInfo, type RunResult } from '../../helpers/scenario/result.ts';
 import { ReportUsageError } from '../errors.ts';
-import { writeAtomically } from '../folder/atomic-write.ts';
 import { epochMs, readVersioned, signedJson } from '../folder/signed-json.ts';
-import { clusterNamed, lastPassPrefix } from '../run-facts.ts';
-import { formatTime } from '../text.ts';
+import { checkKey, clusterNamed } from '../run-facts.ts';
+import { addToSharedFile } from './shared-file.ts';
 
 export const maxHistoryEntries = 400;
 
@@ -23,10 +22,13 @@ const pastCheck = z.object({
   startMs: epochMs,
   durationMs: z.number(),
 });
-const historySchema = z.object({ history: z.object({ startMs: epochMs, checks: pastCheck.array() }).array() });
+const entrySchema = z.object({ startMs: epochMs, checks: pastCheck.array() });
+const historySchema = z.object({ history: entrySchema.array() });
+/** An entry, and the keys of the results that it replaces. */
+const additionSchema = z.object({ entry: entrySchema, replaces: text.array() });
 
-type PastCheck = z.infer<typeof pastCheck>;
-export type HistoryEntry = z.infer<typeof historySchema>['history'][number];
+export type PastCheck = z.infer<typeof pastCheck>;
+export type HistoryEntry = z.infer<typeof entrySchema>;
 
 function usingHistory<T>(path: string, use: () => T): T {
   try {
@@ -59,39 +61,59 @@ export function durationsIn(path: string): Map<string, number> {
   for (const { bug, title, status, durationMs } of usingHistory(path, () => entriesIn(path)).flatMap(
     ({ checks }) => checks,
   )) {
-    const key = `${bug} ${title}`;
+    const key = checkKey({ bug, title });
     if (status === 'passed') recent.set(key, [...(recent.get(key) ?? []), durationMs].slice(-5));
   }
   return new Map([...recent].map(([key, durations]) => [key, Math.max(...durations)]));
 }
 
-function entryOf(run: RunResult): HistoryEntry {
-  const checks = run.checks.map(({ bug, title, cluster, status, startMs, durationMs }) => {
-    const { platform, version: build } = clusterNamed(run, cluster);
-    return { bug, title, cluster, platform, build, status, startMs: startMs || run.startMs, durationMs };
-  });
-  return { startMs: run.startMs, checks };
+function recordOf({ bug, title, cluster, status, startMs, durationMs }: Attempt, run: RunResult): PastCheck {
+  const { platform, version: build } = clusterNamed(run, cluster);
+  return { bug, title, cluster, platform, build, status, startMs: startMs || run.startMs, durationMs };
 }
 
-/** Leaves out what an earlier report of the same runs recorded, however the folders were named or ordered. */
-function without(run: RunResult, history: HistoryEntry[]): HistoryEntry[] {
-  const key = (check: PastCheck): string =>
-    JSON.stringify([check.bug, check.title, check.platform, check.build, check.startMs]);
-  const current = new Set(entryOf(run).checks.map(key));
+/** The same in every report of a run, however the folders were named or ordered. */
+function keyOf({ bug, title, platform, build, startMs }: PastCheck): string {
+  return JSON.stringify([bug, title, platform, build, startMs]);
+}
+
+/** Each attempt may have been recorded by its own run, which may not have reached the cluster. */
+function keysIn(run: RunResult): string[] {
+  return run.checks.flatMap((check) => [
+    keyOf(recordOf(check, run)),
+    ...(check.attempts ?? [])
+      .map((attempt) => recordOf(attempt, run))
+      .flatMap((record) => [keyOf(record), keyOf({ ...record, platform: 'unknown', build: 'unknown' })]),
+  ]);
+}
+
+function without(keys: string[], history: HistoryEntry[]): HistoryEntry[] {
+  const dropped = new Set(keys);
   return history
-    .map((entry) => ({ ...entry, checks: entry.checks.filter((check) => !current.has(key(check))) }))
+    .map((entry) => ({ ...entry, checks: entry.checks.filter((check) => !dropped.has(keyOf(check))) }))
     .filter((entry) => entry.checks.length > 0);
 }
 
+/** Leaves out what an earlier report of the same runs recorded. */
 export function entriesBefore(run: RunResult, history: HistoryEntry[]): HistoryEntry[] {
-  return without(run, history).filter((entry) => entry.startMs <= run.startMs);
+  return without(keysIn(run), history).filter((entry) => entry.startMs <= run.startMs);
 }
 
-export function saveHistory(path: string, history: HistoryEntry[], run: RunResult): void {
-  const entries = [...without(run, history), ...(run.checks.length > 0 ? [entryOf(run)] : [])];
-  entries.sort((a, b) => a.startMs - b.startMs);
-  mkdirSync(dirname(path), { recursive: true });
-  writeAtomically(path, signedJson({ formatVersion: 1, history: entries.slice(-maxHistoryEntries) }));
+/** Leaves out the results of the attempt that a rerun repeats: they are today's, not the past. */
+export function entriesBeside(attempt: RunResult, history: HistoryEntry[]): HistoryEntry[] {
+  return without(keysIn(attempt), history);
+}
+
+export function saveHistory(path: string, run: RunResult): void {
+  const entry = { startMs: run.startMs, checks: run.checks.map((check) => recordOf(check, run)) };
+  addToSharedFile(path, JSON.stringify({ entry, replaces: keysIn(run) }), (additions) => {
+    const entries = additions
+      .map((addition) => additionSchema.parse(JSON.parse(addition)))
+      .reduce((all, added) => [...without(added.replaces, all), added.entry], entriesIn(path))
+      .filter(({ checks }) => checks.length > 0)
+      .sort((a, b) => a.startMs - b.startMs);
+    return signedJson({ formatVersion: 1, history: entries.slice(-maxHistoryEntries) });
+  });
 }
 
 /** The cluster of this run that continues a past one. CI names each cluster anew, so the platform decides then. */
@@ -106,22 +128,4 @@ export function successorOf(past: PastCheck, entry: HistoryEntry, run: RunResult
     (peer) => !run.clusters.some((now) => now.name === peer && now.platform === past.platform),
   );
   return newcomers.length === 1 && gone.length === 1 ? newcomers[0] : undefined;
-}
-
-/** Prefers a pass on the same cluster, since a check may well keep passing on other platforms. */
-function lastPassNote(check: CheckResult, run: RunResult, past: HistoryEntry[]): string | undefined {
-  const passes = past.flatMap((entry) =>
-    entry.checks
-      .filter(({ bug, title, status }) => bug === check.bug && title === check.title && status === 'passed')
-      .map((pass) => ({ ...pass, here: successorOf(pass, entry, run)?.name === check.cluster })),
-  );
-  const pass = passes.findLast(({ here }) => here) ?? passes.at(-1);
-  return pass && `${lastPassPrefix}${pass.build} (${pass.cluster}, ${formatTime(pass.startMs)}).`;
-}
-
-export function noteLastPasses(run: RunResult, past: HistoryEntry[]): void {
-  for (const check of run.checks.filter(({ status }) => status === 'failed' || status === 'broken')) {
-    const note = lastPassNote(check, run, past);
-    if (note) check.notes = [note, ...check.notes.filter((other) => !other.startsWith(lastPassPrefix))];
-  }
 }

@@ -1,33 +1,24 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { messageOf } from '../../helpers/scenario/outcomes.ts';
 import type { RunResult } from '../../helpers/scenario/result.ts';
+import { groupBy } from '../../helpers/scenario/verdict.ts';
 import { readAdditions } from '../allure/additions.ts';
+import { uuidOf } from '../allure/files.ts';
 import { ReportUsageError } from '../errors.ts';
 import { fileNames, folderNames } from '../folder/own-files.ts';
 import { readRunFile } from '../folder/run-file.ts';
-import { OpenRunFolder } from '../folder/run-folder.ts';
 import { combine, type InputRun } from './combine.ts';
-import { entriesBefore, noteLastPasses, readHistory, saveHistory } from './history.ts';
+import { entriesBefore } from './history.ts';
+import { canonical, historyFor, RecordedFolder, type ReportOptions } from './recorded-folder.ts';
 
-export interface MergeOptions {
+export interface MergeOptions extends ReportOptions {
   out: string;
   /** Ids of bugs that must pass, besides those that the runs require. */
   required: string[];
-  /** The path of a history file to read and extend. */
-  history?: string;
   /** Known to the caller that made the runs: what went wrong around them, and the signal that stopped them. */
   problems?: string[];
   interruptedBy?: RunResult['interruptedBy'];
-}
-
-/** One spelling for every way to name a path, even one that does not exist yet. */
-function canonical(path: string): string {
-  const absolute = resolve(path);
-  if (!existsSync(absolute)) return join(canonical(dirname(absolute)), basename(absolute));
-  const real = realpathSync(absolute);
-  // A shell's pipe leads to a name that is no path.
-  return existsSync(real) ? real : absolute;
 }
 
 export function readRuns(dirs: string[]): { inputs: InputRun[]; problems: string[] } {
@@ -51,29 +42,24 @@ export async function mergeFolders(
   options: MergeOptions,
 ): Promise<{ run: RunResult; page?: string }> {
   if (runDirs.length === 0) throw new ReportUsageError('Name at least one run folder to merge.');
-  const out = canonical(options.out);
-  const places = runDirs.map(canonical);
-  if (places.includes(out)) {
+  const places = groupBy(runDirs, canonical);
+  if (places.has(canonical(options.out))) {
     throw new ReportUsageError(`The output folder ${options.out} is one of the runs to merge; choose another.`);
   }
-  const historyPath = options.history === undefined ? undefined : canonical(options.history);
-  const outputs = ['.', ...Object.values(fileNames), ...Object.values(folderNames)].map((name) => join(out, name));
-  if (historyPath && outputs.includes(historyPath)) {
-    throw new ReportUsageError(`Cannot use ${options.history} as the history file: the report is written there.`);
-  }
-  const history = historyPath ? readHistory(historyPath) : [];
+  const history = historyFor(options.out, options);
 
-  const { inputs, problems } = readRuns(runDirs.filter((dir, index) => places.indexOf(canonical(dir)) === index));
+  const { inputs, problems } = readRuns([...places.values()].map(([dir]) => dir));
   const { run, origins } = combine(inputs, options.required, [...(options.problems ?? []), ...problems]);
   if (options.interruptedBy) run.interruptedBy = options.interruptedBy;
-  const past = entriesBefore(run, history);
-  noteLastPasses(run, past);
   const additions = new Map(
-    [...origins].map(([merged, { dir, check }]) => [merged, readAdditions(join(dir, folderNames.allure), check)]),
+    run.checks.map((merged, nth) => {
+      const origin = origins[nth];
+      return [uuidOf(merged), origin && readAdditions(join(origin.dir, folderNames.allure), origin.check)];
+    }),
   );
 
-  const folder = new OpenRunFolder(options.out, (check) => additions.get(check), past);
-  await folder.writeResults(run);
-  if (historyPath) saveHistory(historyPath, history, run);
+  const folder = new RecordedFolder(options.out, options, entriesBefore(run, history), (check) =>
+    additions.get(uuidOf(check)),
+  );
   return { run, page: await folder.finish(run) };
 }

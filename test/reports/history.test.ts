@@ -2,13 +2,8 @@ import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { mergeRuns, pastDurations, ReportUsageError } from '../../reports/index.ts';
 import { combine } from '../../reports/merge/combine.ts';
-import {
-  entriesBefore,
-  maxHistoryEntries,
-  noteLastPasses,
-  readHistory,
-  saveHistory,
-} from '../../reports/merge/history.ts';
+import { entriesBefore, maxHistoryEntries, readHistory, saveHistory } from '../../reports/merge/history.ts';
+import { withTrends } from '../../reports/merge/trends.ts';
 import { check, day, fixture, read, readJson, refusal, run, scratch, t0, written } from './samples.ts';
 
 const night = (nth, status, more = {}) =>
@@ -23,13 +18,11 @@ const together = (...runs) =>
 describe('history', () => {
   const at = scratch();
   const record = (name, ...runs) => {
-    for (const each of runs) saveHistory(at(name), readHistory(at(name)), each);
+    for (const each of runs) saveHistory(at(name), each);
     return readHistory(at(name));
   };
-  const lastPass = (result, history) => {
-    noteLastPasses(result, entriesBefore(result, history));
-    return result.checks[0].notes.join();
-  };
+  const judged = (result, history) => withTrends(result, entriesBefore(result, history))[0];
+  const lastPass = (result, history) => judged(result, history).notes.join();
 
   it('names the last earlier build on which a failing check passed', () => {
     const history = record('a', night(1, 'passed'), night(2, 'passed'), night(3, 'failed'), night(9, 'passed'));
@@ -64,7 +57,8 @@ describe('history', () => {
 
   it('drops the oldest entries beyond its limit', () => {
     const [entry] = record('d', night(1, 'passed'));
-    saveHistory(at('d'), Array(maxHistoryEntries).fill(entry), night(2, 'failed'));
+    writeFileSync(at('d'), JSON.stringify({ ...readJson(at('d')), history: Array(maxHistoryEntries).fill(entry) }));
+    saveHistory(at('d'), night(2, 'failed'));
     expect(readHistory(at('d'))).to.have.length(maxHistoryEntries);
     expect(readHistory(at('d')).at(-1)!.checks[0]!.build).to.equal('build-2');
   });

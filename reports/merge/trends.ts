@@ -1,0 +1,71 @@
+// What the history says about each check that failed or broke.
+import type { CheckResult, ClusterInfo, RunResult, Trend } from '../../helpers/scenario/result.ts';
+import { groupBy } from '../../helpers/scenario/verdict.ts';
+import { checkKey, clusterNamed, isTroubled, lastPassPrefix } from '../run-facts.ts';
+import { formatTime } from '../text.ts';
+import type { HistoryEntry, PastCheck } from './history.ts';
+
+/**
+ * Of one check's results, those that this cluster continues. CI names clusters anew, and a bug moves between shards,
+ * so on a build without a namesake the only other cluster of the platform stands in, unless the two have run side by side.
+ */
+function lineage(cluster: ClusterInfo, byBuild: PastCheck[][], alongside: Set<string>): PastCheck[] {
+  const isNamesake = ({ cluster: name, platform }: PastCheck): boolean =>
+    name === cluster.name && (platform === cluster.platform || [platform, cluster.platform].includes('unknown'));
+  const rivals = new Set(
+    byBuild.filter((results) => results.some(isNamesake)).flatMap((results) => results.map((past) => past.cluster)),
+  );
+  return byBuild
+    .flatMap((results) => {
+      if (results.some(isNamesake)) return results.filter(isNamesake);
+      const peers = results.filter(
+        (past) => past.platform === cluster.platform && !rivals.has(past.cluster) && !alongside.has(past.cluster),
+      );
+      return peers.every((past) => past.cluster === peers[0]?.cluster) ? peers : [];
+    })
+    .sort((a, b) => a.startMs - b.startMs);
+}
+
+function trendOf(check: CheckResult, build: string, earlier: PastCheck[]): Trend {
+  // A night on which the check could not tell must not make today's regression look old.
+  const telling = earlier.filter(({ status }) => status !== 'broken' || check.status === 'broken');
+  const passes = [...telling.map(({ status }) => status === 'passed'), false];
+  const lastGood = passes.lastIndexOf(true);
+  const bad = telling.slice(lastGood + 1);
+  return {
+    standing: bad.length > 0,
+    ...(lastGood >= 0 && { lastGoodBuild: telling[lastGood]?.build }),
+    firstBadBuild: bad.find((past) => past.build !== 'unknown')?.build ?? build,
+    flips: passes.filter((passed, nth) => nth > 0 && passed !== passes[nth - 1]).length,
+  };
+}
+
+/** The run's checks in their order, each troubled one with its trend and a note of its last pass. */
+export function withTrends(run: RunResult, past: HistoryEntry[]): CheckResult[] {
+  const now = groupBy(run.checks, checkKey);
+  const results = past.flatMap(({ checks }) => checks).filter(({ status }) => status !== 'skipped');
+  const known = new Map(
+    [...groupBy(results, checkKey)].map(([key, all]) => [
+      key,
+      {
+        byBuild: [...groupBy(all, ({ build }) => build).values()],
+        anyPass: all.findLast(({ status }) => status === 'passed'),
+        alongside: new Set(now.get(key)?.map(({ cluster }) => cluster)),
+      },
+    ]),
+  );
+  return run.checks.map((check) => {
+    if (!isTroubled(check)) return check;
+    const cluster = clusterNamed(run, check.cluster);
+    const history = known.get(checkKey(check));
+    const earlier = history ? lineage(cluster, history.byBuild, history.alongside) : [];
+    // A check may well keep passing on other platforms, so a pass there is only the second choice.
+    const pass = earlier.findLast(({ status }) => status === 'passed') ?? history?.anyPass;
+    const lastPass = pass ? [`${lastPassPrefix}${pass.build} (${pass.cluster}, ${formatTime(pass.startMs)}).`] : [];
+    return {
+      ...check,
+      notes: [...lastPass, ...check.notes.filter((note) => !note.startsWith(lastPassPrefix))],
+      trend: trendOf(check, cluster.version, earlier),
+    };
+  });
+}

@@ -9,7 +9,7 @@ on:
 permissions:
   contents: read
 
-# One night at a time: a cluster takes one run, and the history file has no lock.
+# One night at a time: a cluster takes one run, and each night's history builds on the last one's.
 concurrency: nightly
 
 jobs:
@@ -52,7 +52,7 @@ jobs:
           fi
       - name: Verify
         timeout-minutes: 240
-        run: exec ci/gate.sh run --allow-disruption --out "$RUNNER_TEMP/run"
+        run: exec ci/gate.sh run --allow-disruption --max-time 230m --out "$RUNNER_TEMP/run"
       - name: Restore
         if: always() && steps.access.outcome == 'success'
         run: exec cli/reverify.js restore

@@ -20,6 +20,10 @@ describe('bug ids', () => {
     }
   });
 
+  it('links a Jira key to where the tracker is today', () => {
+    expect(trackerLink('HIVE-2279')).to.equal('https://redhat.atlassian.net/browse/HIVE-2279');
+  });
+
   it('links a K8S id to its pull request', () => {
     expect(trackerLink('K8S-83906')).to.equal('https://github.com/kubernetes/kubernetes/pull/83906');
   });

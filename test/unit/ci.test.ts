@@ -41,6 +41,28 @@ describe('the step registry', () => {
     expect(durationToMs(test.grace_period) + durationToMs(restore.timeout)).to.be.below(durationToMs('1h'));
   });
 
+  it('gives the run its own timeout less room for the reports, unless the job sets less, and JUnit for Sippy', async () => {
+    const { file, ref } = steps.find((step) => step.ref.as === 'reverify-test')!;
+    const bin = scratch();
+    writeFileSync(join(bin, 'reverify-gate'), '#!/bin/sh\necho "$REVERIFY_JUNIT_STYLE" "$@"', { mode: 0o755 });
+    const given = async (REVERIFY_MAX_TIME) => {
+      const env = { PATH: bin, SHARED_DIR: bin, ARTIFACT_DIR: bin, REVERIFY_MAX_TIME };
+      const script = join(root, registry, dirname(file), ref.commands);
+      const words = (await execa('/bin/bash', [script], { env, extendEnv: false })).stdout.split(' ');
+      return [words[0], durationToMs(words[words.indexOf('--max-time') + 1]!)];
+    };
+    expect(await given('')).to.deep.equal(['openshift-ci', durationToMs(ref.timeout) - durationToMs('10m')]);
+    expect(await given('90m')).to.deep.equal(['openshift-ci', durationToMs('90m')]);
+  });
+
+  it('declares every variable that the documented job and its table name', () => {
+    const section = read('docs/ci.md')
+      .split('\n## ')
+      .find((part) => part.startsWith('OpenShift CI'))!;
+    const declared = new Set(steps.flatMap(({ ref }) => ref.env.map(({ name }) => name)));
+    expect([...new Set(section.match(/REVERIFY_\w+/g))]).to.have.members([...declared]);
+  });
+
   it('declares only real settings, with valid defaults, and no default for the required bugs', () => {
     for (const { ref } of steps) {
       for (const { name, documentation } of ref.env.filter(({ name }) => name !== 'REVERIFY_CONFIG')) {

@@ -11,6 +11,12 @@ ref:
   timeout: 30m0s
   grace_period: 1m0s
   env:
+    - name: REVERIFY_SPECS
+      default: ''
+      documentation: As for reverify-test. A team's own specs may say how their changes are undone.
+    - name: REVERIFY_EXTRA_SPECS
+      default: ''
+      documentation: As for reverify-test.
     - name: REVERIFY_CONFIG
       default: ''
       documentation: The settings file. By default `${SHARED_DIR}/reverify.yaml`, if an earlier step wrote it.

@@ -10,5 +10,11 @@ if [[ -z "${REVERIFY_CONFIG:-}" && -f "${SHARED_DIR}/reverify.yaml" ]]; then
   export REVERIFY_CONFIG="${SHARED_DIR}/reverify.yaml"
 fi
 
+export REVERIFY_JUNIT_STYLE=openshift-ci
+
+# The timeout in reverify-test-ref.yaml, less the time to start and to write the reports.
+timeout_minutes=180
+max_time="${REVERIFY_MAX_TIME:-$((timeout_minutes - 10))m}"
+
 # A shell that stayed in between would hold back the signals of an abort.
-exec reverify-gate run --out "${ARTIFACT_DIR}"
+exec reverify-gate run --max-time "${max_time}" --out "${ARTIFACT_DIR}"

@@ -24,6 +24,35 @@ ref:
     - name: REVERIFY_COMPONENTS
       default: ''
       documentation: Runs only the bugs of these components, separated by commas.
+    - name: REVERIFY_EXCLUDE
+      default: ''
+      documentation: Leaves these bugs out, separated by commas.
+    - name: REVERIFY_SHARD
+      default: ''
+      documentation: Runs one part of the bugs, such as 2/3, where several jobs share them.
+    - name: REVERIFY_SPECS
+      default: ''
+      documentation: Spec files or folders in the image, separated by commas, to run instead of the built-in specs.
+    - name: REVERIFY_EXTRA_SPECS
+      default: ''
+      documentation: Spec files or folders in the image, separated by commas, to run beside the others.
+    - name: REVERIFY_POOL
+      default: ''
+      documentation: Rolls this whole MachineConfigPool instead of one canary node.
+    - name: REVERIFY_IMAGES_DEBUG
+      default: ''
+      documentation: The image for `oc debug`. By default, openshift/tools.
+    - name: REVERIFY_IMAGES_WORKLOAD
+      default: ''
+      documentation: The image for workload pods. By default, openshift/tools.
+    - name: REVERIFY_MAX_TIME
+      default: ''
+      documentation: |-
+        The time in which the run ends, cleanup included, such as 90m. By default the step's timeout less ten minutes
+        for the reports. A longer one does not extend that timeout.
+    - name: REVERIFY_JUNIT_SUITE
+      default: ''
+      documentation: The name of the JUnit suite, by default reverify. Sippy imports only the names that it knows.
     - name: REVERIFY_CLUSTER_NAME
       default: ''
       documentation: The cluster's name in the reports. By default, its infrastructure name.

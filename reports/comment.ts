@@ -1,11 +1,20 @@
-// The comment with which QA closes a bug.
-import type { CheckResult, Findings, RunResult, Status, StepResult } from '../helpers/scenario/result.ts';
+// The comment with which QA closes a bug, or opens a new one for a regression.
+import {
+  noFindings,
+  type CheckResult,
+  type Comparison,
+  type Findings,
+  type RunResult,
+  type Status,
+  type StepResult,
+} from '../helpers/scenario/result.ts';
 import type { BugVerdict } from '../helpers/scenario/verdict.ts';
 import { formatDuration } from '../helpers/settings/duration.ts';
 import { commandScript } from './commands.ts';
+import { worthTelling } from './comment-steps.ts';
 import { foldSteps } from './fold-steps.ts';
 import { fenced, inline } from './markdown.ts';
-import { buildsOf, clusterNamed, isLab, labNotice } from './run-facts.ts';
+import { attemptsLine, buildsOf, clusterNamed, isLab, labNotice, trendLine, withNested } from './run-facts.ts';
 import { count, formatTime, shorten, webLink } from './text.ts';
 
 /** Jira takes 32,767 characters in a comment, and Bugzilla twice that. */
@@ -50,6 +59,27 @@ function trimmed(text: string, detail: Detail): string {
   return lines.length > detail.lines ? `${kept}\n… ${count(lines.length - detail.lines, 'more line')}` : kept;
 }
 
+function comparisonText({ subject, expected, actual, holds }: Comparison, detail: Detail): string {
+  return (
+    `${holds ? 'ok' : 'MISMATCH'}: ${shorten(subject, detail.chars)}\n` +
+    `  expected: ${trimmed(expected, detail)}\n  actual:   ${trimmed(actual, detail)}`
+  );
+}
+
+/** The comparisons behind a pass or a failure. */
+function decisive(check: CheckResult): Comparison[] {
+  return withNested(check)
+    .flatMap(({ comparisons }) => comparisons)
+    .filter(({ holds }) => check.status === (holds ? 'passed' : 'failed'));
+}
+
+/** One block of the first few distinct texts. */
+function firstFew(texts: string[], detail: Detail): string[] {
+  const distinct = [...new Set(texts)];
+  const more = distinct.length > detail.items ? [`… and ${distinct.length - detail.items} more`] : [];
+  return distinct.length > 0 ? [fenced([...distinct.slice(0, detail.items), ...more].join('\n'))] : [];
+}
+
 function findingBlocks(findings: Findings, detail: Detail): string[] {
   let omitted = 0;
   const some = <T>(all: T[]): T[] => {
@@ -61,9 +91,7 @@ function findingBlocks(findings: Findings, detail: Detail): string[] {
   omitted += findings.commands.length - fitting.length;
   const commands = some(fitting);
   const comparisons = some(findings.comparisons.toSorted((a, b) => Number(a.holds) - Number(b.holds))).map(
-    ({ subject, expected, actual, holds }) =>
-      `${holds ? 'ok' : 'MISMATCH'}: ${shorten(subject, detail.chars)}\n` +
-      `  expected: ${trimmed(expected, detail)}\n  actual:   ${trimmed(actual, detail)}`,
+    (comparison) => comparisonText(comparison, detail),
   );
   return [
     ...(commands.length > 0 ? [fenced(commandScript(commands))] : []),
@@ -91,19 +119,55 @@ function stepBlocks(steps: StepResult[], parent: number[], detail: Detail): stri
   });
 }
 
-function checkBlocks(check: CheckResult, run: RunResult, detail: Detail): string[] {
-  const { name, platform, version } = clusterNamed(run, check.cluster);
-  const took = check.status === 'skipped' ? '' : `, in ${formatDuration(check.durationMs)}`;
+/** What a check does outside its steps, such as making its namespace, comes before them. */
+function recordBlocks(check: CheckResult, detail: Detail): string[] {
+  const told = worthTelling(check);
   return [
-    `### ${inline(check.title)}: ${check.status}`,
-    `On ${inline(name)} (${inline(platform)}), build ${inline(version)}${took}.`,
-    ...(check.reason ? [fenced(trimmed(check.reason, detail))] : []),
-    ...stepBlocks(check.steps, [], detail),
-    ...findingBlocks(check, detail),
+    ...findingBlocks({ ...noFindings(), commands: told.commands }, detail),
+    ...stepBlocks(told.steps, [], detail),
+    ...findingBlocks({ ...told, commands: [] }, detail),
   ];
 }
 
-function openingBlocks(bug: BugVerdict, checks: CheckResult[], run: RunResult): string[] {
+/** Under the headings of a new bug. */
+function regressionBlocks(check: CheckResult, detail: Detail): string[] {
+  const mismatches = decisive(check);
+  const side = (key: 'expected' | 'actual'): string[] =>
+    mismatches.map((each) => `${shorten(each.subject, detail.chars)}: ${trimmed(each[key], detail)}`);
+  const place =
+    check.stoppedIn.length > 0 ? [`In step: ${inline(shorten(check.stoppedIn.join(' > '), detail.chars))}`] : [];
+  return [
+    '**Steps to reproduce**',
+    ...recordBlocks(check, detail),
+    '**Actual results**',
+    ...place,
+    ...firstFew([trimmed(check.reason, detail), ...side('actual')], detail),
+    '**Expected results**',
+    `The check passes: ${inline(check.title)}.`,
+    ...firstFew(side('expected'), detail),
+  ];
+}
+
+function checkBlocks(check: CheckResult, run: RunResult, detail: Detail): string[] {
+  const { name, platform, version } = clusterNamed(run, check.cluster);
+  const took = check.status === 'skipped' ? '' : `, in ${formatDuration(check.durationMs)}`;
+  const said = [attemptsLine(check), trendLine(check)].flatMap((line) => (line ? [inline(line)] : []));
+  return [
+    `### ${inline(check.title)}: ${check.status}`,
+    [`On ${inline(name)} (${inline(platform)}), build ${inline(version)}${took}.`, ...said].join(' '),
+    ...(check.status === 'failed'
+      ? regressionBlocks(check, detail)
+      : [...(check.reason ? [fenced(trimmed(check.reason, detail))] : []), ...recordBlocks(check, detail)]),
+  ];
+}
+
+/** Expected beside actual, or the reason where nothing was compared. */
+function groundsOf(check: CheckResult, detail: Detail): string[] {
+  const compared = decisive(check).map((comparison) => comparisonText(comparison, detail));
+  return compared.length > 0 || !check.reason ? compared : [trimmed(check.reason, detail)];
+}
+
+function openingBlocks(bug: BugVerdict, checks: CheckResult[], run: RunResult, detail: Detail): string[] {
   // The headline names only the builds on which the verdict was reached.
   const deciding = checks.filter(({ status }) => status === bug.status);
   const builds = buildsOf({ ...run, clusters: deciding.map((check) => clusterNamed(run, check.cluster)) });
@@ -111,7 +175,11 @@ function openingBlocks(bug: BugVerdict, checks: CheckResult[], run: RunResult): 
   return [
     `## ${inline(bug.id)}: ${inline(bug.title)}`,
     `**${verdicts[bug.status]}** on ${builds.length > 0 ? `build ${inline(builds.join(', '))}` : 'an unknown build'}, ` +
-      `${formatTime(run.startMs)}.`,
+      `${formatTime(run.startMs)}.${deciding.some(({ flaky }) => flaky) ? ' It passed in a later attempt, so it is flaky.' : ''}`,
+    ...firstFew(
+      deciding.flatMap((check) => groundsOf(check, detail)),
+      detail,
+    ),
     ...(checks.some((check) => isLab(clusterNamed(run, check.cluster))) ? [`**${labNotice}**`] : []),
     `Component: ${inline(bug.component)}.${link ? ` Bug: <${link}>` : ''}`,
     ...(bug.informing ? [`Informing until ${inline(bug.informing.until)}: ${inline(bug.informing.link)}`] : []),
@@ -129,7 +197,10 @@ export function bugComment(bug: BugVerdict, run: RunResult): string {
 
   let blocks: string[] = [];
   for (const detail of details) {
-    blocks = [...openingBlocks(bug, checks, run), ...checks.flatMap((check) => checkBlocks(check, run, detail))];
+    blocks = [
+      ...openingBlocks(bug, checks, run, detail),
+      ...checks.flatMap((check) => checkBlocks(check, run, detail)),
+    ];
     if (blocks.join('\n\n').length <= roomChars) return [...blocks, signature].join('\n\n');
   }
   let usedChars = 0;

@@ -21,6 +21,38 @@ describe('the bug comment', () => {
       .and.not.include('maxPods');
   });
 
+  it('leads with the verdict, and expected beside actual', () => {
+    const lead = (comment) => comment.split('\n\n').slice(1, 3).join('\n');
+    expect(lead(commentOn(kubeletCheck(3)))).to.match(
+      /^\*\*Verified\*\*.*\n```\nok: kubelet.conf reservedSystemCPUs\n {2}expected: 0,2\n {2}actual: {3}0,2\n```$/,
+    );
+    expect(lead(commentOn(kubeletCheck(3, 1)))).to.match(
+      /^\*\*Failed verification\*\*.*\n```\nMISMATCH: .*\n {2}expected: 0,2\n {2}actual: {3}\(missing\)\n```$/,
+    );
+    expect(lead(commentOn(check({ status: 'broken', reason: 'Degraded.' })))).to.include('```\nDegraded.\n```');
+  });
+
+  it('serves as a new bug for a regression', () => {
+    const trend = { standing: false, lastGoodBuild: 'b1', firstBadBuild: 'b2', flips: 1 };
+    expect(commentOn({ ...kubeletCheck(3, 1), trend })).to.match(
+      /build 4.20.0-0.nightly-1, in 14m. New: last good build b1[^]*Steps to reproduce[^]*oc label[^]*Actual results[^]*CPUs: \(missing\)[^]*Expected results[^]*CPUs: 0,2/,
+    );
+    expect(commentOn(kubeletCheck(3))).not.to.include('Actual results');
+  });
+
+  it('leaves out cleanup and repeated reads, but no write and no look after a change', () => {
+    const [ran, wait] = [(text) => ({ origin: 'ran', text }), { origin: 'equivalent', text: 'oc get nodes' }];
+    const [look, write] = [ran('oc get quota q'), ran('oc scale x')];
+    const steps = [
+      step('One', { commands: [look, wait, look, write] }),
+      step('Two', { commands: [wait, look, write] }),
+      step('Clean up', { commands: [ran('oc delete quota q')] }),
+    ];
+    const comment = commentOn(check({ steps }));
+    expect(comment.match(/^oc .*/gm)).to.deep.equal([look, wait, write, look, write].map(({ text }) => text));
+    expect(comment).not.to.include('Clean up');
+  });
+
   it('keeps the one failing node of 250 and stays short', () => {
     const comment = commentOn(kubeletCheck(250, 100));
     expect(comment).to.include('Step 3.101: ip-10-0-164-103.ec2.internal (failed').and.include('actual:   (missing)');
@@ -47,8 +79,8 @@ describe('the bug comment', () => {
     const comment = commentOn(check({ status: 'failed', reason: hostile, steps: [step(hostile, findings)] }));
     const html = new MarkdownIt({ html: true }).render(comment);
     expect(html).not.to.match(/<img|<\/script|<h1|<em>|href="http:\/\/b/);
-    expect(html.match(/<pre>/g)).to.have.length(4);
-    expect(html.match(/&amp;lt; &amp;amp;/g)).to.have.length(9);
+    expect(html.match(/<pre>/g)).to.have.length(6);
+    expect(html.match(/&amp;lt; &amp;amp;/g)).to.have.length(16);
     expect(comment).not.to.include('\u001b');
   });
 });

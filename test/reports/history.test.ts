@@ -1,8 +1,9 @@
-import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { mergeRuns, pastDurations, ReportUsageError } from '../../reports/index.ts';
 import { combine } from '../../reports/merge/combine.ts';
 import { entriesBefore, maxHistoryEntries, readHistory, saveHistory } from '../../reports/merge/history.ts';
+import { addToSharedFile } from '../../reports/merge/shared-file.ts';
 import { withTrends } from '../../reports/merge/trends.ts';
 import { check, day, fixture, read, readJson, refusal, run, scratch, t0, written } from './samples.ts';
 
@@ -38,6 +39,59 @@ describe('history', () => {
       together(night(2, 'failed', { name: 'ci-2' }), night(2, 'passed', azure)),
     );
     expect(lastPass(night(3, 'failed', { name: 'ci-3' }), history)).to.include('build-1 (ci-1');
+  });
+
+  it('tells a new failure from a standing one, with its builds and flips', () => {
+    const trend = (name, ...statuses) => {
+      const nights = statuses.map((status, nth) => night(nth, status));
+      return judged(nights.pop(), record(name, ...nights)).trend;
+    };
+    const [passed, failed, broken] = ['passed', 'failed', 'broken'];
+    const sinceOne = { lastGoodBuild: 'build-0', firstBadBuild: 'build-1', flips: 1 };
+    expect(trend('t1', passed, failed)).to.deep.equal({ standing: false, ...sinceOne });
+    expect(trend('t2', passed, failed, 'skipped', failed)).to.deep.equal({ standing: true, ...sinceOne });
+    expect(trend('t3', passed, broken, broken)).to.deep.equal({ standing: true, ...sinceOne });
+    expect(trend('t4', passed, broken, failed)).to.include({ standing: false, firstBadBuild: 'build-2' });
+    expect(trend('t5', passed, failed, passed, failed)).to.include({ lastGoodBuild: 'build-2', flips: 3 });
+    expect(trend('t6', failed)).to.deep.equal({ standing: false, firstBadBuild: 'build-0', flips: 0 });
+    expect(trend('t7', failed, passed)).to.equal(undefined);
+  });
+
+  it('keeps the trends of two clusters of one platform apart, and follows a bug from shard to shard', () => {
+    const upi = { name: 'upi' };
+    const two = record(
+      'two',
+      night(1, 'failed'),
+      night(1, 'passed', { ...upi, startMs: t0 + day + 1 }),
+      night(2, 'passed', upi),
+    );
+    expect(judged(night(3, 'failed'), two).trend).to.deep.equal({ standing: true, firstBadBuild: 'build-1', flips: 0 });
+    const moved = record('moved', night(1, 'passed', { name: 's1' }), night(2, 'failed', { name: 's2' }));
+    expect(judged(night(3, 'failed', { name: 's1' }), moved).trend).to.include({
+      standing: true,
+      firstBadBuild: 'build-2',
+    });
+  });
+
+  it('replaces the records of attempts with what they add up to', () => {
+    const [first, second] = [night(1, 'failed'), night(1, 'passed', { startMs: t0 + 1.1 * day })];
+    const history = record('attempts', first, second, together(first, second));
+    expect(history.flatMap(({ checks }) => checks.map(({ status }) => status))).to.deep.equal(['failed']);
+  });
+
+  it('loses nothing when others save in the middle of a save, and leaves nothing beside the file', () => {
+    const path = at('shared', 'file');
+    const add = (item, meanwhile = () => {}) =>
+      addToSharedFile(path, item, (additions) => {
+        const content = [...new Set([...(existsSync(path) ? read(path) : ''), ...additions])].sort().join('');
+        meanwhile();
+        meanwhile = () => {};
+        return content;
+      });
+    add('a');
+    add('b', () => add('c', () => add('d')));
+    expect(read(path)).to.equal('abcd');
+    expect(readdirSync(at('shared'))).to.deep.equal(['file']);
   });
 
   it('records a run once, also when it is reported again with a late one', () => {

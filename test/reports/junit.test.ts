@@ -2,9 +2,10 @@ import { expect } from 'chai';
 import { create } from 'xmlbuilder2';
 import { junitFile } from '../../reports/junit.ts';
 import { combine } from '../../reports/merge/combine.ts';
-import { check, run } from './samples.ts';
+import { check, day, run, t0 } from './samples.ts';
 
-const all = (result, tag): any[] => Array.from((create(junitFile(result)).node as any).getElementsByTagName(tag));
+const all = (result, tag, options?): any[] =>
+  Array.from((create(junitFile(result, options)).node as any).getElementsByTagName(tag));
 const counts = (node) => ['tests', 'failures', 'errors', 'skipped'].map((name) => Number(node.getAttribute(name)));
 
 describe('JUnit', () => {
@@ -41,5 +42,70 @@ describe('JUnit', () => {
 
   it('gives the reason when there is no cluster at all', () => {
     expect(all(combine([], [], ['It is missing.']).run, 'system-err')[0].textContent).to.equal('It is missing.');
+  });
+});
+
+describe('JUnit for OpenShift CI', () => {
+  const style = { style: 'openshift-ci', suite: 'lp-interop--ours' };
+  const merged = (...runs) =>
+    combine(
+      runs.map((each) => ({ dir: '.', run: each })),
+      [],
+      [],
+    ).run;
+  const as = (status, more = {}) => check({ status, reason: status === 'passed' ? '' : 'why', ...more });
+  /** Each case as Sippy reads it. */
+  const cases = (result) =>
+    all(result, 'testcase', style).map((node) => {
+      const [failure] = Array.from<any>(node.getElementsByTagName('failure'));
+      const skipped = node.getElementsByTagName('skipped').length > 0;
+      return `${node.getAttribute('lifecycle')} ${failure?.getAttribute('message') ?? (skipped ? 'skipped' : 'success')}`;
+    });
+
+  it('has one suite of the chosen name, and names the component in each case', () => {
+    const result = merged(run(), run({ name: 'azure' }));
+    expect(all(result, 'testsuite', style).map((node) => node.getAttribute('name'))).to.deep.equal([style.suite]);
+    expect(all(result, 'testcase', style).map((node) => node.getAttribute('name'))).to.deep.equal([
+      '[Jira:"Machine Config Operator"] BZ-1779348 reserves exactly the requested CPUs',
+      '[Jira:"reverify"] the run finishes, covers what is required and restores the cluster',
+    ]);
+  });
+
+  it('makes a broken check a failure, and marks an informing one', () => {
+    const checks = ['passed', 'failed', 'broken', 'skipped'].map((status, nth) => as(status, { bug: `BZ-${nth}` }));
+    const result = run({ checks, informing: [{ bug: 'BZ-1', link: 'https://example.test', until: '2099-01-01' }] });
+    expect(cases(result)).to.deep.equal([
+      'blocking success',
+      'informing failed: why',
+      'blocking broken: why',
+      'blocking skipped',
+      'blocking success',
+    ]);
+    expect([...all(result, 'testsuites', style), ...all(result, 'testsuite', style)].map(counts)).to.deep.equal(
+      Array(2).fill([5, 2, 0, 1]),
+    );
+  });
+
+  it('never lets a pass on another cluster, or in another attempt, turn a failure into a flake', () => {
+    const failed = run({ checks: [as('failed')] });
+    expect(cases(merged(run({ name: 'azure' }), failed))).to.deep.equal(['blocking failed: why', 'blocking success']);
+    expect(cases(merged(failed, run({ startMs: t0 + day })))).to.deep.equal([
+      'blocking failed (flaky): why',
+      'blocking success',
+    ]);
+  });
+
+  it('has a failing case for whatever else shuts the gate', () => {
+    const flaws = [
+      { restored: false },
+      { finished: false },
+      { interruptedBy: 'SIGTERM' },
+      { problems: ['Locked.'] },
+      { required: ['BZ-2'] },
+      { checks: [] },
+      { checks: [as('skipped')] },
+    ];
+    for (const flaw of flaws)
+      expect(cases(run(flaw)).at(-1), JSON.stringify(flaw)).to.match(/^blocking (inconclusive|interrupted): /);
   });
 });

@@ -1,0 +1,118 @@
+import { expect } from 'chai';
+import { conclude } from '../../helpers/scenario/verdict.ts';
+import { combine } from '../../reports/merge/combine.ts';
+import { formatSummary } from '../../reports/summary.ts';
+import { verdictFile } from '../../reports/verdict-file.ts';
+import { check, minute, run, step, t0 } from './samples.ts';
+
+const merged = (...runs) =>
+  combine(
+    runs.map((each, nth) => ({ dir: `dir${nth}`, run: each })),
+    [],
+    [],
+  ).run;
+const exitOf = (...runs) => conclude(merged(...runs)).exitCode;
+const as = (status, more = {}) =>
+  check({ status, reason: status === 'passed' ? '' : `It ${status}.`, steps: [step('Act')], ...more });
+const attempt = (nth, checks, more = {}) => run({ startMs: t0 + nth * 30 * minute, checks, ...more });
+const attempts = (...statuses) => statuses.map((status, nth) => attempt(nth, [as(status)]));
+const other = (status, more = {}) => as(status, { bug: 'BZ-2', ...more });
+const notBegun = { steps: [], durationMs: 0 };
+const cleanedUp = { steps: [step('Act'), step('Clean up')] };
+
+describe('several attempts', () => {
+  const cases: [string, string, boolean?][] = [
+    ['broken passed', 'passed'],
+    ['failed passed', 'failed', true],
+    ['failed broken passed', 'failed', true],
+    ['passed failed', 'failed'],
+    ['failed broken', 'failed'],
+    ['passed broken', 'broken'],
+    ['broken skipped', 'broken'],
+    ['skipped passed', 'passed'],
+    ['passed skipped', 'passed'],
+  ];
+  for (const [written, status, flaky] of cases) {
+    it(`adds up ${written} to ${status}${flaky ? ' and flaky' : ''}, in any order and in stages`, () => {
+      const [first, ...rest] = attempts(...written.split(' '));
+      for (const result of [merged(...rest, first), merged(merged(first, rest[0]), ...rest.slice(1))]) {
+        expect(result.clusters.map(({ name }) => name)).to.deep.equal(['aws']);
+        expect(result.checks.map((each) => [each.status, each.flaky])).to.deep.equal([[status, flaky]]);
+        expect(result.checks[0]!.attempts!.map((each) => each.status).join(' ')).to.equal(written);
+      }
+    });
+  }
+
+  it('shows a flaky check on the console and in verdict.json, and blocks', () => {
+    const result = merged(...attempts('failed', 'passed'));
+    expect(formatSummary(result, undefined)).to.include('Flaky. Attempts: failed, passed.');
+    const verdict = JSON.parse(verdictFile(result));
+    expect([verdict.exitCode, verdict.checks[0].flaky]).to.deep.equal([1, true]);
+    expect(verdict.checks[0].attempts.map(({ reason }) => reason)).to.deep.equal(['It failed.', '']);
+  });
+
+  it('takes no pass on another build or another cluster for one, but takes that of a fresh lab', () => {
+    const [broken, passed] = attempts('broken', 'passed');
+    const on = (result, facts) => ({ ...result, clusters: [{ ...result.clusters[0], ...facts }] });
+    const [server, version] = ['https://other.test', '4.21.0-lab'];
+    expect(exitOf(broken, on(passed, { version: 'next' }))).to.equal(3);
+    expect(exitOf(broken, on(passed, { server }))).to.equal(3);
+    expect(exitOf(on(broken, { version }), on(passed, { version, server }))).to.equal(0);
+  });
+
+  it('completes a run that never reached its cluster, where some checks turn out not to apply', () => {
+    const unreached = { reason: 'No answer.', steps: [] };
+    const facts = { name: 'api.example.test', version: 'unknown', platform: 'unknown', problems: ['No answer.'] };
+    const result = merged(
+      attempt(0, [as('broken', unreached), other('broken', unreached)], facts),
+      attempt(1, [as('passed'), other('skipped')]),
+    );
+    expect(conclude(result).reasons).to.deep.equal([]);
+    expect(result.clusters.map(({ name }) => name)).to.deep.equal(['aws']);
+    expect(result.warnings).to.deep.equal(['In an earlier attempt: aws: No answer.']);
+  });
+
+  it('completes an interrupted run only once all that it left has run', () => {
+    const first = attempt(0, [as('broken'), other('broken', notBegun)], { interruptedBy: 'SIGINT' });
+    const [second, third] = [attempt(1, [as('passed')]), attempt(2, [other('passed')])];
+    expect(merged(first, second).problems).to.deep.equal(['The run in dir0 was interrupted by SIGINT.']);
+    expect([exitOf(first, second, third), exitOf(merged(first, second), third)]).to.deep.equal([0, 0]);
+  });
+
+  it('takes a cluster for restored only if a later attempt shows it', () => {
+    const killed = attempt(0, [as('passed'), other('broken', notBegun)], { finished: false, restored: false });
+    expect(merged(killed, attempt(1, [other('passed')])).restored).to.equal(false);
+    expect(merged({ ...killed, restored: true }, attempt(1, [other('skipped')])).restored).to.equal(false);
+    expect(exitOf(killed, attempt(1, [other('passed', cleanedUp)]))).to.equal(0);
+  });
+
+  it('keeps a problem that no check accounts for until every check has run again, and a missing run for good', () => {
+    const first = (problem) => attempt(0, [as('passed'), other('broken')], { problems: [problem] });
+    const whole = attempt(1, [as('passed'), other('passed')]);
+    expect(exitOf(first('An error escaped.'), attempt(1, [other('passed')]))).to.equal(3);
+    expect(exitOf(first('An error escaped.'), whole)).to.equal(0);
+    expect(exitOf(first('The run in azure is missing: no such folder.'), whole)).to.equal(3);
+  });
+});
+
+describe('shards', () => {
+  it('add up to one verdict, also with one that got no checks', () => {
+    const shards = [[as('passed')], [other('passed')], []].map((checks, nth) =>
+      attempt(nth, checks, { name: `s${nth}` }),
+    );
+    expect(conclude(merged(...shards)).bugs.map(({ status }) => status)).to.deep.equal(['passed', 'passed']);
+    expect(exitOf(...shards)).to.equal(0);
+  });
+
+  it("do not make up for each other's problems, even on one cluster", () => {
+    expect(exitOf(attempt(0, [as('passed')], { interruptedBy: 'SIGINT' }), attempt(1, [other('passed')]))).to.equal(3);
+    expect(exitOf(attempt(0, [], { problems: ['Locked.'] }), attempt(1, [other('passed')]))).to.equal(3);
+  });
+
+  it('keep what changed on each cluster under its name in the merge', () => {
+    const clusterChanges = [{ cluster: 'aws', subject: 'Node a', state: 'not ready', detail: '', startMs: t0 }];
+    expect(merged(run(), run({ clusterChanges })).clusterChanges).to.deep.equal([
+      { ...clusterChanges[0], cluster: 'aws (2)' },
+    ]);
+  });
+});

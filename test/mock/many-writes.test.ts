@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { namedPerKind } from '../../helpers/cluster/change/batches.ts';
+import { writesAtOnce } from '../../helpers/cluster/change/lanes.ts';
 import { describeLeftovers, undo } from '../../helpers/cluster/change/undo.ts';
 import type { Cluster } from '../../helpers/cluster/cluster.ts';
 import { configMaps, defineKind, namespaces, nodes } from '../../helpers/cluster/kinds.ts';
@@ -75,11 +76,14 @@ describe('many writes', () => {
     });
   }
 
-  it('shares the writes of the ledger among objects that are made at once, and among their deletions', async () => {
+  it('shares connections and writes of the ledger among objects that are made at once, and their deletions', async () => {
     const ledgerWrites = () => mock.requests.splice(0).filter((request) => request.startsWith('PUT')).length;
+    const connections = new Set();
+    mock.intercept = ({ socket }) => void connections.add(socket);
     await on(async (cluster) => {
       await createMany(cluster, 220);
-      expect(ledgerWrites()).to.be.at.most(10);
+      expect(ledgerWrites()).to.be.at.most(220 / 4);
+      expect(connections.size).to.be.at.most(writesAtOnce + 1);
       expect(await undo(cluster)).to.deep.equal(nothingLeft);
       expect(ledgerWrites()).to.be.at.most(namedPerKind + 15);
     });

@@ -10,6 +10,7 @@ import { inBatch } from './batches.ts';
 import { editsBetween } from './edits.ts';
 import { passGate, RefusedWrite } from './gate.ts';
 import { describePath, includesAll, patchBetween, valueAt, withValueAt, type Json, type Path } from './json.ts';
+import { inLane } from './lanes.ts';
 import type { StepsChange } from './ledger.ts';
 import { conflictsTolerated, createOnce, deleteObject, describeSubject, fetchSubject, isOwn } from './object-writes.ts';
 import { rewriteField, sendPatch, subjectOf, type Field } from './object-writes.ts';
@@ -45,56 +46,63 @@ export class Changes {
     const object = { apiVersion: kind.apiVersion, kind: kind.kind, ...draft, metadata };
     if (object.apiVersion !== kind.apiVersion || object.kind !== kind.kind)
       throw new Error(`The draft of ${describeSubject(subject)} names another kind.`);
-    const passed = await passGate(this.cluster, { subject, after: object, settle, takesBatch: true });
-    const sent = inBatch(object, passed.batch);
-    recordCommand('equivalent', commands.create(sent));
-    return createOnce<T>(api, subject, sent, ledger.runId).catch(async (error: unknown) => {
-      if (hasStatus(error, 400, 403, 422) && !(await fetchSubject(api, subject))) await passed.retract();
-      throw error;
+    return inLane(async () => {
+      const passed = await passGate(this.cluster, { subject, after: object, settle, takesBatch: true });
+      const sent = inBatch(object, passed.batch);
+      recordCommand('equivalent', commands.create(sent));
+      return createOnce<T>(api, subject, sent, ledger.runId).catch(async (error: unknown) => {
+        if (hasStatus(error, 400, 403, 422) && !(await fetchSubject(api, subject))) await passed.retract();
+        throw error;
+      });
     });
   }
 
   /** Deletes something that is this run's, or that a controller replaces, without waiting for it to go. */
-  async delete(kind: Kind, name: Name): Promise<void> {
-    const { api, commands } = this.cluster;
-    const subject = subjectOf(kind, name);
-    const before = await fetchSubject(api, subject);
-    if (before) await passGate(this.cluster, { subject, before });
-    recordCommand('equivalent', commands.delete(subject));
-    if (before) await deleteObject(api, subject, before);
+  delete(kind: Kind, name: Name): Promise<void> {
+    return inLane(async () => {
+      const { api, commands } = this.cluster;
+      const subject = subjectOf(kind, name);
+      const before = await fetchSubject(api, subject);
+      if (before) await passGate(this.cluster, { subject, before });
+      recordCommand('equivalent', commands.delete(subject));
+      if (before) await deleteObject(api, subject, before);
+    });
   }
 
   /** Sets one field, such as `['spec', 'replicas']` or `['spec', 'containers', { name: 'main' }, 'image']`. Null removes it. */
-  async set<T extends KubeObject>(
+  set<T extends KubeObject>(
     kind: Kind<T>,
     name: Name,
     path: Path,
     value: Json,
     { settle }: ChangeOptions = {},
   ): Promise<T> {
-    const object = await this.cluster.get(kind, name);
-    if (!isThroughMaps(object, path)) return this.editInList(subjectOf(kind, name), object, path, () => value, settle);
-    const { field, own, present: before } = await this.locate(kind, object, path);
-    const undo = { action: 'revert' as const, ...field, before, written: [value] };
-    await this.pass(object, field, value, undo, settle);
-    recordCommand('equivalent', this.cluster.commands.set(field.subject, path, before, value));
-    const written = [value];
-    const isOurs = (present: Json): boolean => written.some((form) => isDeepStrictEqual(form, present));
-    const isCount = (given: Json): boolean => typeof given === 'number' && given > 0;
-    return this.rewrite<T>(field, {
-      storedAsSent: own || path[0] === 'metadata' || (isCount(before) && isCount(value)),
-      decide: (present) => {
-        if (isOurs(present)) return present;
-        if (isDeepStrictEqual(present, before)) return value;
-        throw new Inconclusive(
-          `Someone else has just set ${path.join('.')} of ${describeSubject(field.subject)} to ${show(present)}.`,
-        );
-      },
-      learn: (stored) => {
-        if (isOurs(stored)) return undefined;
-        written.push(stored);
-        return (steps) => withStoredValue(steps, field, stored);
-      },
+    return inLane(async () => {
+      const object = await this.cluster.get(kind, name);
+      if (!isThroughMaps(object, path))
+        return this.editInList(subjectOf(kind, name), object, path, () => value, settle);
+      const { field, own, present: before } = await this.locate(kind, object, path);
+      const undo = { action: 'revert' as const, ...field, before, written: [value] };
+      await this.pass(object, field, value, undo, settle);
+      recordCommand('equivalent', this.cluster.commands.set(field.subject, path, before, value));
+      const written = [value];
+      const isOurs = (present: Json): boolean => written.some((form) => isDeepStrictEqual(form, present));
+      const isCount = (given: Json): boolean => typeof given === 'number' && given > 0;
+      return this.rewrite<T>(field, {
+        storedAsSent: own || path[0] === 'metadata' || (isCount(before) && isCount(value)),
+        decide: (present) => {
+          if (isOurs(present)) return present;
+          if (isDeepStrictEqual(present, before)) return value;
+          throw new Inconclusive(
+            `Someone else has just set ${path.join('.')} of ${describeSubject(field.subject)} to ${show(present)}.`,
+          );
+        },
+        learn: (stored) => {
+          if (isOurs(stored)) return undefined;
+          written.push(stored);
+          return (steps) => withStoredValue(steps, field, stored);
+        },
+      });
     });
   }
 
@@ -119,45 +127,47 @@ export class Changes {
   }
 
   /** Adds an item to a list that others write too, such as a node's taints. */
-  async add<T extends KubeObject>(
+  add<T extends KubeObject>(
     kind: Kind<T>,
     name: Name,
     path: Path,
     item: Json,
     { settle }: ChangeOptions = {},
   ): Promise<T> {
-    const [subject, object] = [subjectOf(kind, name), await this.cluster.get(kind, name)];
-    let ours = item;
-    const withItem = (list: Json): Json[] => {
-      if (list !== null && !Array.isArray(list))
-        throw new Error(`${describePath(path)} of ${describeSubject(subject)} is not a list.`);
-      return list?.some((other) => includesAll(other, ours)) ? list : [...(list ?? []), item];
-    };
-    if (!isThroughMaps(object, path)) return this.editInList(subject, object, path, withItem, settle);
-    const { field, own, present: before } = await this.locate(kind, object, path);
-    // An item that was there already is not ours to take away.
-    const wasThere = withItem(before) === before;
-    await this.pass(
-      object,
-      field,
-      withItem(before),
-      wasThere ? undefined : { action: 'withdraw', ...field, item },
-      wasThere ? undefined : settle,
-    );
-    recordCommand('equivalent', this.cluster.commands.set(field.subject, path, before, withItem(before)));
-    return this.rewrite<T>(field, {
-      storedAsSent: own || wasThere,
-      decide: withItem,
-      learn: (list, former) => {
-        const [known, stored] = [ours, storedItem(ours, former, list)];
-        if (isDeepStrictEqual(stored, known)) return undefined;
-        if (Array.isArray(former) && former.some((other) => includesAll(other, stored)))
-          throw new Inconclusive(
-            `As stored, ${show(item)} cannot be told from an item that is in ${path.join('.')} of ${describeSubject(field.subject)} already.`,
-          );
-        ours = stored;
-        return (steps) => withStoredItem(steps, field, known, stored);
-      },
+    return inLane(async () => {
+      const [subject, object] = [subjectOf(kind, name), await this.cluster.get(kind, name)];
+      let ours = item;
+      const withItem = (list: Json): Json[] => {
+        if (list !== null && !Array.isArray(list))
+          throw new Error(`${describePath(path)} of ${describeSubject(subject)} is not a list.`);
+        return list?.some((other) => includesAll(other, ours)) ? list : [...(list ?? []), item];
+      };
+      if (!isThroughMaps(object, path)) return this.editInList(subject, object, path, withItem, settle);
+      const { field, own, present: before } = await this.locate(kind, object, path);
+      // An item that was there already is not ours to take away.
+      const wasThere = withItem(before) === before;
+      await this.pass(
+        object,
+        field,
+        withItem(before),
+        wasThere ? undefined : { action: 'withdraw', ...field, item },
+        wasThere ? undefined : settle,
+      );
+      recordCommand('equivalent', this.cluster.commands.set(field.subject, path, before, withItem(before)));
+      return this.rewrite<T>(field, {
+        storedAsSent: own || wasThere,
+        decide: withItem,
+        learn: (list, former) => {
+          const [known, stored] = [ours, storedItem(ours, former, list)];
+          if (isDeepStrictEqual(stored, known)) return undefined;
+          if (Array.isArray(former) && former.some((other) => includesAll(other, stored)))
+            throw new Inconclusive(
+              `As stored, ${show(item)} cannot be told from an item that is in ${path.join('.')} of ${describeSubject(field.subject)} already.`,
+            );
+          ours = stored;
+          return (steps) => withStoredItem(steps, field, known, stored);
+        },
+      });
     });
   }
 

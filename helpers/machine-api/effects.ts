@@ -1,6 +1,5 @@
 // Drafts are a stranger's and may be invalid, so no field is taken for granted.
-import { isDeepStrictEqual } from 'node:util';
-import { defineEffects, type Effect, type Write } from '../cluster/change/effects.ts';
+import { changes, defineEffects, type Effect } from '../cluster/change/effects.ts';
 import { defineControllerFinalizers } from '../cluster/change/finalizers.ts';
 import { isFromRun } from '../cluster/change/object-writes.ts';
 import type { Cluster } from '../cluster/cluster.ts';
@@ -18,10 +17,6 @@ function defineEffectsInMachineApi<T extends KubeObject>(...[kind, assess]: Para
   defineEffects(kind, (write, cluster) =>
     write.subject.namespace === inMachineApi.namespace ? assess(write, cluster) : undefined,
   );
-}
-
-function changes<T extends KubeObject>({ before, after }: Write<T>, part: (object: T) => unknown): boolean {
-  return !isDeepStrictEqual(before && part(before), after && part(after));
 }
 
 /** Undefined where they may not be read. */
@@ -44,9 +39,8 @@ defineEffectsInMachineApi(machineSets, async (write, cluster) => {
   const { subject, before, after, ours } = write;
   const { name } = subject;
   const [from, to] = [replicasOf(before), replicasOf(after)];
-  const bounds = ({ metadata }: MachineSet): unknown[] =>
-    Object.values(autoscalerBounds).map((key) => metadata.annotations?.[key]);
-  const autoscales = !!after && isAutoscaled(after) && changes(write, bounds);
+  const rebounds = Object.values(autoscalerBounds).some((key) => changes(write, 'metadata', 'annotations', key));
+  const autoscales = !!after && isAutoscaled(after) && rebounds;
   if (before && from === to && !autoscales) return undefined;
 
   const settles = [
@@ -78,9 +72,9 @@ defineEffectsInMachineApi(machines, (write, cluster) => {
   if (!after) return deletionOf(before, cluster);
   const [node, keeper] = [before.status?.nodeRef?.name, keeperOf(before)];
   // They are copied to the node, and never taken off it.
-  if (node && changes(write, ({ spec }) => [spec?.taints, spec?.metadata]))
+  if (node && ['taints', 'metadata'].some((field) => changes(write, 'spec', field)))
     return { disturbs: `labels or taints node ${node} through its Machine`, irreversible: !ours };
-  if (keeper?.kind === controlPlaneMachineSets.kind && changes(write, ({ spec }) => spec?.providerSpec))
+  if (keeper?.kind === controlPlaneMachineSets.kind && changes(write, 'spec', 'providerSpec'))
     return { disturbs: `has the master ${name} replaced`, settles: [controlPlaneAtRest({ name: keeper.name })] };
   return undefined;
 });
@@ -104,7 +98,7 @@ async function deletionOf(machine: Machine, cluster: Cluster): Promise<Effect> {
 
 defineEffectsInMachineApi(controlPlaneMachineSets, (write) => {
   const { subject, before, after } = write;
-  if (after?.spec?.state !== 'Active' || !changes(write, ({ spec }) => spec)) return undefined;
+  if (after?.spec?.state !== 'Active' || !changes(write, 'spec')) return undefined;
   return {
     disturbs: `lets ControlPlaneMachineSet ${subject.name} replace the masters`,
     // The API never lets an active one be made inactive again.
@@ -124,13 +118,13 @@ function autoscaling(what: string, sets: MachineSet[], { runId }: Cluster): Effe
 defineEffectsInMachineApi(machineAutoscalers, async (write, cluster) => {
   const { after } = write;
   const target = after?.spec?.scaleTargetRef?.name;
-  if (!target || !changes(write, ({ spec }) => spec)) return undefined;
+  if (!target || !changes(write, 'spec')) return undefined;
   const sets = ((await listIfAllowed(cluster, machineSets)) ?? []).filter(({ metadata }) => metadata.name === target);
   return autoscaling(`MachineSet ${target}`, sets, cluster);
 });
 
 defineEffects(clusterAutoscalers, async (write, cluster) => {
-  if (!write.after || !changes(write, ({ spec }) => spec)) return undefined;
+  if (!write.after || !changes(write, 'spec')) return undefined;
   const sets = (await listIfAllowed(cluster, machineSets))?.filter(isAutoscaled);
   if (sets?.length === 0) return undefined;
   const names = listSome(sets?.map(({ metadata }) => `MachineSet ${metadata.name}`) ?? ['the MachineSets']);

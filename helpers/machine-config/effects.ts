@@ -1,8 +1,7 @@
 // What a write to a config disturbs. Writes to pools and nodes are in pool-effects.ts.
-import { isDeepStrictEqual } from 'node:util';
-import { defineEffects, type Effect, type Write } from '../cluster/change/effects.ts';
+import { changes, defineEffects, type Effect, type Write } from '../cluster/change/effects.ts';
 import { defineControllerFinalizers } from '../cluster/change/finalizers.ts';
-import { valueAt, type Path } from '../cluster/change/json.ts';
+import type { Path } from '../cluster/change/json.ts';
 import { runLabel } from '../cluster/change/undo-step.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { isOlderThan } from '../cluster/identity.ts';
@@ -29,7 +28,7 @@ async function assessConfig<T extends KubeObject>(
   cluster: Cluster,
 ): Promise<Effect | undefined> {
   const { before, after, ours } = write;
-  const differs = (path: Path): boolean => !isDeepStrictEqual(valueAt(before, path), valueAt(after, path));
+  const differs = (path: Path): boolean => changes(write, ...path);
   const isEdit = !!before && !!after;
   if (isEdit && !differs(['metadata', 'labels']) && !fields.some(differs)) return undefined;
 

@@ -1,7 +1,5 @@
 // What a write to a pool or a node disturbs: it may bring a config to nodes, or nodes to another config.
-import { isDeepStrictEqual } from 'node:util';
-import { defineEffects, type Effect, type Write } from '../cluster/change/effects.ts';
-import { valueAt, type Path } from '../cluster/change/json.ts';
+import { changes, defineEffects, type Effect, type Write } from '../cluster/change/effects.ts';
 import { isFromRun } from '../cluster/change/object-writes.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { hasStatus, ignoring } from '../cluster/connection/api.ts';
@@ -15,10 +13,6 @@ import { givenLayout, isLeftover, rebooting, resting, withHeirs, withNodes, type
 import { generatedConfigsRemoved, nodeBackInItsPool } from './settling.ts';
 
 type PoolWrite = Write<MachineConfigPool>;
-
-function changes({ before, after }: Write, ...path: Path): boolean {
-  return !isDeepStrictEqual(valueAt(before, path), valueAt(after, path));
-}
 
 function rebootingInto(nodes: Node[], what: string): string {
   return `reboots ${listSome(nodes.map(({ metadata }) => metadata.name))} into ${what}`;

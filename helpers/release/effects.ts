@@ -1,15 +1,9 @@
 // What a cluster runs can be changed in one direction only.
-import { isDeepStrictEqual } from 'node:util';
-import { defineEffects, type Write } from '../cluster/change/effects.ts';
-import { valueAt } from '../cluster/change/json.ts';
+import { changes, defineEffects } from '../cluster/change/effects.ts';
 import { clusterVersions } from '../cluster/identity.ts';
 import { defineKind } from '../cluster/kinds.ts';
 
 const featureGates = defineKind('config.openshift.io/v1', 'FeatureGate');
-
-function changes({ before, after }: Write, ...path: string[]): boolean {
-  return !isDeepStrictEqual(before ? valueAt(before, path) : null, after ? valueAt(after, path) : null);
-}
 
 defineEffects(featureGates, (write) =>
   changes(write, 'spec')

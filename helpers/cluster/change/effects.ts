@@ -1,6 +1,8 @@
 // What the domains know about writes to their kinds. A spec never has to.
+import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../cluster.ts';
 import { resourceOf, type Kind, type KubeObject } from '../kinds.ts';
+import { valueAt, type Path } from './json.ts';
 import type { Settle, Subject } from './undo-step.ts';
 
 /** A write that is about to be sent. A creation has no `before`, and a deletion or eviction no `after`. */
@@ -10,6 +12,11 @@ export interface Write<T extends KubeObject = KubeObject> {
   after?: T;
   /** The run has made the object or its namespace, or is making it. Cleanup then deletes it, and otherwise edits it back. */
   ours: boolean;
+}
+
+/** Whether the write changes this field. An object that is not there has none. */
+export function changes({ before, after }: Write, ...path: Path): boolean {
+  return !isDeepStrictEqual(valueAt(before, path), valueAt(after, path));
 }
 
 export interface Effect {

@@ -9,7 +9,8 @@ import type { Kind, KubeObject, Metadata, Name } from '../kinds.ts';
 import { inBatch } from './batches.ts';
 import { editsBetween } from './edits.ts';
 import { passGate, RefusedWrite } from './gate.ts';
-import { describePath, includesAll, patchBetween, valueAt, withValueAt, type Json, type Path } from './json.ts';
+import { describePath, enclosingItem, includesAll, patchBetween, valueAt, withValueAt } from './json.ts';
+import type { Json, Path } from './json.ts';
 import { inLane } from './lanes.ts';
 import type { StepsChange } from './ledger.ts';
 import { conflictsTolerated, createOnce, deleteObject, describeSubject, fetchSubject, isOwn } from './object-writes.ts';
@@ -226,7 +227,7 @@ export class Changes {
   ): Promise<T> {
     const { api, commands } = this.cluster;
     for (let before = read, conflicts = 0; ; before = await this.cluster.get<T>(subject, subject), conflicts++) {
-      const item = path.slice(0, path.slice(0, -1).findLastIndex((segment) => typeof segment !== 'string') + 1);
+      const item = enclosingItem(path);
       if (valueAt(before, item) === null) throw new RefusedWrite(subject, `it has no ${describePath(item)}`);
       const wanted = withValueAt(before, path, decide(valueAt(before, path)));
       const patch = patchBetween(before, wanted) as Record<string, Json>;

@@ -1,7 +1,7 @@
 // What one write changed in an object, and how to take that back without touching what others have changed.
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../../settings/sources.ts';
-import { valueAt, withValueAt, type Json, type Path } from './json.ts';
+import { enclosingItem, valueAt, withValueAt, type Json, type Path } from './json.ts';
 import type { Edit } from './undo-step.ts';
 
 /** The fields by which Kubernetes commonly tells the items of a list apart. */
@@ -57,7 +57,7 @@ export function rewound<T>(object: T, edits: Edit[], onConflict: (edit: Edit, pr
     const { path, before, written, earlier = [], at, listMade } = edit;
     const present = valueAt(result, path);
     if (isDeepStrictEqual(present, before)) return result;
-    const item = path.slice(0, path.slice(0, -1).findLastIndex((segment) => typeof segment !== 'string') + 1);
+    const item = enclosingItem(path);
     if (![written, ...earlier].some((value) => isDeepStrictEqual(present, value)) || valueAt(result, item) === null) {
       onConflict(edit, present);
       return result;

@@ -22,6 +22,11 @@ export function describePath(path: Path): string {
   return path.map(spell).join('').replace(/^\./, '');
 }
 
+/** The innermost item of a list that the field lies in. Empty where there is none. */
+export function enclosingItem(path: Path): Path {
+  return path.slice(0, path.slice(0, -1).findLastIndex((segment) => typeof segment !== 'string') + 1);
+}
+
 /** -1 where there is no such item. */
 function indexIn(list: unknown[], segment: Path[number]): number {
   if (typeof segment === 'object') return list.findIndex((item) => includesAll(item as Json, segment));

@@ -13,7 +13,7 @@ import { describePath, enclosingItem, includesAll, patchBetween, valueAt, withVa
 import type { Json, Path } from './json.ts';
 import { inLane } from './lanes.ts';
 import type { StepsChange } from './ledger.ts';
-import { conflictsTolerated, createOnce, deleteObject, describeSubject, fetchSubject, isOwn } from './object-writes.ts';
+import { createOnce, deleteObject, describeSubject, despiteConflicts, fetchSubject, isOwn } from './object-writes.ts';
 import { rewriteField, sendPatch, subjectOf, type Field } from './object-writes.ts';
 import { storedItem, withStoredItem, withStoredValue } from './step-edits.ts';
 import { runLabel, type NewUndoStep, type Settle, type Subject } from './undo-step.ts';
@@ -218,7 +218,7 @@ export class Changes {
   }
 
   /** A list is sent whole, so a dry run tells what changes in it, and the write holds only if nothing came between. */
-  private async editInList<T extends KubeObject>(
+  private editInList<T extends KubeObject>(
     subject: Subject,
     read: T,
     path: Path,
@@ -226,26 +226,23 @@ export class Changes {
     settle?: Settle,
   ): Promise<T> {
     const { api, commands } = this.cluster;
-    for (let before = read, conflicts = 0; ; before = await this.cluster.get<T>(subject, subject), conflicts++) {
+    return despiteConflicts([409], async (conflicts) => {
+      const before = conflicts === 0 ? read : await this.cluster.get<T>(subject, subject);
       const item = enclosingItem(path);
       if (valueAt(before, item) === null) throw new RefusedWrite(subject, `it has no ${describePath(item)}`);
       const wanted = withValueAt(before, path, decide(valueAt(before, path)));
       const patch = patchBetween(before, wanted) as Record<string, Json>;
-      try {
-        const after = (await sendPatch(api, subject, before, patch, true).catch(ignoring(400))) ?? wanted;
-        const undo = {
-          action: 'rewind' as const,
-          subject,
-          uid: before.metadata.uid ?? '',
-          edits: editsBetween(before, after),
-        };
-        await passGate(this.cluster, { subject, before, after, undo, settle });
-        recordCommand('equivalent', commands.patch(subject, patch));
-        return await sendPatch(api, subject, before, patch, false);
-      } catch (error) {
-        if (!hasStatus(error, 409) || conflicts === conflictsTolerated) throw error;
-      }
-    }
+      const after = (await sendPatch(api, subject, before, patch, true).catch(ignoring(400))) ?? wanted;
+      const undo = {
+        action: 'rewind' as const,
+        subject,
+        uid: before.metadata.uid ?? '',
+        edits: editsBetween(before, after),
+      };
+      await passGate(this.cluster, { subject, before, after, undo, settle });
+      recordCommand('equivalent', commands.patch(subject, patch));
+      return sendPatch(api, subject, before, patch, false);
+    });
   }
 }
 

@@ -87,21 +87,27 @@ export function rewriteField<T extends KubeObject>(
 }
 
 /** Sends the merge patch that `patchFor` makes for the object as it is now. Returns undefined if that very object has gone. */
-export async function patchObject<T extends KubeObject>(
+export function patchObject<T extends KubeObject>(
   api: Api,
   { subject, uid }: Pick<Field, 'subject' | 'uid'>,
   patchFor: (object: T) => object | Promise<object>,
   dryRun = false,
 ): Promise<T | undefined> {
-  for (let conflicts = 0; ; conflicts++) {
+  return despiteConflicts([404, 409], async () => {
     const object = await fetchSubject<T>(api, subject);
     if (object?.metadata.uid !== uid) return undefined;
     const patch = await patchFor(object);
-    if (Object.keys(patch).length === 0) return object;
+    return Object.keys(patch).length === 0 ? object : sendPatch(api, subject, object, patch, dryRun);
+  });
+}
+
+/** Starts again while these statuses say that someone else came between the read and the write. */
+export async function despiteConflicts<T>(statuses: number[], attempt: (conflicts: number) => Promise<T>): Promise<T> {
+  for (let conflicts = 0; ; conflicts++) {
     try {
-      return await sendPatch(api, subject, object, patch, dryRun);
+      return await attempt(conflicts);
     } catch (error) {
-      if (!hasStatus(error, 404, 409) || conflicts === conflictsTolerated) throw error;
+      if (!hasStatus(error, ...statuses) || conflicts === conflictsTolerated) throw error;
     }
   }
 }

@@ -90,6 +90,16 @@ describe('many writes', () => {
     expect(names()).to.deep.equal(['n', 'taken']);
   });
 
+  it("asks for oc's creations once what the server serves, and once each whose namespace it is", () =>
+    on(async (cluster) => {
+      const asked = (path: string) => mock.requests.filter((request) => request === `GET ${path}`).length;
+      for (const name of ['a', 'b']) await viaOc(cluster, 'POST', 'configmaps', configMap(name));
+      await cluster.change.create(namespaces, { metadata: { name: 'shop' } });
+      const held = { ...configMap(''), metadata: { namespace: 'shop', name: 'held', finalizers: ['example.com/f'] } };
+      await viaOc(cluster, 'POST', 'configmaps', held);
+      expect([asked('/api/v1'), asked('/api/v1/namespaces/shop')]).to.deep.equal([1, 1]);
+    }));
+
   it('leaves nothing, wherever a run with batches dies', async () => {
     const property = fc.asyncProperty(fc.integer({ min: 15, max: 100 }), async (dieAt) => {
       let writes = 0;

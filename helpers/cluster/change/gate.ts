@@ -23,6 +23,8 @@ export interface Passage extends Omit<Write, 'ours'> {
   undo?: NewUndoStep;
   settle?: Settle;
   viaOc?: boolean;
+  /** What `isOwnNamespace` has just said of the subject's namespace, if the caller has asked. */
+  inside?: boolean;
   /** For a creation: the caller will put the object in the `batch` that it is given. */
   takesBatch?: boolean;
 }
@@ -63,7 +65,7 @@ export async function passGate(cluster: Cluster, passage: Passage): Promise<Pass
 
   if (after && subject.plural === 'secrets') keepSecretsOf(after);
 
-  const inside = await isOwnNamespace(cluster, subject.namespace);
+  const inside = passage.inside ?? (await isOwnNamespace(cluster, subject.namespace));
   const ours = inside || !before || isFromRun(before, ledger.runId);
   if (ours && !inside && after && !isFromRun(after, ledger.runId))
     throw new RefusedWrite(subject, "the run's label on it may not be changed");

@@ -11,9 +11,9 @@ import { valueAt, withValueAt } from '../change/json.ts';
 import { conflictsTolerated, fetchSubject, isFromRun, patchObject, subjectOf } from '../change/object-writes.ts';
 import { projectMark, runLabel, type Subject } from '../change/undo-step.ts';
 import type { Cluster } from '../cluster.ts';
-import { ignoring } from '../connection/api.ts';
-import { namespaces, pathOf, resourceOf, type KubeObject, apiPath } from '../kinds.ts';
+import { namespaces, pathOf, resourceOf, type KubeObject } from '../kinds.ts';
 import { asDryRun, contentOf, withContent, type ApiRequest, type Target } from './api-request.ts';
+import { isDeletable } from './deletable.ts';
 import { withMetadata } from './protobuf.ts';
 import type { Answer, Relay } from './relay.ts';
 
@@ -87,7 +87,7 @@ export class GuardedWrite {
     if (!name) return this.relay.exchange(asDryRun(request));
     const kind = this.resource === 'projects.project.openshift.io' ? namespaces : { ...target, kind: draft.kind };
     const subject = subjectOf(kind, { name, namespace: target.namespace });
-    if (!this.inside && !(await this.isDeletable()))
+    if (!this.inside && !(await isDeletable(this.cluster.api, target)))
       throw new RefusedWrite(subject, 'it acts at once and cannot be deleted, so it cannot be undone');
     const marked = <T>(object: T, batch?: string): T =>
       this.labelled(withValueAt(object, ['metadata', 'name'], name), batch);
@@ -99,15 +99,6 @@ export class GuardedWrite {
       // A version that it cannot have makes the server refuse, should someone else create the object just now.
       return withContent(request, this.isApply ? withValueAt(content, versionPath, '1') : content);
     });
-  }
-
-  /** Some kinds, such as an ImageStreamImport, are requests to change something else. */
-  private async isDeletable(): Promise<boolean> {
-    const { apiVersion, plural } = this.target;
-    const served = await this.cluster.api
-      .json<{ resources?: { name: string; verbs?: string[] }[] }>({ method: 'GET', path: apiPath(apiVersion) })
-      .catch(ignoring(404));
-    return served?.resources?.find(({ name }) => name === plural)?.verbs?.includes('delete') ?? true;
   }
 
   private async requestProject(): Promise<Answer> {
@@ -158,7 +149,7 @@ export class GuardedWrite {
 
   private async send(passage: Passage, requestFor: (batch?: string) => ApiRequest): Promise<Answer> {
     const { api, runId } = this.cluster;
-    const passed = await passGate(this.cluster, { ...passage, viaOc: true });
+    const passed = await passGate(this.cluster, { ...passage, inside: this.inside, viaOc: true });
     const answer = await this.deliver(requestFor(passed.batch));
     const isRefused = answer.status >= 400 && answer.status < 500;
     if (isRefused && (passage.before ?? !isFromRun(await fetchSubject(api, passage.subject), runId)))

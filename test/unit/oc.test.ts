@@ -78,7 +78,7 @@ describe("oc's requests", () => {
 
   it('are in trouble from a dead aggregated API only where the command needed it', () => {
     const relay = new Relay(undefined);
-    relay.noteTrouble(asked('GET', '/apis/metrics.k8s.io/v1beta1?timeout=32s'), 'was answered with 503');
+    relay.noteTrouble(asked('GET', '/apis/metrics.k8s.io/v1beta1?timeout=32s'), 503);
     expect(relay.troubleBehind('Error from server (Forbidden): exceeded quota')).to.equal(undefined);
     expect(relay.troubleBehind(`the server doesn't have a resource type "podmetrics"`)).to.include('503');
   });

@@ -1,14 +1,14 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { Inconclusive, messageOf } from '../../scenario/outcomes.ts';
+import { Inconclusive } from '../../scenario/outcomes.ts';
 import { here, places } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
 import { ownNamespace, ownNamespaceName } from '../namespaces.ts';
 import { changesNothing, isConnection, targetOf, type ApiRequest, type Target } from './api-request.ts';
 import type { Handler } from './front.ts';
 import { GuardedWrite } from './guarded-write.ts';
-import { Relay } from './relay.ts';
+import { ApiTrouble, Relay } from './relay.ts';
 import { keepSecretsIn } from './secrets.ts';
 
 /** What the front does with the requests of one command: reads stream through, and writes pass the gate. */
@@ -62,7 +62,7 @@ export class CommandRequests implements Handler {
         await work(target);
       } catch (error) {
         // oc may well get over a request that went unanswered.
-        if (messageOf(error) !== this.relay.trouble) this.giveUp.abort(error);
+        if (!(error instanceof ApiTrouble)) this.giveUp.abort(error);
         throw error;
       }
     });

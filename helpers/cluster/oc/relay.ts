@@ -23,16 +23,28 @@ export interface Opened {
 const ownedByEachHop =
   /^(host|authorization|connection|keep-alive|transfer-encoding|content-length|accept-encoding|upgrade)$/;
 
+/** The API did not deal with a request, which oc may yet get over. */
+export class ApiTrouble extends Inconclusive {
+  /** An aggregated API did not say what it serves. */
+  readonly isAbsentGroup: boolean;
+
+  /** `cause` is the status of the answer, or what happened in its place. */
+  constructor(request: ApiRequest, cause: number | string) {
+    super(`${lineOf(request)} ${typeof cause === 'number' ? `was answered with ${cause}` : cause}.`);
+    this.isAbsentGroup = cause === 503 && request.method === 'GET' && /^\/apis\/[^/?]+\/[^/?]+(\?|$)/.test(request.url);
+  }
+}
+
+function lineOf({ method, url }: ApiRequest): string {
+  return `${method} ${url.split('?')[0]}`;
+}
+
 /** Passes the requests of one command on to the server as the run's own identity, and remembers API trouble. */
 export class Relay {
   /** By request. One that oc repeats with success is no trouble. */
-  private readonly troubles = new Map<string, string>();
+  private readonly troubles = new Map<string, ApiTrouble>();
 
   constructor(private readonly api: Api) {}
-
-  get trouble(): string | undefined {
-    return [...this.troubles.values()].at(-1);
-  }
 
   /** An aggregated API may be down for good, which matters only to a command that then cannot find its kind. */
   troubleBehind(stderr: string): string | undefined {
@@ -40,16 +52,13 @@ export class Relay {
       /doesn't have a resource type|no matches for|mapping not found|unable to recognize|complete list of server APIs/.test(
         stderr,
       );
-    return [...this.troubles.values()].findLast(
-      (trouble) => missesKind || !/^GET \/apis\/[^/]+\/[^/]+ was answered with 503/.test(trouble),
-    );
+    return [...this.troubles.values()].findLast(({ isAbsentGroup }) => missesKind || !isAbsentGroup)?.message;
   }
 
-  noteTrouble({ method, url }: ApiRequest, cause: string): Inconclusive {
-    const request = `${method} ${url.split('?')[0]}`;
-    const sentence = `${request} ${cause}.`;
-    this.troubles.set(request, sentence);
-    return new Inconclusive(sentence);
+  noteTrouble(request: ApiRequest, cause: number | string): ApiTrouble {
+    const trouble = new ApiTrouble(request, cause);
+    this.troubles.set(lineOf(request), trouble);
+    return trouble;
   }
 
   /** Resolves on the response's headers. */
@@ -67,9 +76,8 @@ export class Relay {
     const { statusCode: status = 0 } = opened.response;
     // A budget refuses an eviction with 429, and two budgets with 500.
     const isVerdict = targetOf(request)?.subresource === 'eviction' && [429, 500].includes(status);
-    if ((status === 401 || status === 429 || status >= 500) && !isVerdict)
-      this.noteTrouble(request, `was answered with ${status}`);
-    else this.troubles.delete(`${request.method} ${request.url.split('?')[0]}`);
+    if ((status === 401 || status === 429 || status >= 500) && !isVerdict) this.noteTrouble(request, status);
+    else this.troubles.delete(lineOf(request));
     return opened;
   }
 

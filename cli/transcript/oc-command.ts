@@ -1,39 +1,23 @@
-interface Flag {
-  name: string;
-  value?: string;
-  /** The indexes of its words. */
-  at: number[];
-}
+import { readCommandLine, type Flag } from '../../helpers/cluster/oc/command-line.ts';
 
-/** The flags whose value may be the next word, as far as that could be mistaken for a verb or a name. */
-const takesValue =
-  /^(-[nolfpckLz]|--(namespace|output|selector|filename|patch|container|type|as|as-group|raw|for|timeout|image|replicas|field-selector|sort-by|template|subresource|request-timeout|loglevel|from-literal|port|name|hard|role|clusterrole|user|serviceaccount|description|display-name))$/;
 const reads =
   /^(get|describe|logs|wait|explain|whoami|version|status|events|api-\w+|auth can-i|rollout (status|history))( |$)/;
 const shell = /^(chroot \S+|(chroot \S+ )?(\S*\/)?(ba|z)?sh( -[il]+)?|)$/;
 
 /** The arguments of one `oc` command. */
 export class OcCommand {
-  readonly positionals: string[] = [];
+  readonly positionals: string[];
   /** What it runs inside a container. */
-  readonly remote: string[] = [];
-  private readonly flags: Flag[] = [];
+  readonly remote: string[];
+  private readonly flags: Flag[];
   private readonly ownWords: number;
 
   constructor(readonly words: string[]) {
-    let at = 0;
-    for (; at < words.length && words[at] !== '--'; at++) {
-      if (this.verb === 'rsh' && this.positionals.length === 2) break;
-      const word = words[at] ?? '';
-      const [, long, short, attached] = /^(?:(--[^=]+)|(-[a-zA-Z]))=?(.+)?$/s.exec(word) ?? [];
-      const name = long ?? short;
-      const isSwitch = !takesValue.test(word) || (this.verb === 'logs' && /^-[fp]$/.test(word));
-      if (!name) this.positionals.push(word);
-      else if (isSwitch) this.flags.push({ name, value: attached, at: [at] });
-      else this.flags.push({ name, value: words[at + 1], at: [at, ++at] });
-    }
-    this.ownWords = at;
-    this.remote = words.slice(words[at] === '--' ? at + 1 : at);
+    const { positionals, flags, ownWords } = readCommandLine(words);
+    this.positionals = positionals;
+    this.flags = flags;
+    this.ownWords = ownWords;
+    this.remote = words.slice(words[ownWords] === '--' ? ownWords + 1 : ownWords);
   }
 
   get verb(): string {

@@ -26,9 +26,9 @@ describe("oc's arguments", () => {
   });
 
   it('may not lead round the front, which those of a command in a pod do not', () => {
-    for (const line of ['get pods -s https://a', 'rsh -n x --token=t p ls', 'exec p --context=c -- ls'])
+    for (const line of ['get pods -s https://a', 'rsh -n x --shell sh --token=t p ls', 'exec p --context=c -- ls'])
       expect(() => requireThroughFront(line.split(' ')), line).to.throw('oc may not be given');
-    for (const line of ['-n x rsh -c main p curl -s url', 'exec p -- curl --config f'])
+    for (const line of ['-n x rsh -c main --shell sh p curl -s url', 'exec p -- curl --config f'])
       expect(() => requireThroughFront(line.split(' ')), line).to.not.throw();
   });
 

@@ -1,4 +1,5 @@
 import { Inconclusive } from '../../scenario/outcomes.ts';
+import { readCommandLine } from './command-line.ts';
 
 type Word = string | number | { stdout: string };
 
@@ -48,17 +49,9 @@ export function argumentsOf({ raw }: TemplateStringsArray, values: Interpolated[
   return args;
 }
 
-/** Without the command for a pod or node, which follows `--`, or for `rsh` the pod's name. */
-function ownArguments(args: string[]): string[] {
-  const isValue = (index: number): boolean => /^(-[cnf]|--(container|namespace|shell|as))$/.test(args[index - 1] ?? '');
-  const [subcommand = -1, pod] = args.flatMap((word, index) => (word.startsWith('-') || isValue(index) ? [] : [index]));
-  const end = args[subcommand] === 'rsh' ? pod : undefined;
-  return args.slice(0, end ?? (args.includes('--') ? args.indexOf('--') : undefined));
-}
-
 /** These would take oc round the front, and its writes with it. */
 export function requireThroughFront(args: string[]): void {
-  const own = ownArguments(args);
+  const own = args.slice(0, readCommandLine(args).ownWords);
   const flag = own.find((word) =>
     /^(--(kubeconfig|config|server|context|cluster|token)(=|$)|-s(=|$|https?:))/.test(word),
   );

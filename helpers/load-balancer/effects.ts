@@ -2,7 +2,7 @@
 import { defineEffects } from '../cluster/change/effects.ts';
 import { defineControllerFinalizers } from '../cluster/change/finalizers.ts';
 import { nameOf } from '../cluster/kinds.ts';
-import { isLoadBalancer, services } from './kinds.ts';
+import { cleanupFinalizer, isLoadBalancer, services } from './kinds.ts';
 import { loadBalancerRemoved } from './removal.ts';
 
 defineEffects(services, ({ subject, before, after, ours }) => {
@@ -14,4 +14,4 @@ defineEffects(services, ({ subject, before, after, ours }) => {
   return ours ? undefined : { disturbs: `deletes the load balancer of Service ${nameOf(subject)}`, irreversible: true };
 });
 
-defineControllerFinalizers(/^service\.kubernetes\.io\/load-balancer-cleanup$/);
+defineControllerFinalizers(cleanupFinalizer);

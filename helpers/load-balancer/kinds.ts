@@ -3,6 +3,7 @@ import { defineKind, type Wire } from '../cluster/kinds.ts';
 
 export type Service = Wire<V1Service>;
 export const services = defineKind<Service>('v1', 'Service');
+export const cleanupFinalizer = 'service.kubernetes.io/load-balancer-cleanup';
 
 export function isLoadBalancer(service: Service | undefined): boolean {
   return service?.spec?.type === 'LoadBalancer';

@@ -4,10 +4,8 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { isOlderThan } from '../cluster/identity.ts';
 import { nameOf, type Name } from '../cluster/kinds.ts';
 import { done, pending, waitFor } from '../cluster/observe/wait.ts';
-import { isLoadBalancer, services } from './kinds.ts';
+import { cleanupFinalizer, isLoadBalancer, services } from './kinds.ts';
 import { blamesEnvironment, isTakenUp, latestWarning, viewServiceEvents } from './service-events.ts';
-
-const cleanupFinalizer = 'service.kubernetes.io/load-balancer-cleanup';
 
 /** From Kubernetes 1.16 a finalizer keeps the Service until its load balancer has gone. */
 function hasCleanupFinalizer({ identity }: Cluster): boolean {

@@ -131,6 +131,7 @@ describe('taking back an edit', () => {
 
   it("leaves a controller's finalizer to that controller", () => {
     const finalizers = ['machine.machine.openshift.io', 'kubernetes.io/pvc-protection', 'kubernetes.io/made-up'];
+    finalizers.push('service.kubernetes.io/load-balancer-cleanup');
     expect(finalizersAdded(undefined, { metadata: { finalizers } } as any)).to.deep.equal(['kubernetes.io/made-up']);
   });
 

@@ -18,17 +18,19 @@ function finalizersIn(value: unknown): string[] {
   ];
 }
 
-const ofControllers = [/^kubernetes\.io\/pvc?-protection$/];
+const ofControllers: (string | RegExp)[] = [/^kubernetes\.io\/pvc?-protection$/];
 
 /** Finalizers that a controller releases when its work is done. They stay even if a spec's copied manifest has them. */
-export function defineControllerFinalizers(names: RegExp): void {
+export function defineControllerFinalizers(names: string | RegExp): void {
   ofControllers.push(names);
 }
 
 export function finalizersAdded(before: KubeObject | undefined, after: KubeObject | undefined): string[] {
   const had = finalizersIn(before);
   return [...new Set(finalizersIn(after))].filter(
-    (name) => !had.includes(name) && !ofControllers.some((names) => names.test(name)),
+    (name) =>
+      !had.includes(name) &&
+      !ofControllers.some((names) => (typeof names === 'string' ? names === name : names.test(name))),
   );
 }
 

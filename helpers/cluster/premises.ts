@@ -43,6 +43,12 @@ export async function whoWrote({ api }: { api: Api }, kind: Kind, name: Name, pa
   return othersIn(await fetchWhole(api, kind, name), path);
 }
 
+/** `from X to Y` if the field no longer has the value that was sent. Keys that the server has added to a map do not count. */
+export function driftOf(object: KubeObject, path: Path, sent: Json): string | undefined {
+  const actual = valueAt(object, path);
+  return includesAll(actual, sent) ? undefined : `from ${show(sent ?? undefined)} to ${show(actual ?? undefined)}`;
+}
+
 /**
  * The verdict rests on this object being there, with this value in the field; null is absence. Give the value that
  * was sent, so that a change on admission counts too. Keys that the server has added to a map do not.
@@ -52,9 +58,9 @@ export function fieldPremise({ api }: { api: Api }, kind: Kind, name: Name, path
   return premise(`${field} of ${subject} is as the check needs it`, async () => {
     const object = await fetchWhole(api, kind, name);
     if (!object || object.metadata.deletionTimestamp) return `${subject} was deleted by someone else.`;
-    const actual = valueAt(object, path);
-    if (includesAll(actual, expected as Json)) return undefined;
+    const drift = driftOf(object, path, expected as Json);
+    if (!drift) return undefined;
     const culprit = othersIn(object, path) || ', or an admission webhook,';
-    return `Someone else${culprit} changed it from ${show(expected ?? undefined)} to ${show(actual ?? undefined)}.`;
+    return `Someone else${culprit} changed it ${drift}.`;
   });
 }

@@ -1,8 +1,7 @@
-import { describePath, includesAll, valueAt, type Json, type Path } from '../cluster/change/json.ts';
+import { describePath, type Json, type Path } from '../cluster/change/json.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { nameOf, type Kind, type KubeObject } from '../cluster/kinds.ts';
-import { whoWrote } from '../cluster/premises.ts';
-import { show } from '../scenario/expectations.ts';
+import { driftOf, whoWrote } from '../cluster/premises.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
 
 /** Ends a wait at once. Its condition cannot read the cluster, so `namingCulprit` adds who it was. */
@@ -24,13 +23,12 @@ export async function namingCulprit<T>(wait: Promise<T>): Promise<T> {
   }
 }
 
-/** Keys that the server has added to a map do not count. */
+/** What `fieldPremise` looks at after a failure, for a wait that has the object in view. */
 export function requireField(cluster: Cluster, kind: Kind, object: KubeObject, path: Path, sent: Json): void {
-  const actual = valueAt(object, path);
-  if (includesAll(actual, sent)) return;
-  const [from, to] = [sent, actual].map((value) => show(value ?? undefined));
+  const drift = driftOf(object, path, sent);
+  if (!drift) return;
   throw new Interference(
-    `changed ${describePath(path)} of ${kind.kind} ${nameOf(object.metadata)} from ${from} to ${to}. Is a GitOps tool, an autoscaler or an admission webhook at work on it?`,
+    `changed ${describePath(path)} of ${kind.kind} ${nameOf(object.metadata)} ${drift}. Is a GitOps tool, an autoscaler or an admission webhook at work on it?`,
     () => whoWrote(cluster, kind, object.metadata, path),
   );
 }

@@ -71,6 +71,7 @@ export async function eventually<T>(
     }
     if (isLast) {
       keep(tried, `This is the last of ${tries} tries.`);
+      requireAwakeSince(startMs);
       throw retold(`It did not hold within ${limit.text}. The last of ${tries} tries:`, tried.error);
     }
     const [state = ''] = messageOf(tried.error).split('\n');
@@ -90,6 +91,7 @@ export async function consistently<T>(look: () => T | Promise<T>, { during }: { 
     const tried = await tryOnce(look);
     if ('error' in tried) {
       keep(tried, `This is try ${tries}.`);
+      requireAwakeSince(startMs);
       throw retold(`It did not keep holding for ${limit.text}. After ${formatDuration(now() - startMs)}:`, tried.error);
     }
     if (isLast) {

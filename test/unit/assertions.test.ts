@@ -145,4 +145,15 @@ describe('eventually and consistently', () => {
     };
     expect([await statusAcross(-60_000), await statusAcross(60_000)]).to.deep.equal(['passed', 'broken']);
   });
+
+  it('do not blame the product for what they see after a sleep', async () => {
+    const wallClock = Date.now;
+    let sleptMs = 0;
+    mock.method(Date, 'now', () => wallClock() + sleptMs);
+    const look = () => ((sleptMs += 60_000), expect(1).to.equal(2));
+    for (const repeat of [() => consistently(look, { during: '1h' }), () => eventually(look, { within: 20 })]) {
+      const { status, reason } = await tryOut(repeat);
+      expect(`${status}: ${reason}`).to.match(/^broken: reverify was suspended/);
+    }
+  });
 });

@@ -46,3 +46,4 @@ export { consistently, eventually } from '../helpers/scenario/repeat.ts';
 export type { Oc, OcOptions, OcResult } from '../helpers/cluster/oc/oc.ts';
 export { given } from '../helpers/scenario/given.ts';
 export { permitted } from '../helpers/cluster/permitted.ts';
+export { calm, claim, wholeCluster, type Claim } from '../helpers/scenario/claims.ts';

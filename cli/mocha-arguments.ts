@@ -11,11 +11,11 @@ const withValue = [
   ...['node-option n', 'package', 'reporter R', 'reporter-option O', 'reporter-options', 'require r', 'retries'],
   ...['slow s', 'spec', 'timeout t', 'timeouts', 'ui u', 'watch-files', 'watch-ignore'],
 ];
-const switches = ['parallel p', 'watch w'];
+const switches = ['bail b', 'parallel p', 'watch w'];
 
 const narrowing = 'Name the specs to run, or use --grep.';
 export const refusals = {
-  parallel: 'One process holds the lock on the cluster and writes the one verdict.',
+  parallel: 'One process holds the lock on the cluster and writes the one verdict. It runs checks side by side itself.',
   watch: 'A saved file must not start a run on a cluster.',
   retries: 'A check that passes on a second try has not been verified.',
   delay: 'The run begins by itself.',
@@ -31,7 +31,10 @@ export function refusalOf(option: keyof typeof refusals): UsageError {
 }
 
 /** Throws for an option that cannot work, and for a spec that is missing, of which mocha would only warn. */
-export function readMochaArguments(args: string[], env = process.env): { specs: string[]; dryRun: boolean } {
+export function readMochaArguments(
+  args: string[],
+  env = process.env,
+): { specs: string[]; dryRun: boolean; bail?: true } {
   const typed = (names: string[], type: 'string' | 'boolean'): [string, { type: typeof type; short?: string }][] =>
     names.map((names) => names.split(' ')).map(([long = '', short]) => [long, { type, ...(short && { short }) }]);
   const { tokens } = parseArgs({
@@ -56,5 +59,9 @@ export function readMochaArguments(args: string[], env = process.env): { specs: 
     if (found.length === 0) throw new UsageError(`There is no spec at ${path}.`);
     return found;
   };
-  return { specs: named.flatMap(filesAt), dryRun: given.includes('dry-run') };
+  return {
+    specs: named.flatMap(filesAt),
+    dryRun: given.includes('dry-run'),
+    ...(given.includes('bail') && { bail: true }),
+  };
 }

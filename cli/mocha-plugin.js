@@ -15,8 +15,11 @@ const orExit = (work) =>
     .then(work)
     .catch((error) => exit(exitCodeFor(error)));
 
-const { specs, dryRun } = await orExit(() => readMochaArguments(process.argv.slice(2)));
-const loaded = await orExit(() => settingsFor(specs.length > 0 ? { spec: specs } : {}));
+const { specs, dryRun, bail } = await orExit(() => readMochaArguments(process.argv.slice(2)));
+// --bail can stop only checks that have not started.
+const loaded = await orExit(() =>
+  settingsFor({ ...(specs.length > 0 && { spec: specs }), ...(bail && { jobs: '1' }) }),
+);
 const files = await orExit(() => specFiles(loaded.settings));
 let run;
 

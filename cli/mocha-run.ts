@@ -28,7 +28,7 @@ export class MochaRun extends RunConsole implements RunListener {
   private readonly echoes = new WeakSet<Error>();
 
   private constructor(private readonly chosen: Chosen) {
-    super();
+    super(process.stdout, chosen.settings.verbose);
     this.run = new Run(chosen.settings, chosen.selection, this);
   }
 
@@ -100,7 +100,10 @@ export class MochaRun extends RunConsole implements RunListener {
       const alone = { eachTest: (visit: (test: Mocha.Test) => void) => visit(test) } as Mocha.Suite;
       if (runner.grepTotal(alone) === 0) leaveOut(test, "Left out by mocha's --grep.");
     });
-    runner.on('pending', (test) => leaveOut(test, 'Skipped by its spec, through mocha.'));
+    const skip = (test: Mocha.Test): void => leaveOut(test, 'Skipped by its spec, through mocha.');
+    // Known at once, since checks that overlap start before mocha gets to them.
+    runner.suite.eachTest((test) => test.isPending() && skip(test));
+    runner.on('pending', skip);
     runner.on('start', () => {
       const kept = new Set(checksIn(runner.suite));
       for (const check of this.chosen.selection.checks)

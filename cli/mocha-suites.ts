@@ -33,3 +33,12 @@ export function arrange(suite: Mocha.Suite, checks: Check[]): void {
     test.retries(0);
   }
 }
+
+/** Mocha runs hooks in their turn, so a check that has any cannot start ahead of its own. */
+export function keepHookedChecksAlone(suite: Mocha.Suite, isHooked = false): void {
+  const hooks = suite as Mocha.Suite & { getHooks(name: string): unknown[] };
+  const hasHooks =
+    isHooked || ['beforeAll', 'beforeEach', 'afterEach', 'afterAll'].some((name) => hooks.getHooks(name).length > 0);
+  for (const check of suite.tests.flatMap((test) => checkOf(test) ?? [])) if (hasHooks) check.beside = 'nothing';
+  for (const inner of suite.suites) keepHookedChecksAlone(inner, hasHooks);
+}

@@ -6,7 +6,9 @@ import { declaredBugs, type Bug } from '../helpers/run/catalog.ts';
 import { messageOf, UsageError } from '../helpers/scenario/outcomes.ts';
 import { loadSettings, type LoadedSettings } from '../helpers/settings/load.ts';
 import type { Settings } from '../helpers/settings/schema.ts';
+import { pastDurations } from '../reports/index.ts';
 import type { Flags } from './flags.ts';
+import { keepHookedChecksAlone } from './mocha-suites.ts';
 import { narrowForRerun } from './rerun.ts';
 import { specFiles } from './spec-files.ts';
 
@@ -52,10 +54,13 @@ export function loadSelection(flags: Flags, env = process.env): Promise<Chosen> 
 
 export async function selectFrom(loaded: LoadedSettings, root?: Mocha.Suite): Promise<Chosen> {
   const bugs = await loadBugs(specFiles(loaded.settings), root);
+  keepHookedChecksAlone(root ?? specMocha().suite);
   const selection = await narrowForRerun(select(bugs, loaded), bugs, loaded);
+  const { history } = loaded.settings;
+  const pastMs = history ? await pastDurations(history) : undefined;
   return {
     settings: loaded.settings,
-    selection: { ...selection, warnings: [...loaded.warnings, ...selection.warnings] },
+    selection: { ...selection, pastMs, warnings: [...loaded.warnings, ...selection.warnings] },
   };
 }
 

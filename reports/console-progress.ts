@@ -1,16 +1,25 @@
-import { clearLine, cursorTo } from 'node:readline';
+import { clearScreenDown, cursorTo, moveCursor } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
 import prettyMilliseconds from 'pretty-ms';
 import { now } from '../helpers/scenario/clock.ts';
 import { redact } from '../helpers/scenario/redact.ts';
 import type { Progress } from '../helpers/scenario/scope.ts';
 
-type Stream = NodeJS.WritableStream & { isTTY?: boolean; columns?: number };
+type Stream = NodeJS.WritableStream & { isTTY?: boolean; columns?: number; rows?: number };
 
 interface Waiting {
   what: string;
   state: string;
   startMs: number;
+}
+
+/** Something that is going on, with a live line of its own. */
+interface Lane {
+  /** Put before each of its lines. */
+  label: string;
+  /** What it does while it waits for nothing. Without that, it then has no line. */
+  doing?: string;
+  waits: Set<Waiting>;
 }
 
 const logEveryMs = 55_000;
@@ -25,19 +34,26 @@ export function withoutControls(text: string): string {
   return stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
 }
 
-/** Shows waits as one live line on a terminal, and in a log as a line on each change and at least one a minute. */
-export class ConsoleProgress implements Progress {
-  /** Put before everything but headings. */
-  protected indent = '';
-  private readonly waits = new Set<Waiting>();
-  private readonly live: boolean;
+export function stopwatch(sinceMs: number): string {
+  return `[${prettyMilliseconds(now() - sinceMs, { colonNotation: true, secondsDecimalDigits: 0 })}]`;
+}
 
-  constructor(private readonly stream: Stream = process.stdout) {
-    this.live = stream.isTTY === true && process.env.TERM !== 'dumb';
+/** Shows what is going on as live lines on a terminal, and in a log as a line on each change and at least one a minute. */
+export class ConsoleProgress implements Progress {
+  private readonly own: Lane = { label: '', waits: new Set() };
+  private readonly lanes = new Set([this.own]);
+  private readonly live: boolean;
+  private linesDrawn = 0;
+
+  constructor(
+    private readonly stream: Stream = process.stdout,
+    verbose = false,
+  ) {
+    this.live = stream.isTTY === true && process.env.TERM !== 'dumb' && !verbose;
   }
 
   say(line: string): void {
-    this.print(forTerminal(line).replace(/^/gm, this.indent));
+    this.print(forTerminal(line));
   }
 
   warn(line: string): void {
@@ -45,19 +61,25 @@ export class ConsoleProgress implements Progress {
   }
 
   waiting(what: string): ReturnType<Progress['waiting']> {
-    const wait: Waiting = { what, state: '', startMs: now() };
-    const show = (): void => (this.live ? this.redraw() : this.say(`  ${describe(wait)}`));
-    const timer = setInterval(show, this.live ? 1000 : logEveryMs).unref();
-    this.waits.add(wait);
+    return this.waitIn(this.own, what);
+  }
+
+  /** For one of several things that go on at once. On a terminal, what it says shows only in its live line. */
+  protected lane(label: string, doing?: string): Progress & Disposable {
+    const lane: Lane = { label, doing, waits: new Set() };
+    this.lanes.add(lane);
+    const say = (line: string): void => {
+      if (!this.live) return this.printIn(lane, line);
+      lane.doing &&= line.trim();
+      this.redraw();
+    };
+    if (doing) say(doing);
     return {
-      update: (state) => {
-        wait.state = state;
-        timer.refresh();
-        show();
-      },
+      say,
+      warn: (line) => this.printIn(lane, `Warning: ${line}`),
+      waiting: (what) => this.waitIn(lane, what),
       [Symbol.dispose]: () => {
-        clearInterval(timer);
-        this.waits.delete(wait);
+        this.lanes.delete(lane);
         this.redraw();
       },
     };
@@ -70,24 +92,59 @@ export class ConsoleProgress implements Progress {
     this.redraw();
   }
 
+  private printIn({ label }: Lane, text: string): void {
+    this.print(forTerminal(text).replace(/^/gm, () => label));
+  }
+
+  private waitIn(lane: Lane, what: string): ReturnType<Progress['waiting']> {
+    const wait: Waiting = { what, state: '', startMs: now() };
+    const show = (): void => (this.live ? this.redraw() : this.printIn(lane, `  ${describe(wait)}`));
+    const timer = setInterval(show, this.live ? 1000 : logEveryMs).unref();
+    lane.waits.add(wait);
+    return {
+      update: (state) => {
+        wait.state = state;
+        timer.refresh();
+        show();
+      },
+      [Symbol.dispose]: () => {
+        clearInterval(timer);
+        lane.waits.delete(wait);
+        this.redraw();
+      },
+    };
+  }
+
   private erase(): void {
-    if (!this.live) return;
+    if (this.linesDrawn === 0) return;
     cursorTo(this.stream, 0);
-    clearLine(this.stream, 0);
+    moveCursor(this.stream, 0, 1 - this.linesDrawn);
+    clearScreenDown(this.stream);
+    this.linesDrawn = 0;
   }
 
   private redraw(): void {
+    if (!this.live) return;
     this.erase();
-    const newest = [...this.waits].at(-1);
-    if (!this.live || !newest) return;
-    const line = forTerminal(`${this.indent}  ${describe(newest)}`).replace(/[\n\t]/g, ' ');
+    // A line that wraps, or scrolls off the screen, cannot be erased.
     const width = (this.stream.columns || 80) - 1;
-    // A line that wraps cannot be erased. The middle goes, since the state and the time are at the ends.
-    const head = Math.floor(width / 3);
-    this.stream.write(line.length > width ? `${line.slice(0, head)}…${line.slice(head + 1 - width)}` : line);
+    const lines = [...this.lanes]
+      .flatMap(({ label, doing, waits }) => {
+        const newest = [...waits].at(-1);
+        const text = newest ? describe(newest) : doing;
+        return text ? [`  ${label}${forTerminal(text).replace(/[\n\t]/g, ' ')}`] : [];
+      })
+      .slice(0, (this.stream.rows || 24) - 1);
+    // The middle goes, since the name and the state are at the ends.
+    const head = Math.floor(width / 2);
+    const fitted = lines.map((line) =>
+      line.length > width ? `${line.slice(0, head)}…${line.slice(head + 1 - width)}` : line,
+    );
+    this.stream.write(fitted.join('\n'));
+    this.linesDrawn = lines.length;
   }
 }
 
 function describe({ what, state, startMs }: Waiting): string {
-  return `[${prettyMilliseconds(now() - startMs, { colonNotation: true, secondsDecimalDigits: 0 })}] Waiting for ${what}: ${state}`;
+  return `${stopwatch(startMs)} Waiting for ${what}: ${state}`;
 }

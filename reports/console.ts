@@ -1,6 +1,7 @@
 import type { Plan } from '../helpers/run/plan.ts';
 import type { Check } from '../helpers/run/catalog.ts';
 import type { CheckResult } from '../helpers/scenario/result.ts';
+import type { Progress } from '../helpers/scenario/scope.ts';
 import { formatDuration } from '../helpers/settings/duration.ts';
 import { ConsoleProgress, forTerminal, withoutControls } from './console-progress.ts';
 import { badge, colors, indented } from './paint.ts';
@@ -19,22 +20,49 @@ export class RunConsole extends ConsoleProgress {
   planned(plan: Plan): void {
     const running = plan.checks.filter(({ action }) => action === 'run').length;
     this.say(`${running} of ${count(plan.checks.length, 'check')} can run, at a cost of ${describeCost(plan)}.`);
+    if (running > 0) this.say(`That should take ${describeTime(plan)}.`);
     for (const { bug, reason } of plan.checks.filter(({ action }) => action === 'broken'))
       this.say(`${bug} cannot run. ${reason}`);
   }
 
-  checkBegan({ bug, title }: Check): void {
-    this.print(`\n${colors.bold(bug.id)} ${withoutControls(title)}`);
-    this.indent = '  ';
+  show(checks: Check[]): Progress & Disposable {
+    const [first] = checks;
+    return this.lane(labelOf(checks.map(({ bug }) => bug.id)), checks.length === 1 ? first?.title : undefined);
   }
 
-  checkEnded({ status, reason, durationMs }: CheckResult): void {
-    this.indent = '';
-    this.print(
-      `  ${badge(status)} ${status === 'skipped' ? forTerminal(reason) : colors.dim(formatDuration(durationMs))}`,
-    );
-    if (reason && status !== 'skipped') this.print(indented(reason, 4));
+  checkEnded({ bug, title, status, reason, durationMs }: CheckResult): void {
+    const label = labelOf([bug]);
+    const time = status === 'skipped' ? '' : colors.dim(` (${formatDuration(durationMs)})`);
+    const why = reason ? [indented(reason, 8).replace(/^/gm, label)] : [];
+    this.print([`${colors.bold(label)}${badge(status)} ${withoutControls(title)}${time}`, ...why].join('\n'));
   }
+}
+
+function labelOf(bugs: string[]): string {
+  return `[${[...new Set(bugs)].join(' ')}] `;
+}
+
+function describeTime({ checks, estimateMs, estimatesFromHistory }: Plan): string {
+  const running = checks.filter(({ action }) => action === 'run').length;
+  const stated = 'the figures in the setting estimates';
+  const source =
+    estimatesFromHistory === 0
+      ? stated
+      : `the history${estimatesFromHistory < running ? ` for ${count(estimatesFromHistory, 'check')}, and ${stated} for the rest` : ''}`;
+  return `about ${formatDuration(estimateMs)}, by ${source}`;
+}
+
+function formatSchedule({ checks }: Plan): string[] {
+  const lines = checks
+    .filter(({ action }) => action === 'run')
+    .toSorted((one, other) => (one.startsAfterMs ?? Number.MAX_VALUE) - (other.startsAfterMs ?? Number.MAX_VALUE))
+    .map(({ bug, title, startsAfterMs, estimateMs = 0, beside }) => {
+      const start =
+        startsAfterMs === undefined ? 'no time' : startsAfterMs === 0 ? 'at once' : formatDuration(startsAfterMs);
+      const name = `${bug} ${withoutControls(title)}${beside === 'nothing' ? ' (alone)' : ''}`;
+      return `${start.padEnd(9)}${formatDuration(estimateMs).padEnd(9)}${name}`;
+    });
+  return lines.length > 0 ? ['Starts   Takes', ...lines, ''] : [];
 }
 
 export function formatPlan(plan: Plan): string {
@@ -56,6 +84,8 @@ export function formatPlan(plan: Plan): string {
     ...plan.warnings.map((warning) => `Warning: ${forTerminal(warning)}`),
     ...lines,
     '',
+    ...formatSchedule(plan),
+    `Time: ${describeTime(plan)}.`,
     `Cost: ${describeCost(plan)}.`,
   ].join('\n');
 }

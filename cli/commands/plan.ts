@@ -1,4 +1,4 @@
-import { makePlan } from '../../helpers/run/plan.ts';
+import { makePlan, type PlannedCheck } from '../../helpers/run/plan.ts';
 import { RunClusters } from '../../helpers/run/clusters.ts';
 import { redactAll } from '../../helpers/scenario/redact.ts';
 import { Scope } from '../../helpers/scenario/scope.ts';
@@ -13,7 +13,9 @@ export async function plan(flags: Flags): Promise<number> {
   const clusters = new RunClusters(settings);
   const progress = new ConsoleProgress(flags.json ? process.stderr : process.stdout);
   selection.warnings.forEach((warning) => progress.warn(warning));
-  const made = await new Scope(settings, progress).run(() => makePlan(clusters, selection));
+  const { plan: made } = await new Scope(settings, progress).run(() => makePlan(clusters, selection));
   console.log(flags.json ? JSON.stringify(redactAll(made), undefined, 2) : formatPlan(made));
-  return made.checks.some(({ action }) => action === 'broken') ? exitCodes.inconclusive : 0;
+  const isLost = ({ action, startsAfterMs }: PlannedCheck): boolean =>
+    action === 'broken' || (action === 'run' && startsAfterMs === undefined);
+  return made.checks.some(isLost) ? exitCodes.inconclusive : 0;
 }

@@ -4,7 +4,9 @@ import { redact } from '../../helpers/scenario/redact.ts';
 import { conclude } from '../../helpers/scenario/verdict.ts';
 import { labFaults, labProfiles, planLab, type LabOptions } from '../../lab/index.ts';
 import { mergeRuns, openRunFolder } from '../../reports/index.ts';
+import { LabConsole } from '../../reports/lab-console.ts';
 import { formatSummary } from '../../reports/summary.ts';
+import { count } from '../../reports/text.ts';
 import type { Flags } from '../flags.ts';
 import { labEnvironment, runAgainst, scratchFolder, withLab } from '../lab-run.ts';
 import { reportOptionsFor } from '../report-options.ts';
@@ -21,18 +23,19 @@ export async function runOnLabs(flags: Flags): Promise<number> {
   const labs = await labsFor(flags, scratch.path);
   await openRunFolder(out);
 
+  console.log(`Starting ${count(labs.length, 'lab')}: ${labs.map(({ profile }) => profile).join(', ')}.`);
+  using told = new LabConsole(selection.checks.length, settings.verbose);
+  const { bug, component, spec, extraSpec, exclude, shard, jobs, pool, installer } = flags;
+  const passedOn = { bug, component, spec, extraSpec, exclude, shard, jobs, pool, installer };
   const problems: string[] = [];
   const runOn = async (options: LabOptions): Promise<string> => {
     const runDir = `${options.dir}-run`;
-    let inSummary = false;
-    const say = (line: string): void => {
-      // Each run's own summary would only say that the other profiles' bugs were skipped.
-      inSummary ||= /^(passed|failed|broken|skipped) /.test(line);
-      if (line && !inSummary) console.log(`${`[${options.profile}]`.padEnd(13)}${line}`);
-    };
-    const { bug, component, spec, extraSpec, pool, installer } = flags;
+    const say = (line: string): void => told.hear(options.profile ?? '', line);
+    // Starting the lab has taken part of the time.
+    const timeLeft = (): string | undefined =>
+      settings.maxTime ? `${Math.max(1, Math.round(settings.maxTime - performance.now()))}ms` : undefined;
     await withLab({ ...options, signal: interruption.signal, onProgress: say }, (lab) =>
-      runAgainst(lab, { bug, component, spec, extraSpec, pool, installer, out: runDir }, interruption, say),
+      runAgainst(lab, { ...passedOn, maxTime: timeLeft(), out: runDir }, interruption, say),
     ).catch((error: unknown) => {
       if (!interruption.by) problems.push(`The ${options.profile} lab did not run: ${redact(messageOf(error))}`);
     });

@@ -1,9 +1,11 @@
+import { disturbance } from '../scenario/claims.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
 import { premise } from '../scenario/premise.ts';
 import type { Cluster } from './cluster.ts';
 import { ignoring } from './connection/api.ts';
 import { clusterVersions } from './identity.ts';
 import { conditionOf, defineKind, isTrue, type Condition, type KubeObject } from './kinds.ts';
+import { defineVitals, type Ailment } from './observe/vitals.ts';
 
 export interface ClusterOperator extends KubeObject {
   status?: { conditions?: Condition[] };
@@ -11,17 +13,26 @@ export interface ClusterOperator extends KubeObject {
 
 export const clusterOperators = defineKind<ClusterOperator>('config.openshift.io/v1', 'ClusterOperator');
 
-function ailmentOf(operator: ClusterOperator): string | undefined {
+function troubleOf(operator: ClusterOperator): Ailment | undefined {
   const [state, type] = !isTrue(operator, 'Available')
     ? ['not available', 'Available']
     : isTrue(operator, 'Degraded')
       ? ['degraded', 'Degraded']
       : [];
-  return (
-    type &&
-    `The operator ${operator.metadata.name} is ${state}: ${conditionOf(operator, type)?.message || 'it gives no reason'}`
-  );
+  return state && type ? { state, detail: conditionOf(operator, type)?.message || 'it gives no reason' } : undefined;
 }
+
+function ailmentOf(operator: ClusterOperator): string | undefined {
+  const trouble = troubleOf(operator);
+  return trouble && `The operator ${operator.metadata.name} is ${trouble.state}: ${trouble.detail}`;
+}
+
+// Many operators call themselves degraded while a node is out.
+defineVitals({
+  kind: clusterOperators,
+  ailmentOf: troubleOf,
+  isDoingOf: (holds, _name, state) => state === 'degraded' && holds(disturbance),
+});
 
 /** One sentence for each ClusterOperator that is unwell. */
 export async function sickOperators(cluster: Cluster): Promise<string[]> {

@@ -1,3 +1,4 @@
+import type { Company, Offer } from '../scenario/company.ts';
 import type { Cluster } from './cluster.ts';
 import type { Hub } from './hub.ts';
 import type { Settings } from '../settings/schema.ts';
@@ -21,6 +22,8 @@ export interface NeedContext {
   costs: (cost: Partial<Cost>) => void;
   /** A sentence for the plan and the report on what the need has chosen, and why. */
   explains?: (sentence: string) => void;
+  /** Offers to share what the need sets up. Gives the company where other checks' wishes go with this one. */
+  shares?: <Wish>(offer: Offer<Wish>) => Promise<Company<Wish> | undefined>;
 }
 
 /**
@@ -29,6 +32,8 @@ export interface NeedContext {
  */
 export interface Need<T> {
   usesHub?: boolean;
+  /** What can be said without a cluster, so that every shard splits the bugs alike. `shares` is its offer's `what`. */
+  outline?: Partial<Pick<Cost, 'reboots' | 'machines'>> & { shares?: string };
   meet(context: NeedContext): Promise<T>;
 }
 

@@ -1,3 +1,4 @@
 // All that this domain tells the core.
+import './claims.ts';
 import './effects.ts';
 import './settings.ts';

@@ -4,6 +4,8 @@ import { requireHealthyOperator, requireNoUpgrade } from '../cluster/health.ts';
 import { isTrue } from '../cluster/kinds.ts';
 import { toCreate, toDo, type Permission } from '../cluster/permissions.ts';
 import type { Need } from '../cluster/need.ts';
+import { newNodes } from '../node/claims.ts';
+import { claim } from '../scenario/claims.ts';
 import { Inconclusive, listSome, NotApplicable } from '../scenario/outcomes.ts';
 import { draftOf, probeLabel, templateOf, type MachineTemplate } from './drafts.ts';
 import { inMachineApi, machineLabels, machines, machineSets, type MachineSet } from './kinds.ts';
@@ -21,6 +23,7 @@ export async function meetMachineApi(cluster: Cluster, ...morePermissions: Permi
   if (!(await cluster.serves(machineSets)))
     throw new NotApplicable('This cluster has no Machine API: it is hosted, left the capability out, or is too old.');
   await cluster.requirePermissions(toSeeMachines, ...morePermissions);
+  claim(newNodes);
 }
 
 export async function requireWorkingMachineApi(cluster: Cluster): Promise<void> {
@@ -73,6 +76,7 @@ export function setToCopy(sets: MachineSet[]): MachineSet {
 /** A copy of one of the cluster's MachineSets, which the check will grow to this many machines. */
 export function machineSetCopy(replicas: number): Need<NewMachineSet> {
   return {
+    outline: { machines: replicas },
     async meet({ cluster, costs, explains }) {
       if (cluster.identity.platform === 'BareMetal')
         throw new NotApplicable('On bare metal a new Machine would claim and wipe a spare host.');

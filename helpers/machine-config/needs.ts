@@ -6,6 +6,10 @@ import { nodes as nodeKind, type Node } from '../cluster/kinds.ts';
 import { toCreate, toDo, toPatch, toRead, type Permission } from '../cluster/permissions.ts';
 import { selects } from '../cluster/selector.ts';
 import { blockedEvictions } from '../node/budgets.ts';
+import { nodesWithoutOthersWork } from '../node/claims.ts';
+import type { KubeletSettings } from '../node/kubelet-conf.ts';
+import { claim, wholeCluster } from '../scenario/claims.ts';
+import { newPool } from './claims.ts';
 import { nodeToDisturb, toChooseNode } from './node-choice.ts';
 import { unavailability } from '../node/node-state.ts';
 import { cpuCount } from '../node/reservations.ts';
@@ -28,6 +32,7 @@ import { heirsOf, membersOf } from './membership.ts';
 import { policyAgainstReboot, requireLogEndpoint, requireNotLayered, requireWritesAdmitted } from './obstacles.ts';
 import { degradationOf, describeUnavailable, pauseOf, rolloutOf, stallOf } from './pool-state.ts';
 import { Pool } from './pool.ts';
+import { canaryOffer, RidingPool, sharedCanary } from './riding-pool.ts';
 import { RollingPool } from './rolling-pool.ts';
 
 /** A new pool without nodes. It renders like any other, and reboots nothing. */
@@ -35,6 +40,7 @@ export function emptyPool(): Need<Pool> {
   return {
     async meet({ cluster }) {
       const pools = await meetOperator(cluster);
+      claim(newPool(cluster.identity));
       const owner = configInForce(poolNamed('worker', pools), await cluster.list(kubeletConfigs), cluster.identity);
       const name = newPoolName(cluster);
       await requireWritesAdmitted(cluster, name);
@@ -54,12 +60,20 @@ export interface PoolRequirements {
   readsLogs?: boolean;
   /** How often the check waits for `rolledOut`, if more than once. Each time costs a reboot. */
   rollouts?: number;
+  /**
+   * The settings of the check's one KubeletConfig, which it gets back as `pool.declaredSettings`. Checks whose settings
+   * go together then share a canary.
+   */
+  kubeletSettings?: KubeletSettings | ((nodes: Node[]) => KubeletSettings);
 }
 
 /** A pool with nodes: a one-node canary, or the whole pool that the setting `pool` names. */
 export function poolToReconfigure(requirements: PoolRequirements = {}): Need<RollingPool> {
+  const { kubeletSettings, rollouts = 1, clashesWith = [] } = requirements;
+  const mayShare = !!kubeletSettings && rollouts === 1;
   return {
-    async meet({ cluster, settings, costs, explains }) {
+    outline: { reboots: rollouts + 1, shares: mayShare ? sharedCanary : undefined },
+    async meet({ cluster, settings, costs, explains, shares }) {
       const named = requirements.canaryOnly ? undefined : settings.pool;
       const pools = await meetOperator(cluster, [
         ...toPatch(nodeKind),
@@ -67,7 +81,9 @@ export function poolToReconfigure(requirements: PoolRequirements = {}): Need<Rol
         ...toRead(performanceProfiles),
       ]);
       const base = poolNamed(named ?? 'worker', pools);
-      const allNodes = await cluster.list(nodeKind);
+      // A config that changes under the canary is not confined to it by any claim.
+      claim(named || rollouts > 1 ? wholeCluster : newPool(cluster.identity));
+      const allNodes = await nodesWithoutOthersWork(cluster);
       const members = ({ metadata }: MachineConfigPool): Node[] => membersOf(metadata.name, pools, allNodes);
       const rolled = named ? [base, ...heirsOf(named, pools)] : [base];
       const advice = requirements.canaryOnly ? '' : 'Name a pool to roll with --pool, such as --pool master.';
@@ -89,12 +105,19 @@ export function poolToReconfigure(requirements: PoolRequirements = {}): Need<Rol
       if (named) await requireDrainable(cluster, affected);
 
       const names = listSome(affected.map(({ metadata }) => metadata.name));
-      const times = (requirements.rollouts ?? 1) + 1;
+      const times = rollouts + 1;
       costs({
         reboots: times * affected.length,
         disturbs: [`drains and reboots ${names} ${times === 2 ? 'twice' : `${times} times`}`],
       });
-      return new RollingPool(cluster, name, { isNew: !named, owner, advice }, affected);
+      const terms = { isNew: !named, owner, advice };
+      const declared = typeof kubeletSettings === 'function' ? kubeletSettings(affected) : kubeletSettings;
+      const pool = new RollingPool(cluster, name, terms, affected, declared);
+      const offer = declared && canaryOffer({ nodes: names, settings: declared, clashesWith });
+      const company = mayShare && !named && offer ? await shares?.(offer) : undefined;
+      if (!company) return pool;
+      const shared = await company.once('pool', () => Promise.resolve(pool));
+      return new RidingPool(cluster, terms, declared, shared, company);
     },
   };
 }

@@ -4,6 +4,9 @@ import { ignoring } from '../cluster/connection/api.ts';
 import { hasRole, isControlPlane } from '../cluster/identity.ts';
 import { nodes, type Node } from '../cluster/kinds.ts';
 import { toRead } from '../cluster/permissions.ts';
+import { isContested, nodesWithoutOthersWork, ownNode, workerOut } from '../node/claims.ts';
+import { claim } from '../scenario/claims.ts';
+import { here } from '../scenario/scope.ts';
 import { machineConfigPools } from './kinds.ts';
 import { poolsOf } from './membership.ts';
 import { degradationOf, rolloutOf } from './pool-state.ts';
@@ -35,9 +38,17 @@ const reasonsShown = 10;
 export async function nodeToDisturb(cluster: Cluster, choice: Choice = {}): Promise<Node> {
   const newRole = (): object => ({ metadata: { labels: { [`node-role.kubernetes.io/zz${cluster.runId}`]: '' } } });
   const { objection, advice = '', edit = newRole, explains } = choice;
+  claim(workerOut());
   const workers = await workersAtRest(cluster, advice);
-  const blocked = await blockedEvictions(cluster);
-  const candidates = ranked(workers, blocked);
+  // The pods and budgets of another check will have gone by the time that this one gets such a node.
+  const isInUse = (name: string): boolean => isContested(ownNode(name));
+  const blocked = (await blockedEvictions(cluster)).filter(({ node }) => !isInUse(node));
+  const turn = ({ metadata: { name } }: Node): number =>
+    here().scope.hold?.has(ownNode(name)) ? -1 : Number(isInUse(name));
+  const candidates = ranked(
+    workers.toSorted((one, other) => turn(one) - turn(other)),
+    blocked,
+  );
 
   const passedOver = new Map<Node, string>();
   let refusals = 0;
@@ -48,12 +59,13 @@ export async function nodeToDisturb(cluster: Cluster, choice: Choice = {}): Prom
     const reason =
       refusal ??
       unfitnessForPods(node) ??
-      (await unfitnessForDrain(cluster, node, blocked)) ??
+      (isInUse(node.metadata.name) ? undefined : await unfitnessForDrain(cluster, node, blocked)) ??
       (await objection?.(node));
     if (reason) {
       passedOver.set(node, reason);
       continue;
     }
+    claim(ownNode(node.metadata.name));
     explains?.(explanationOf(candidate, candidates, passedOver));
     assumeStaying(cluster, node);
     return node;
@@ -67,7 +79,7 @@ export async function nodeToDisturb(cluster: Cluster, choice: Choice = {}): Prom
 /** The Linux workers in no custom pool. */
 async function workersAtRest(cluster: Cluster, advice: string): Promise<Node[]> {
   const pools = (await cluster.list(machineConfigPools).catch(ignoring(404))) ?? [];
-  const all = await cluster.list(nodes);
+  const all = await nodesWithoutOthersWork(cluster);
   if (cluster.identity.topology === 'highly available' && all.every(isControlPlane))
     throw new Inconclusive('This cluster has no worker nodes, and its masters take no workloads.');
   const workers = all.filter(

@@ -209,7 +209,7 @@ export class Pool {
     return this.cluster.get(machineConfigs, { name: (await this.current()).spec.configuration?.name ?? '' });
   }
 
-  private async create(): Promise<void> {
+  protected async create(): Promise<void> {
     const draft = newPoolDraft(this.name);
     await this.cluster.change.create(machineConfigPools, draft);
     fieldPremise(

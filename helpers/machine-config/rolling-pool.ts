@@ -2,6 +2,7 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { nodes, type Node } from '../cluster/kinds.ts';
 import { fieldPremise } from '../cluster/premises.ts';
 import { ClusterNode } from '../node/cluster-node.ts';
+import type { KubeletSettings } from '../node/kubelet-conf.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
 import { nodeRolePrefix } from './marks.ts';
 import { annotation } from './pool-state.ts';
@@ -17,8 +18,15 @@ export class RollingPool extends Pool {
     terms: PoolTerms,
     /** Every node that will get the config, as it was before: the canary, or those of the pool and its heirs. */
     readonly affectedNodes: Node[],
+    private readonly declared?: KubeletSettings,
   ) {
     super(cluster, name, terms);
+  }
+
+  /** What the need's `kubeletSettings` came to. */
+  get declaredSettings(): KubeletSettings {
+    if (!this.declared) throw new Error('poolToReconfigure was given no kubeletSettings.');
+    return this.declared;
   }
 
   /** Waits for the rolling update to a KubeletConfig or MachineConfig, and returns the pool's nodes. */

@@ -5,7 +5,9 @@ import { toCreate, toPatch } from '../cluster/permissions.ts';
 import { nodeToDisturb, toChooseNode } from '../machine-config/node-choice.ts';
 import { spellTaint } from '../node/node-state.ts';
 import type { Need } from '../cluster/need.ts';
+import { claim } from '../scenario/claims.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
+import { maintenanceOperator } from './claims.ts';
 import { maintenanceDraft, privateTaint } from './kinds.ts';
 import { MaintainedNode, type MaintenanceClass } from './maintained-node.ts';
 import type { Maintenance } from './maintenance.ts';
@@ -27,6 +29,7 @@ export function nodeForMaintenance<Started extends Maintenance>(
       await cluster.requirePermissions(toCreate(generation.kind), toChooseNode, forTainting ? toPatch(nodes) : []);
       cluster.reliesOn({ labels: generation.podLabels, container: generation.container });
 
+      claim(maintenanceOperator);
       const operator = await operatorPods(cluster, generation);
       const [rival] = await cluster.list(generation.kind);
       if (rival) throw new Inconclusive(describeRival(rival));

@@ -5,10 +5,12 @@ import { runOc } from '../cluster/connection/oc.ts';
 import { nodes, pods } from '../cluster/kinds.ts';
 import { toUseNamespaces } from '../cluster/namespaces.ts';
 import { toCreate, toDo, toRead } from '../cluster/permissions.ts';
+import { claim } from '../scenario/claims.ts';
 import { note } from '../scenario/findings.ts';
 import type { Need } from '../cluster/need.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
 import { here } from '../scenario/scope.ts';
+import { keepNode } from './claims.ts';
 import { debugOnce, LostAnswer, type CommandResult } from './debug-pod.ts';
 import { debugImage, noDebugImage } from './images.ts';
 
@@ -49,6 +51,7 @@ export async function runOnNode(
   script: string,
   { repeatable }: CommandOptions = {},
 ): Promise<CommandResult> {
+  claim(keepNode(node));
   if (!repeatable) return debugOnce(cluster, { node, script });
   const { settings, signal } = here().scope;
   for (let tries = 1; ; tries++) {

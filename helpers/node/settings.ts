@@ -1,9 +1,13 @@
 import { z } from 'zod';
 import { addSettings } from '../settings/schema.ts';
-import { deadline, text } from '../settings/values.ts';
+import { count, deadline, text } from '../settings/values.ts';
 
 const added = {
   settings: {
+    maxWorkersOut: count
+      .pipe(z.int().min(1, 'must be at least 1'))
+      .prefault(1)
+      .describe('How many workers checks may have drained or rebooting at once.'),
     images: z
       .strictObject({
         debug: text.optional().describe('The image for oc debug. By default, openshift/tools.'),

@@ -3,8 +3,10 @@ import type { Cluster } from '../cluster/cluster.ts';
 import { nodes, type Node, type Pod, type Taint } from '../cluster/kinds.ts';
 import type { Need } from '../cluster/need.ts';
 import { toRead } from '../cluster/permissions.ts';
+import { claim } from '../scenario/claims.ts';
 import { Inconclusive, listSome, NotApplicable, withDetails } from '../scenario/outcomes.ts';
 import { premise } from '../scenario/premise.ts';
+import { affinityTo, keepNode, nodesWithoutOthersWork, rivalryFor } from './claims.ts';
 import { isWindows, spellTaint, unavailability } from './node-state.ts';
 
 type PodSpec = NonNullable<Pod['spec']>;
@@ -30,23 +32,19 @@ export function steadyNodes({ open = 1, tainted = 0 }: { open?: number; tainted?
   return {
     async meet({ cluster }) {
       await cluster.requirePermissions(toRead(nodes));
-      const all = (await cluster.list(nodes)).filter((node) => !isWindows(node));
+      const all = (await nodesWithoutOthersWork(cluster)).filter((node) => !isWindows(node));
       const isReserved = (node: Node): boolean =>
         barsOf(node).length > 0 && barsOf(node).every(({ effect }) => effect === 'NoSchedule');
       const reserved = choose(all.filter(isReserved), tainted, 'with a NoSchedule taint');
       const isOpen = (node: Node): boolean => barsOf(node).length === 0;
       const free = choose(all.filter(isOpen), open, 'without a taint');
       const chosen = [...free, ...reserved];
+      claim(...namesOf(chosen).map(keepNode));
       for (const node of chosen) assumeSteady(cluster, node);
-
-      // A term on a field takes only one value.
-      const nodeSelectorTerms = namesOf(chosen).map((name) => ({
-        matchFields: [{ key: 'metadata.name', operator: 'In', values: [name] }],
-      }));
       return {
         open: namesOf(free) as SteadyNodes['open'],
         tainted: namesOf(reserved),
-        affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } },
+        affinity: affinityTo(namesOf(chosen)),
         tolerations: reserved.flatMap(barsOf).map(({ key, value, effect }) => ({ key, value, effect })),
       };
     },
@@ -79,7 +77,10 @@ function choose(candidates: Node[], count: number, sort: string): Node[] {
   }
   // The autoscaler marks in this way the nodes that it may soon remove.
   const isShunned = ({ spec }: Node): number => Number(!!spec?.taints?.some((t) => t.effect === 'PreferNoSchedule'));
-  return well.toSorted((one, other) => isShunned(one) - isShunned(other)).slice(0, count);
+  const rivalry = ({ metadata }: Node): number => rivalryFor(keepNode(metadata.name));
+  return well
+    .toSorted((one, other) => isShunned(one) - isShunned(other) || rivalry(one) - rivalry(other))
+    .slice(0, count);
 }
 
 function assumeSteady(cluster: Cluster, before: Node): void {

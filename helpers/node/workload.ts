@@ -1,13 +1,18 @@
 import type { Cluster } from '../cluster/cluster.ts';
+import { ignoring } from '../cluster/connection/api.ts';
 import { isOlderThan } from '../cluster/identity.ts';
 import { isTrue, nameOf, pathOf, pods, type Pod } from '../cluster/kinds.ts';
 import { ownNamespace, toUseNamespaces } from '../cluster/namespaces.ts';
 import { done, pending } from '../cluster/observe/wait.ts';
 import { toCreate, toDo } from '../cluster/permissions.ts';
 import type { Need } from '../cluster/need.ts';
+import { calm, wholeCluster } from '../scenario/claims.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
+import { here } from '../scenario/scope.ts';
+import { affinityTo, keepNode, nodesWithoutOthersWork, rivalryFor } from './claims.ts';
+import { ranked, unfitnessForPods } from './fitness.ts';
 import { clusterImage, toFindImage } from './images.ts';
-import { hasEnded } from './node-state.ts';
+import { hasEnded, isWindows } from './node-state.ts';
 import { startingState } from './pod-state.ts';
 
 export interface PodPlan {
@@ -36,9 +41,23 @@ export function workloads(): Need<Workloads> {
           'The image stream openshift/tools has no image. Name one that has sh in the setting images.workload.',
         );
       }
-      return new Workloads(cluster, image);
+      return new Workloads(cluster, image, await hostsBesideDrains(cluster));
     },
   };
+}
+
+const mostHosts = 10;
+
+/** Where other checks of the run will disturb nodes: some that they will leave alone. */
+async function hostsBesideDrains(cluster: Cluster): Promise<string[]> {
+  const { hold } = here().scope;
+  if (!hold || hold.has(wholeCluster) || hold.has(calm) || !(hold.isContested(calm) || hold.isWanted(calm))) return [];
+  const all = (await nodesWithoutOthersWork(cluster).catch(ignoring(403))) ?? [];
+  const open = all.filter((node) => !isWindows(node) && !node.spec?.taints?.length && !unfitnessForPods(node));
+  return ranked(open)
+    .map(({ node }) => node.metadata.name)
+    .filter((name) => rivalryFor(keepNode(name)) <= 0)
+    .slice(0, mostHosts);
 }
 
 /** Unprivileged pods in the check's own namespace. */
@@ -47,6 +66,7 @@ export class Workloads {
     private readonly cluster: Cluster,
     /** An image with `sh` that the nodes can pull, also on a disconnected cluster. */
     readonly image: string,
+    private readonly hosts: string[] = [],
   ) {}
 
   namespace(): Promise<string> {
@@ -56,6 +76,7 @@ export class Workloads {
   /**
    * A Pod without a namespace that the restricted SCC and Pod Security admit. Its `spec` also serves in a pod template.
    * With a `command` it runs once, as a Job's pod must; without one it is restarted, as a Deployment's must be.
+   * Without a `node`, an affinity keeps it off those that other checks will drain.
    */
   manifest({
     name,
@@ -81,7 +102,7 @@ export class Workloads {
       kind: pods.kind,
       metadata: { name, ...(labels && { labels }) },
       spec: {
-        ...(node && { nodeName: node }),
+        ...(node ? { nodeName: node } : this.hosts.length > 0 && { affinity: affinityTo(this.hosts) }),
         restartPolicy: command ? 'Never' : 'Always',
         terminationGracePeriodSeconds: 5,
         automountServiceAccountToken: false,

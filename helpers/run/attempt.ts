@@ -1,4 +1,5 @@
 import { isRecorded } from '../scenario/chai-plugin.ts';
+import { Crowded } from '../scenario/claims.ts';
 import { now } from '../scenario/clock.ts';
 import { show } from '../scenario/expectations.ts';
 import { attach } from '../scenario/findings.ts';
@@ -43,7 +44,7 @@ export async function attempt(
       if (!isRecorded(error)) noteForeignAssertion(error, outcome);
       await judge(outcome, scope, stopOn);
     }
-    if (outcome.status !== 'skipped' && scope.evidence.size > 0)
+    if (outcome.status !== 'skipped' && !(error instanceof Crowded) && scope.evidence.size > 0)
       outcome.steps.push(...(await gatherEvidence(scope, outcome.reason, stopOn)).steps);
     return outcome;
   } finally {

@@ -11,6 +11,8 @@ export interface BugOptions extends Omit<BugInfo, 'id'> {
   brokenKubernetes?: string;
 }
 
+const besides = ['nothing', 'harmless', 'anything'] as const;
+
 export interface CheckOptions<N extends Needs> {
   needs?: N;
   /**
@@ -18,6 +20,11 @@ export interface CheckOptions<N extends Needs> {
    * `false` promises that it disturbs nothing, and any write that would is then refused.
    */
   disrupts?: string | false;
+  /**
+   * What may run meanwhile: `nothing`, `harmless` checks, or `anything` that its claims allow. By default `harmless`
+   * for a check with `disrupts: false`, and otherwise `nothing`. One with mocha hooks always runs alone.
+   */
+  beside?: (typeof besides)[number];
   /** Runs only when settings ask for it, so its being skipped does not keep the bug from passing. */
   optIn?: boolean;
   /** The name of the step that fails when the bug is present. `reverify prove` holds the check to it. */
@@ -94,7 +101,9 @@ export function check<N extends Needs>(
   if (beingDeclared.checks.some((other) => other.title === title)) {
     throw new UsageError(`${beingDeclared.id} has two checks named "${title}".`);
   }
-  refuseUnknown(`The check "${title}"`, options, ['needs', 'disrupts', 'optIn', 'caughtBy']);
+  refuseUnknown(`The check "${title}"`, options, ['needs', 'disrupts', 'beside', 'optIn', 'caughtBy']);
+  if (options.beside !== undefined && !besides.includes(options.beside))
+    throw new UsageError(`The check "${title}": beside must be one of ${besides.join(', ')}.`);
   const declared: Check = { ...options, bug: beingDeclared, title, body: (met) => body(met as Met<N>) };
   const test = bdd().it(title, async function () {
     await perform(declared, this);
@@ -102,6 +111,15 @@ export function check<N extends Needs>(
   declared.file = test.file;
   checksByTest.set(test, declared);
   beingDeclared.checks.push(declared);
+}
+
+export function besideOf({ beside, disrupts }: Check): NonNullable<Check['beside']> {
+  return beside ?? (disrupts === false ? 'harmless' : 'nothing');
+}
+
+/** Names a check in the ledger and in histories. */
+export function ownerOf({ bug, title }: Check): string {
+  return `${bug.id} ${title}`;
 }
 
 /** Undefined for a test that was declared with a plain `it`. */

@@ -75,7 +75,8 @@ export class RunClusters {
       throw new NotApplicable(
         `With a hub alone, only ${hubDriver().product} checks run. Give --kubeconfig for the others.`,
       );
-    return (this.opened.target ??= await this.open(this.targetApi, this.settings.clusterName));
+    const target = this.opened.target ?? (await this.open(this.targetApi, this.settings.clusterName));
+    return (this.opened.target ??= target);
   }
 
   /** The record is read afresh each time, since its state may have changed. */
@@ -109,7 +110,8 @@ export class RunClusters {
     const { target } = this.opened;
     const isTarget =
       target?.identity.clusterId !== undefined && target.identity.clusterId === managed.identity.clusterId;
-    return (this.opened.managed = isTarget ? new Cluster(managed.api, target.identity, target.ledger) : managed);
+    // Another check may have got there meanwhile, and a cluster must have only one ledger.
+    return (this.opened.managed ??= isTarget ? new Cluster(managed.api, target.identity, target.ledger) : managed);
   }
 
   private async open(api: Api, name: string | undefined): Promise<Cluster> {

@@ -1,11 +1,16 @@
+import pMap from 'p-map';
 import { hasStatus } from '../cluster/connection/api.ts';
 import { sickOperators } from '../cluster/health.ts';
-import type { Check } from './catalog.ts';
 import type { Cost } from '../cluster/need.ts';
-import { messageOf, statusOf } from '../scenario/outcomes.ts';
+import type { Claim } from '../scenario/claims.ts';
+import type { Offer } from '../scenario/company.ts';
+import { listSome, messageOf, statusOf } from '../scenario/outcomes.ts';
 import type { ClusterInfo } from '../scenario/result.ts';
-import { here } from '../scenario/scope.ts';
+import { here, Scope } from '../scenario/scope.ts';
+import { besideOf, ownerOf, type Check } from './catalog.ts';
+import { estimateOf, TimeLimit } from './estimates.ts';
 import { noForecast, prepare } from './preparation.ts';
+import { foresee, longestOf, type Booking, type Slot } from './schedule.ts';
 import type { Selection } from './selection.ts';
 import type { RunClusters } from './clusters.ts';
 import { warningsOfStrays } from './strays.ts';
@@ -23,6 +28,11 @@ export interface PlannedCheck {
   /** What its needs say of their choices, such as why this node. */
   notes: string[];
   cost: Pick<Cost, 'disturbs'> & Totals;
+  beside: NonNullable<Check['beside']>;
+  /** For one that would run: how long it is expected to take, cleanup included. */
+  estimateMs?: number;
+  /** When it is expected to start. Absent too where `maxTime` leaves no room for it. */
+  startsAfterMs?: number;
 }
 
 /** Its totals are of the checks that would run. */
@@ -31,7 +41,15 @@ export interface Plan extends Totals {
   checks: PlannedCheck[];
   /** The part of the totals that is known. */
   counted: Record<keyof Totals, number>;
+  /** The whole run, and how many of its checks' estimates come from a history. */
+  estimateMs: number;
+  estimatesFromHistory: number;
   warnings: string[];
+}
+
+interface Survey {
+  planned: PlannedCheck;
+  booking: Booking;
 }
 
 export function describeCluster({ name, version, platform, topology, server }: ClusterInfo): string {
@@ -39,7 +57,10 @@ export function describeCluster({ name, version, platform, topology, server }: C
 }
 
 /** Identifies the cluster and says what each check would do. Changes nothing. Throws if the cluster is unreachable or locked. */
-export async function makePlan(clusters: RunClusters, selection: Selection): Promise<Plan> {
+export async function makePlan(
+  clusters: RunClusters,
+  selection: Selection,
+): Promise<{ plan: Plan; bookings: Booking[] }> {
   const warnings: string[] = [];
   if (clusters.hasTarget) {
     const target = await clusters.target();
@@ -57,8 +78,12 @@ export async function makePlan(clusters: RunClusters, selection: Selection): Pro
       `Hub ${clusters.hubApi.connection.cluster.server} (${clusters.hubApi.connection.origin})`,
     );
 
-  const checks: PlannedCheck[] = [];
-  for (const check of selection.checks) checks.push(await planCheck(check, clusters, selection));
+  const { jobs, maxTime } = here().scope.settings;
+  const surveys = await pMap(selection.checks, (check) => survey(check, clusters, selection), { concurrency: 8 });
+  const [checks, bookings] = [surveys.map(({ planned }) => planned), surveys.map(({ booking }) => booking)];
+  const running = new Map(surveys.flatMap(({ booking, planned }) => (booking.obstacle ? [] : [[booking, planned]])));
+  const slots = foresee([...running.keys()], jobs, new TimeLimit(maxTime, 0));
+  slots.forEach((slot) => enter(slot, running));
   if (!clusters.hasTarget) here().scope.progress.say(`Cluster ${describeCluster(clusters.describe())}`);
   warnings.push(...(await warningsOfStrays(clusters)));
 
@@ -68,40 +93,76 @@ export async function makePlan(clusters: RunClusters, selection: Selection): Pro
     amounts(unit).reduce<number>((sum, amount) => sum + (amount === 'unknown' ? 0 : amount), 0);
   const total = (unit: keyof Totals): Totals[keyof Totals] =>
     amounts(unit).includes('unknown') ? 'unknown' : counted(unit);
-  return {
+  const plan = {
     cluster: clusters.describe(),
     checks,
     reboots: total('reboots'),
     machines: total('machines'),
     counted: { reboots: counted('reboots'), machines: counted('machines') },
+    estimateMs: Math.max(
+      0,
+      ...checks.map(({ startsAfterMs = -Infinity, estimateMs = 0 }) => startsAfterMs + estimateMs),
+    ),
+    estimatesFromHistory: [...running.keys()].filter(({ check }) => selection.pastMs?.has(ownerOf(check))).length,
     warnings,
   };
+  return { plan, bookings };
 }
 
-async function planCheck(check: Check, clusters: RunClusters, { named }: Selection): Promise<PlannedCheck> {
+/** What checks share is counted for the first of them. */
+function enter({ party, startsAfterMs }: Slot, plans: Map<Booking, PlannedCheck>): void {
+  for (const booking of party) {
+    const planned = plans.get(booking);
+    if (!planned) continue;
+    Object.assign(planned, { startsAfterMs, estimateMs: longestOf(party).totalMs });
+    const others = party.flatMap((other) => (other === booking ? [] : [other.check.bug.id]));
+    if (others.length > 0) planned.notes.push(`It shares ${booking.offer?.what} with ${listSome(others)}.`);
+    if (booking !== party[0]) planned.cost = { ...planned.cost, reboots: 0, machines: 0 };
+  }
+}
+
+/** Meets the check's needs, and notes what they claim and offer. */
+async function survey(check: Check, clusters: RunClusters, { named, pastMs }: Selection): Promise<Survey> {
   const forecast = noForecast();
-  const { settings, signal } = here().scope;
-  const outcome = await prepare(check, clusters, { named: named.includes(check.bug.id), forecast }).then(
-    () => ({ action: 'run' as const, reason: '' }),
-    (error: unknown) => {
-      signal.throwIfAborted();
-      return {
-        action: statusOf(error) === 'skipped' ? ('skip' as const) : ('broken' as const),
-        reason: messageOf(error),
-      };
-    },
-  );
+  const { settings, progress, signal } = here().scope;
+  const claims: Claim[] = [];
+  let offer: Offer | undefined;
+  const shares = (made: Offer): Promise<undefined> => Promise.resolve(void (offer ??= made));
+  const scope = new Scope(settings, progress);
+  scope.hold = {
+    take: (more) => claims.push(...more),
+    has: () => false,
+    isContested: () => false,
+    isWanted: () => false,
+  };
+  const obstacle = await scope
+    .run(() => prepare(check, clusters, { named: named.includes(check.bug.id), forecast, shares }), signal)
+    .then(
+      () => undefined,
+      (error: unknown) => {
+        signal.throwIfAborted();
+        return { status: statusOf(error) === 'skipped' ? 'skipped' : 'broken', reason: messageOf(error) } as const;
+      },
+    );
   const { cost, notes } = forecast;
   // A check that declares nothing may write anything, unless the gate lets no disruption through.
   const isKnown = check.disrupts
     ? cost.reboots + cost.machines + cost.disturbs.length > 0
     : check.disrupts === false || !settings.allowDisruption;
+  const estimate = obstacle
+    ? { totalMs: 0, cleanupMs: 0 }
+    : estimateOf(cost, !isKnown || !!check.disrupts, settings.estimates, pastMs?.get(ownerOf(check)));
   return {
-    bug: check.bug.id,
-    title: check.title,
-    disrupts: check.disrupts || undefined,
-    cost: isKnown ? cost : { ...cost, reboots: 'unknown', machines: 'unknown' },
-    notes,
-    ...outcome,
+    booking: { check, obstacle, claims: obstacle?.status === 'skipped' ? [] : claims, offer, estimate },
+    planned: {
+      bug: check.bug.id,
+      title: check.title,
+      disrupts: check.disrupts || undefined,
+      cost: isKnown ? cost : { ...cost, reboots: 'unknown', machines: 'unknown' },
+      beside: besideOf(check),
+      notes,
+      action: !obstacle ? 'run' : obstacle.status === 'skipped' ? 'skip' : 'broken',
+      reason: obstacle?.reason ?? '',
+    },
   };
 }

@@ -3,8 +3,10 @@ import type { Cluster } from '../cluster/cluster.ts';
 import type { Hub } from '../cluster/hub.ts';
 import { isOlderThan } from '../cluster/identity.ts';
 import { MissingPermissions } from '../cluster/permissions.ts';
+import { claim, disturbance, Forfeited } from '../scenario/claims.ts';
+import type { Company, Offer } from '../scenario/company.ts';
 import type { Check } from './catalog.ts';
-import type { Cost } from '../cluster/need.ts';
+import type { Cost, NeedContext } from '../cluster/need.ts';
 import { Inconclusive, NotApplicable, statusOf } from '../scenario/outcomes.ts';
 import { here } from '../scenario/scope.ts';
 import type { RunClusters } from './clusters.ts';
@@ -30,7 +32,11 @@ export function noForecast(): Forecast {
 export async function prepare(
   check: Check,
   clusters: RunClusters,
-  { named, forecast }: { named: boolean; forecast: Forecast },
+  {
+    named,
+    forecast,
+    shares,
+  }: { named: boolean; forecast: Forecast; shares?: (offer: Offer) => Promise<Company | undefined> },
 ): Promise<Record<string, unknown> & { cluster: Cluster }> {
   const { settings } = here().scope;
   const { cost, notes } = forecast;
@@ -58,13 +64,20 @@ export async function prepare(
       );
     }
     for (const [name, need] of Object.entries(check.needs ?? {}))
-      met[name] = await need.meet({ ...reached, settings, costs, explains }).catch(noteObstacle);
+      met[name] = await need
+        .meet({ ...reached, settings, costs, explains, shares: shares as NeedContext['shares'] })
+        .catch(noteObstacle);
   }
   const disrupts =
     check.disrupts ||
     (cost.reboots + cost.machines > 0 && (cost.disturbs.join(' and ') || 'reboots or launches nodes'));
   if (disrupts && !settings.allowDisruption) throw disruptionNotAllowed(disrupts);
-  if (!reached || obstacles.length > 0) throw MissingPermissions.merge(obstacles) ?? obstacles[0];
+  // Leftovers come before any other obstacle, which they may be the cause of.
+  if (disrupts) claim(disturbance);
+  if (!reached || obstacles.length > 0)
+    throw (obstacles.find((error) => error instanceof Forfeited) ??
+      MissingPermissions.merge(obstacles) ??
+      obstacles[0]) as Error;
   return { ...met, cluster: reached.cluster };
 }
 

@@ -1,54 +1,51 @@
-import { afterFailedCleanup } from '../cluster/change/gate.ts';
 import { removeAbandonedKubeconfigs } from '../cluster/connection/oc.ts';
-import { ocFor } from '../cluster/oc/oc.ts';
 import { now } from '../scenario/clock.ts';
-import { note } from '../scenario/findings.ts';
-import type { Check } from './catalog.ts';
-import { Inconclusive, messageOf, statusOf } from '../scenario/outcomes.ts';
+import { Inconclusive, listSome, messageOf } from '../scenario/outcomes.ts';
 import { redactAll } from '../scenario/redact.ts';
-import { noFindings, type CheckResult, type RunResult } from '../scenario/result.ts';
-import { here, Scope, type Progress } from '../scenario/scope.ts';
-import { step } from '../scenario/step.ts';
+import type { CheckResult, ClusterChange, RunResult } from '../scenario/result.ts';
+import { Scope, type Progress } from '../scenario/scope.ts';
 import type { Settings } from '../settings/schema.ts';
-import { attempt, type Outcome } from './attempt.ts';
-import { cleanUp, hasLeftovers } from './cleanup.ts';
-import { lockForHub, releaseLocks } from './locks.ts';
-import { makePlan, type Plan } from './plan.ts';
-import { noForecast, prepare, usesHub } from './preparation.ts';
-import type { Selection } from './selection.ts';
+import type { Check } from './catalog.ts';
+import { hasLeftovers } from './cleanup.ts';
+import { ClusterWatch, describeChange, overlap } from './cluster-watch.ts';
 import { RunClusters } from './clusters.ts';
+import { TimeLimit } from './estimates.ts';
+import { releaseLocks } from './locks.ts';
+import { perform, soFar } from './performance.ts';
+import { makePlan, type Plan } from './plan.ts';
+import { usesHub } from './preparation.ts';
+import { Saving } from './saving.ts';
+import { overlaps, partiesOf, type Booking } from './schedule.ts';
+import { Scheduler } from './scheduler.ts';
+import type { Selection } from './selection.ts';
+import { notRun, type Stage, type TimedOutcome } from './turn.ts';
 
 export interface RunListener extends Progress {
   planned(plan: Plan): void;
-  checkBegan(check: Check): void;
+  /** Shows a check as running, or the work that several share, until it is disposed. */
+  show(checks: Check[]): Progress & Disposable;
   checkEnded(result: CheckResult): void;
-  /** Puts the result so far on disk. Slow cleanup waits for it. */
+  /** Puts the result so far on disk. */
   save(result: RunResult): Promise<void>;
 }
 
 /** How long a check may take to stop before the reports are written without it. Enough for oc to be ended. */
 const stoppingTimeMs = 3000;
+const mostChangesTold = 10;
 
-type TimedOutcome = Outcome & { startMs: number; durationMs: number };
-
-function notRun(status: Outcome['status'], reason: string): TimedOutcome {
-  return { ...noFindings(), status, reason, stoppedIn: [], startMs: now(), durationMs: 0 };
-}
-
-function ownerOf({ bug, title }: Check): string {
-  return `${bug.id} ${title}`;
-}
-
-/** One run: plan, lock, each check and its cleanup, unlock. It builds the one RunResult. */
+/** One run: plan, lock, the checks and their cleanup, unlock. It builds the one RunResult. */
 export class Run {
   private readonly clusters: RunClusters;
+  private readonly stage: Stage;
   private readonly startMs = now();
   private readonly stopper = new AbortController();
+  private readonly saving = new Saving(() => this.save(this.result()));
+  private bookings = new Map<Check, Booking>();
   private readonly outcomes = new Map<Check, TimedOutcome>();
+  private readonly outOfTime = new Set<string>();
   private readonly problems: string[] = [];
   private readonly warnings: string[] = [];
   private interruptedBy?: RunResult['interruptedBy'];
-  private cleaning = false;
   private lockRemains = false;
   private ended = false;
   private turn: Promise<unknown> = Promise.resolve();
@@ -60,6 +57,24 @@ export class Run {
     private readonly listener: RunListener,
   ) {
     this.clusters = new RunClusters(settings, (error) => this.stopper.abort(error));
+    const scheduler = new Scheduler(settings.jobs);
+    this.stage = {
+      settings,
+      clusters: this.clusters,
+      scheduler,
+      watch: new ClusterWatch(new Scope(settings, listener), () => scheduler.holders),
+      timeLimit: new TimeLimit(settings.maxTime),
+      stopped: this.stopper.signal,
+      named: selection.named,
+      show: (checks) => listener.show(checks),
+      beforeCleanup: (tried) => {
+        this.outcomes.set(tried.check, soFar(tried));
+        return this.interruptedBy ? this.saving.now() : this.saving.soon();
+      },
+      ranOutOfTime: ({ bug }) => this.outOfTime.add(bug.id),
+      noteProblem: (problem) => this.noteProblem(problem),
+      warn: (warning) => this.warn(warning),
+    };
   }
 
   /** An unreachable or locked cluster does not throw: every check is then broken by it. */
@@ -67,25 +82,38 @@ export class Run {
     this.selection.warnings.forEach((warning) => this.warn(warning));
     await removeAbandonedKubeconfigs();
     try {
-      const plan = await new Scope(this.settings, this.listener).run(
+      const { plan, bookings } = await new Scope(this.settings, this.listener).run(
         () => makePlan(this.clusters, this.selection),
         this.stopper.signal,
       );
+      this.bookings = new Map(bookings.map((booking) => [booking.check, booking]));
       plan.warnings.forEach((warning) => this.warn(warning));
       this.listener.planned(plan);
       const [target] = this.clusters.all;
       if (this.clusters.hasTarget && target?.willBeChanged && plan.checks.some(({ action }) => action === 'run'))
         await target.ledger.acquire();
+      const hub = this.clusters.openHub?.cluster;
+      await this.stage.watch.start(
+        this.clusters.all.filter((cluster) => cluster !== hub),
+        this.stopper.signal,
+      );
     } catch (error) {
       if (!this.interruptedBy) this.problems.push(messageOf(error));
       this.stopper.abort(new Inconclusive(messageOf(error)));
     }
   }
 
-  /** Runs a check and cleans up after it, once. Checks never overlap, whatever the caller does. */
+  /**
+   * Runs a check and cleans up after it, once. The first that may overlap with others brings all of those with it.
+   * Nothing is running when this returns, so a hook of the test runner has the cluster to itself.
+   */
   perform(check: Check): Promise<CheckResult> {
     const performed = this.turn.then(async () => {
-      if (!this.outcomes.has(check)) await this.checkAndCleanUp(check);
+      const { jobs } = this.settings;
+      if (!this.outcomes.has(check))
+        await this.performAll(
+          overlaps(check, jobs) ? this.selection.checks.filter((other) => overlaps(other, jobs)) : [check],
+        );
       return this.resultOf(check);
     });
     this.turn = performed.catch(() => undefined);
@@ -106,7 +134,7 @@ export class Run {
     if (outcome.status === 'passed') outcome.status = 'broken';
   }
 
-  /** Stops the check that is running. Cleanup goes on, and so a second signal changes nothing. */
+  /** Stops the checks that are running. Cleanup goes on, and so a second signal changes nothing. */
   interrupt(signal: NonNullable<RunResult['interruptedBy']>): void {
     this.listener.warn(
       `${signal}: stopping. Cleanup comes first; if this process is killed, \`reverify restore\` finishes it.`,
@@ -114,8 +142,7 @@ export class Run {
     if (this.interruptedBy) return;
     this.interruptedBy = signal;
     this.stopper.abort(new Inconclusive(`The run was interrupted by ${signal}.`));
-    if (this.cleaning) void this.save();
-    else setTimeout(() => this.saveIfOverdue(), stoppingTimeMs).unref();
+    setTimeout(() => this.saveIfOverdue(), stoppingTimeMs).unref();
   }
 
   /** For an error that escaped every check, such as one thrown from a spec's timer. */
@@ -129,80 +156,29 @@ export class Run {
 
   async end(): Promise<RunResult> {
     await this.turn;
+    await this.stage.watch.end();
     const problems = await releaseLocks(this.clusters);
     this.ended = true;
+    this.saving.close();
     this.lockRemains = problems.length > 0;
     this.problems.push(...problems);
+    if (this.outOfTime.size > 0)
+      this.problems.push(`The time (--max-time) did not suffice for ${listSome([...this.outOfTime], Infinity)}.`);
     return this.result(true);
   }
 
-  private async checkAndCleanUp(check: Check): Promise<void> {
-    const startMs = now();
-    const alreadyStopped = this.stopper.signal.aborted;
-    if (!alreadyStopped) this.listener.checkBegan(check);
-    const outcome = {
-      ...(await attempt(() => this.body(check), this.settings, this.listener, this.stopper.signal)),
-      startMs,
-      durationMs: now() - startMs,
+  private async performAll(checks: Check[]): Promise<void> {
+    const { scheduler } = this.stage;
+    const bookings = checks.flatMap((check) => (!this.outcomes.has(check) && this.bookings.get(check)) || []);
+    const conclude = (check: Check, outcome: TimedOutcome): void => {
+      scheduler.expect(check);
+      this.outcomes.set(check, outcome);
+      if (this.stopper.signal.aborted && outcome.durationMs === 0) return;
+      this.listener.checkEnded(this.resultOf(check));
+      void this.saving.soon();
     };
-    this.outcomes.set(check, outcome);
-
-    if (this.clusters.all.some((cluster) => hasLeftovers(cluster, ownerOf(check)))) {
-      this.cleaning = true;
-      await this.save();
-      await this.cleanUpAfter(check, outcome);
-      this.cleaning = false;
-      outcome.durationMs = now() - startMs;
-    }
-    if (alreadyStopped) return;
-    this.listener.checkEnded(this.resultOf(check));
-    await this.save();
-  }
-
-  private async body(check: Check): Promise<void> {
-    if (check.disrupts && this.clusters.all.some((cluster) => hasLeftovers(cluster))) {
-      // Whether the check applies comes first; the leftovers may also be what makes its needs fail.
-      await this.meetNeeds(check).catch((error: unknown) =>
-        statusOf(error) === 'skipped' ? Promise.reject(error as Error) : undefined,
-      );
-      throw new Inconclusive(afterFailedCleanup);
-    }
-    const met = await this.meetNeeds(check);
-    if (usesHub(check)) await here().scope.finishFirst(lockForHub(this.clusters));
-    const { scope, findings } = here();
-    scope.writer = { check: ownerOf(check), harmless: check.disrupts === false };
-    const activity = (): number => scope.requests + findings.steps.length + findings.comparisons.length;
-    const before = activity();
-    await check.body({ oc: ocFor(met.cluster), ...met });
-    if (activity() === before)
-      throw new Inconclusive('The check took no step, made no assertion and read nothing, so it has verified nothing.');
-  }
-
-  private async meetNeeds(check: Check): ReturnType<typeof prepare> {
-    const forecast = noForecast();
-    const met = await prepare(check, this.clusters, { named: this.selection.named.includes(check.bug.id), forecast });
-    forecast.notes.forEach(note);
-    return met;
-  }
-
-  /** In a scope of its own, with fresh deadlines, which no signal stops. */
-  private async cleanUpAfter(check: Check, outcome: Outcome): Promise<void> {
-    const scope = new Scope(this.settings, this.listener);
-    const cleanUpAll = async (): Promise<void> => {
-      const { errors, conflicts } = await cleanUp(this.clusters.all, ownerOf(check));
-      conflicts.forEach((conflict) => this.warn(conflict));
-      here().findings.notes.push(...conflicts);
-      if (errors.length > 0) throw new Inconclusive(errors.join('\n'));
-    };
-    await scope
-      .run(() => step('Clean up', cleanUpAll))
-      .catch((error: unknown) => {
-        this.problems.push(messageOf(error));
-        outcome.reason = [outcome.reason, messageOf(error)].filter(Boolean).join('\n');
-        if (outcome.status !== 'failed') outcome.status = 'broken';
-        if (outcome.stoppedIn.length === 0) outcome.stoppedIn = ['Clean up'];
-      });
-    outcome.steps.push(...scope.findings.steps);
+    for (const { check, claims } of bookings) scheduler.expect(check, claims);
+    await Promise.all(partiesOf(bookings).map((party, rank) => perform(this.stage, party, rank, conclude)));
   }
 
   private warn(warning: string): void {
@@ -211,13 +187,13 @@ export class Run {
   }
 
   /** A full disk must not keep the cluster from being cleaned up. */
-  private save(result = this.result()): Promise<void> {
+  private save(result: RunResult): Promise<void> {
     return this.listener
       .save(result)
       .catch((error: unknown) => this.listener.warn(`The reports so far were not written: ${messageOf(error)}`));
   }
 
-  /** A write in flight, or the lock's release, may wait out an outage, and the kill would come first. */
+  /** Cleanup, a write in flight or the lock's release may take long, and the kill would come first. */
   private saveIfOverdue(): void {
     if (!this.ended) void this.save({ ...this.result(), restored: false });
   }
@@ -227,13 +203,24 @@ export class Run {
       ? messageOf(this.stopper.signal.reason)
       : 'The run ended before this check did.';
     const outcome = this.outcomes.get(check) ?? notRun('broken', reason);
+    const cluster = this.clusters.describe(usesHub(check)).name;
+    const meanwhile = this.stage.watch.changes.filter(
+      (change) => change.cluster === cluster && outcome.status !== 'skipped' && overlap(change, outcome),
+    );
     return redactAll({
       bug: check.bug.id,
       title: check.title,
-      cluster: this.clusters.describe(usesHub(check)).name,
+      cluster,
       optIn: check.optIn ?? false,
       ...outcome,
+      notes: [...outcome.notes, ...this.describe(meanwhile).map((sentence) => `Meanwhile: ${sentence}`)],
     });
+  }
+
+  private describe(changes: ClusterChange[]): string[] {
+    const sentences = changes.slice(0, mostChangesTold).map((change) => describeChange(change, this.startMs));
+    const rest = changes.length - mostChangesTold;
+    return rest > 0 ? [...sentences, `The cluster changed in ${rest} more ways, which the timeline shows.`] : sentences;
   }
 
   /** The result so far. */
@@ -242,8 +229,15 @@ export class Run {
     const described = new Map(
       [this.clusters.describe(), this.clusters.describe(true)].map((cluster) => [cluster.name, cluster]),
     );
+    const { changes } = this.stage.watch;
+    const [blocking, warned] = this.settings.clusterChangesBlock ? [changes, []] : [[], changes];
     return {
-      ...redactAll({ clusters: [...described.values()], problems: this.problems, warnings: this.warnings }),
+      ...redactAll({
+        clusters: [...described.values()],
+        problems: [...this.problems, ...this.describe(blocking)],
+        warnings: [...this.warnings, ...this.describe(warned)],
+        clusterChanges: changes.length > 0 ? changes : undefined,
+      }),
       startMs: this.startMs,
       durationMs: now() - this.startMs,
       finished,

@@ -1,18 +1,21 @@
 import { canonicalBugId } from '../scenario/bug-id.ts';
-import type { Bug, Check } from './catalog.ts';
+import { besideOf, type Bug, type Check } from './catalog.ts';
 import { messageOf, UsageError } from '../scenario/outcomes.ts';
 import type { InformingBug } from '../scenario/result.ts';
 import type { LoadedSettings } from '../settings/load.ts';
 import { didYouMean } from '../settings/spelling.ts';
+import { shardOf } from './shard.ts';
 
 export interface Selection {
-  /** In the order in which they run: those that disrupt nothing first. */
+  /** Those that disrupt nothing come first, and those that may overlap stand together. */
   checks: Check[];
   /** Bugs asked for by id. They run even on a cluster older than their fix. */
   named: string[];
   required: string[];
   informing: InformingBug[];
   warnings: string[];
+  /** What checks have taken before, by `ownerOf`. */
+  pastMs?: Map<string, number>;
 }
 
 /** The id as the catalog spells it. A bare number will do for any tracker, where only one bug has it. */
@@ -40,7 +43,7 @@ export function select(
   today = new Date().toISOString().slice(0, 10),
 ): Selection {
   const ids = bugs.map(({ id }) => id);
-  const known = (key: 'bugs' | 'require'): string[] =>
+  const known = (key: 'bugs' | 'require' | 'exclude'): string[] =>
     settings[key].map((written, index) => knownBugId(written, ids, placeOf([key, index])));
   const named = known('bugs');
 
@@ -59,14 +62,23 @@ export function select(
     bug: knownBugId(mark.bug, ids, placeOf(['informing', index, 'bug'])),
   }));
   const everything = named.length + components.length === 0;
-  const checks = bugs
-    .filter(({ id, component }) => everything || named.includes(id) || components.includes(component))
-    .flatMap((bug) => bug.checks);
-  if (checks.length === 0) throw new UsageError('The selected specs declare no bug.');
+  const [required, excluded] = [[...new Set([...named, ...known('require')])], known('exclude')];
+  const both = excluded.find((id) => required.includes(id));
+  if (both) throw new UsageError(`${placeOf(['exclude'])}: ${both} cannot be both left out and required.`);
+  const selected = bugs.filter(
+    ({ id, component }) => everything || named.includes(id) || components.includes(component),
+  );
+  if (selected.length === 0) throw new UsageError('The selected specs declare no bug.');
+  const kept = selected.filter(({ id }) => !excluded.includes(id));
+  if (kept.length === 0) throw new UsageError(`${placeOf(['exclude'])}: every selected bug is left out.`);
+  const ours = settings.shard ? shardOf(kept, settings.shard, placeOf(['shard'])) : kept;
+  const elsewhere = kept.filter((bug) => !ours.includes(bug)).map(({ id }) => id);
+  const stageOf = (check: Check): number =>
+    check.disrupts ? (besideOf(check) === 'nothing' ? 3 : 2) : besideOf(check) === 'nothing' ? 0 : 1;
   return {
-    checks: checks.toSorted((one, other) => Number(!!one.disrupts) - Number(!!other.disrupts)),
+    checks: ours.flatMap((bug) => bug.checks).toSorted((one, other) => stageOf(one) - stageOf(other)),
     named,
-    required: [...new Set([...named, ...known('require')])],
+    required: required.filter((id) => !elsewhere.includes(id)),
     informing: marks.filter(({ until }) => until >= today),
     warnings: marks
       .filter(({ until }) => until < today)

@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { setMaxListeners } from 'node:events';
 import type { Settings } from '../settings/schema.ts';
+import type { Hold } from './claims.ts';
 import { now } from './clock.ts';
 import { noFindings, type Findings } from './result.ts';
 
@@ -33,6 +34,8 @@ export class Scope {
   readonly premises = new Map<string, () => Promise<string | undefined>>();
   /** Set for the body of a check, which alone may write: needs are also met by `plan`. */
   writer?: Writer;
+  /** Set while a check's needs are met, and for its body. */
+  hold?: Hold;
   /** Requests and commands so far. A check that has made none, and asserted nothing, has verified nothing. */
   requests = 0;
   readonly startMs = now();

@@ -48,6 +48,15 @@ const coreSettings = {
     .describe('Bugs that are run and shown but do not block, each with a link and its last day (UTC).'),
   jobs: count.pipe(z.int().min(1, 'must be at least 1')).prefault(8).describe('How many checks run at once.'),
   maxTime: duration.optional().describe('The whole run, cleanup included, must end within this time.'),
+  estimates: z
+    .strictObject({
+      check: deadline('1m', 'Any check, with its namespace and cleanup.'),
+      reboot: deadline('6m', 'Each drain and reboot of a node.'),
+      machine: deadline('12m', 'Each machine, launched and removed again.'),
+      disruption: deadline('5m', 'Any other disruption, such as a drain.'),
+    })
+    .prefault({})
+    .describe('What plan and maxTime expect of a check that has no history.'),
   history: text.optional().describe('A history file to read and extend.'),
   verbose: flag.prefault(false).describe('Print every step and wait, also on a terminal and with --lab.'),
   junit: z

@@ -23,6 +23,7 @@ export function writeSettings(setup: Setup, { nodes, rebootMs }: Plan, extras: o
   const onNodeSeconds = nodes === 'real' ? 120 : 60;
   const onNode = `${onNodeSeconds}s`;
   const withReboot = `${onNodeSeconds + Math.floor(rebootMs / 1000)}s`;
+  const atPace = `${(nodes === 'real' ? 30 : 5) + Math.floor(rebootMs / 1000)}s`;
   const settings = {
     kubeconfig: 'kubeconfig',
     // KUBECONFIG beats this file. The context keeps a forgotten one from sending a lab run to a real cluster.
@@ -31,6 +32,7 @@ export function writeSettings(setup: Setup, { nodes, rebootMs }: Plan, extras: o
     oc: 'bin/oc',
     clusterName: setup.profileName,
     heartbeat: '1s',
+    estimates: { check: '10s', reboot: atPace, machine: atPace, disruption: '10s' },
     // At the lab's pace, with room for a machine under load.
     deadlines: {
       request: '15s',

@@ -1,7 +1,11 @@
+import type { RuntimeMessage } from 'allure-js-commons/sdk';
 import { InMemoryWriter } from 'allure-js-commons/sdk/reporter';
+import { getGlobalTestRuntime, MessageTestRuntime, setGlobalTestRuntime } from 'allure-js-commons/sdk/runtime';
 import AllureMochaReporter from 'allure-mocha';
 import type Mocha from 'mocha';
+import { checkOf, ownerOf } from '../../helpers/run/catalog.ts';
 import type { CheckResult } from '../../helpers/scenario/result.ts';
+import { places, type Scope } from '../../helpers/scenario/scope.ts';
 import { recordedAdditions, type Additions } from './additions.ts';
 
 // The package's declarations describe its CommonJS build, where the class is a property of the default export.
@@ -22,6 +26,7 @@ export function recordMocha(runner: Mocha.Runner): (check: CheckResult) => Addit
   const recorded: { suites: string[]; title: string; additions: Additions }[] = [];
   // The reporter throws on a test that was not declared in a file.
   runner.prependListener('test end', (test: Mocha.Test) => (test.file ??= 'spec'));
+  keepMessagesForTheirChecks(runner);
   runner.on('test end', (test) => {
     const result = writer.tests.splice(0).at(-1);
     if (!result) return;
@@ -32,4 +37,29 @@ export function recordMocha(runner: Mocha.Runner): (check: CheckResult) => Addit
     recorded.findLast(
       ({ suites, title }) => title === check.title && suites.some((suite) => suite.startsWith(`${check.bug} `)),
     )?.additions;
+}
+
+/** The reporter gives a spec's Allure calls to the test that mocha is at, which need not be the check that makes them. */
+function keepMessagesForTheirChecks(runner: Mocha.Runner): void {
+  const reporter = getGlobalTestRuntime() as MessageTestRuntime;
+  const kept = new Map<string, { scope: Scope; messages: RuntimeMessage[] }>();
+  class ByCheck extends MessageTestRuntime {
+    override sendMessageSync(message: RuntimeMessage): void {
+      const scope = places.getStore()?.scope;
+      if (!scope?.writer) return reporter.sendMessageSync?.(message);
+      const { check } = scope.writer;
+      // Of a check that had to start again, the last attempt counts.
+      if (kept.get(check)?.scope !== scope && !scope.signal.aborted) kept.set(check, { scope, messages: [] });
+      if (kept.get(check)?.scope === scope) kept.get(check)?.messages.push(message);
+    }
+
+    sendMessage(message: RuntimeMessage): Promise<void> {
+      return Promise.resolve(this.sendMessageSync(message));
+    }
+  }
+  setGlobalTestRuntime(new ByCheck());
+  runner.prependListener('test end', (test: Mocha.Test) => {
+    const check = checkOf(test);
+    for (const message of (check && kept.get(ownerOf(check))?.messages) ?? []) reporter.sendMessageSync?.(message);
+  });
 }

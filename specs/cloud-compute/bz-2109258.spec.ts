@@ -8,8 +8,9 @@ bug('BZ-2109258', { title, component: 'Cloud Compute', fixedIn: '4.12' }, () => 
   const needs = { copy: machineSetCopy(2) };
   const disrupts = 'creates and deletes machines';
   const caughtBy = 'The annotated Machine is the one that goes';
+  const options = { needs, disrupts, beside: 'anything', caughtBy } as const;
 
-  check('the annotation outranks the delete policy', { needs, disrupts, caughtBy }, async ({ cluster, copy }) => {
+  check('the annotation outranks the delete policy', options, async ({ cluster, copy }) => {
     const set = await step('Copy a MachineSet, with the policy Newest', () => copy.create({ deletePolicy: 'Newest' }));
     const { older, younger } = await step('Grow it to two Ready machines', () => set.addYoungerMachine());
     await step('Annotate the older Machine', () => set.annotate(older, oldAnnotation, 'true'));

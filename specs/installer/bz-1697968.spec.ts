@@ -12,7 +12,7 @@ bug('BZ-1697968', { title: 'Workers on AWS user-provisioned infrastructure', com
   const noGuidance = 'It has no guidance for Machines or MachineSets';
   check(
     'the UPI guide leaves the Machine API out',
-    { needs: { installer: installerSource() }, disrupts: false, caughtBy: noGuidance },
+    { needs: { installer: installerSource() }, disrupts: false, beside: 'anything', caughtBy: noGuidance },
     async ({ installer }) => {
       const guide = await step('Read the guide and its templates', () => installer.readUpiGuide());
       await step(noGuidance, () => expect(machineGuidanceIn(guide), 'Guidance on Machines and MachineSets').to.eql([]));
@@ -49,7 +49,13 @@ bug('BZ-1697968', { title: 'Workers on AWS user-provisioned infrastructure', com
   const joins = 'Its Machine becomes a Ready worker';
   check(
     'a new MachineSet launches a worker',
-    { needs: { fromSettings: awsUpiMachineSet() }, optIn: true, disrupts: 'creates a machine', caughtBy: joins },
+    {
+      needs: { fromSettings: awsUpiMachineSet() },
+      optIn: true,
+      disrupts: 'creates a machine',
+      beside: 'anything',
+      caughtBy: joins,
+    },
     async ({ fromSettings }) => {
       const set = await step("Create a MachineSet for the user's own subnet and group", () => fromSettings.create());
       await step(joins, async () => {

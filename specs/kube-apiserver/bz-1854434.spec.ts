@@ -16,8 +16,9 @@ const targetsIn = (some: typeof subsets): string[] =>
 bug('BZ-1854434', { title, component: 'kube-apiserver', fixedIn: '4.6', brokenKubernetes: '1.17.5' }, () => {
   const needs = { access: permitted(toDo(['create', 'get'], defineKind('v1', 'Endpoints', 'endpoints'))) };
   const caughtBy = 'The subsets are still apart';
+  const options = { needs, disrupts: false, beside: 'anything', caughtBy } as const;
 
-  check('two subsets with one address are not merged', { needs, disrupts: false, caughtBy }, async ({ oc }) => {
+  check('two subsets with one address are not merged', options, async ({ oc }) => {
     await given('Create Endpoints that have no Service', () => oc({ input: endpoints })`create -f -`);
 
     const stored = await given('Every address and port is stored, and no other', async () => {

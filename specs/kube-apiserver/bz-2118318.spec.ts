@@ -17,8 +17,9 @@ bug('BZ-2118318', { title, component: 'kube-apiserver', fixedIn: '4.12', brokenK
   const access = permitted(toDo(['create', 'get'], quotas), toDo(['create'], defineKind('v1', 'Service')));
   const needs = { access, events: servedKind('events.k8s.io/v1', 'Event', ['create']) };
   const caughtBy = 'The event is admitted, and not counted';
+  const options = { needs, disrupts: false, beside: 'anything', caughtBy } as const;
 
-  check('a quota of no events admits one', { needs, disrupts: false, caughtBy }, async ({ cluster, oc, events }) => {
+  check('a quota of no events admits one', options, async ({ cluster, oc, events }) => {
     const metadata = { name: 'limits', namespace: await oc.namespace() };
 
     await given('Create the quota', () => oc`create quota limits --hard=count/events.events.k8s.io=0,services=0`);

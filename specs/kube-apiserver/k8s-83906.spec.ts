@@ -9,7 +9,7 @@ const nowhere = { nodeSelector: { 'example.com/no-such-node': 'true' } };
 bug('K8S-83906', { title, component: 'kube-apiserver', fixedIn: '4.6', brokenKubernetes: '1.17.5' }, () => {
   const needs = { workload: workloads(), nodes: steadyNodes(), budget: disruptionBudget() };
   const caughtBy = 'The Pending pod is evicted';
-  const options = { needs, disrupts: false, caughtBy } as const;
+  const options = { needs, disrupts: false, beside: 'anything', caughtBy } as const;
 
   check('a Pending pod is evicted under a budget that is not met', options, async (met) => {
     const { cluster, oc, workload, nodes, budget } = met;

@@ -11,7 +11,7 @@ const metadata = { name: 'leaving', labels, finalizers: ['example.com/hold'] };
 bug('K8S-91342', { title, component: 'kube-apiserver', fixedIn: '4.6', brokenKubernetes: '1.17.5' }, () => {
   const needs = { workload: workloads(), budget: disruptionBudget() };
   const caughtBy = 'The terminating pod is evicted';
-  const options = { needs, disrupts: false, caughtBy } as const;
+  const options = { needs, disrupts: false, beside: 'anything', caughtBy } as const;
 
   check('a terminating pod is evicted under a budget that is not met', options, async ({ oc, workload, budget }) => {
     const input = { ...workload.manifest({ name: 'leaving', command }), metadata };

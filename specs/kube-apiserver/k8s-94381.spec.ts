@@ -9,7 +9,7 @@ const neverReady = { readinessGates: [{ conditionType: 'example.com/never-set' }
 bug('K8S-94381', { title, component: 'kube-apiserver', fixedIn: '4.7', brokenKubernetes: '1.17.5' }, () => {
   const needs = { workload: workloads(), nodes: steadyNodes(), budget: disruptionBudget() };
   const caughtBy = 'The unready pod is evicted';
-  const options = { needs, disrupts: false, caughtBy } as const;
+  const options = { needs, disrupts: false, beside: 'anything', caughtBy } as const;
 
   check('an unready pod is evicted under a budget with none to spare', options, async (met) => {
     const { cluster, oc, workload, nodes, budget } = met;

@@ -12,7 +12,7 @@ const toSeeEndpoints = toDo(['get'], defineKind('v1', 'Endpoints', 'endpoints'))
 bug('BZ-2094954', { title, component: 'kube-controller-manager', fixedIn: '4.11', brokenKubernetes: '1.23.5' }, () => {
   const needs = { workload: workloads(), nodes: steadyNodes(), access: permitted(toServe, toSeeEndpoints) };
   const caughtBy = 'The finished pod is not published';
-  const options = { needs, disrupts: false, caughtBy } as const;
+  const options = { needs, disrupts: false, beside: 'anything', caughtBy } as const;
 
   check('Endpoints list the running pod and not the finished one', options, async (met) => {
     const { cluster, oc, workload, nodes } = met;

@@ -16,7 +16,7 @@ bug('K8S-103414', { title, component: 'kube-controller-manager', fixedIn: '4.9',
   const access = permitted(toDo(['create', 'get', 'list', 'watch', 'patch'], deployments));
   const needs = { workload: workloads(), nodes: steadyNodes(), budget: disruptionBudget(), access };
   const caughtBy = 'The budget follows the Deployment';
-  const options = { needs, disrupts: false, caughtBy } as const;
+  const options = { needs, disrupts: false, beside: 'anything', caughtBy } as const;
 
   check('a maxUnavailable budget keeps counting beside a bare pod', options, async (met) => {
     const { cluster, oc, workload, nodes, budget } = met;

@@ -18,7 +18,7 @@ const access = permitted(toDo(['create', 'get'], daemonSets), toDo(['create', 'g
 bug('K8S-113787', { title, component: 'kube-controller-manager', fixedIn: '4.14', brokenKubernetes: '1.23.5' }, () => {
   const needs = { workload: workloads(), nodes: steadyNodes({ open: 2 }), access };
   const caughtBy = 'The status counts one pod of two';
-  const options = { needs, disrupts: false, caughtBy } as const;
+  const options = { needs, disrupts: false, beside: 'anything', caughtBy } as const;
 
   check('the status is written while quota refuses a pod', options, async ({ cluster, oc, workload, nodes }) => {
     const agent = { name: 'agent', namespace: await oc.namespace() };

@@ -15,7 +15,7 @@ bug('K8S-92743', { title, component: 'kube-controller-manager', fixedIn: '4.7', 
   const byName = names.map((name) => toDo(['get', 'delete'], configMaps, { name }));
   const needs = { access: permitted(toDo(['create'], configMaps), ...byName) };
   const caughtBy = 'The valid dependent is still there';
-  const options = { needs, disrupts: false, caughtBy } as const;
+  const options = { needs, disrupts: false, beside: 'anything', caughtBy } as const;
 
   check('a dependent outlives a misnamed reference to its owner', options, async ({ cluster, oc }) => {
     const namespace = await oc.namespace();

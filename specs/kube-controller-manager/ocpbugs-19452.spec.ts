@@ -19,7 +19,7 @@ bug('OCPBUGS-19452', { title, component, fixedIn: '4.15', brokenKubernetes: '1.2
   const access = permitted(toDo(['create'], daemonSets), toPatch(daemonSets));
   const needs = { workload: workloads(), nodes: steadyNodes({ open: 1, tainted: 1 }), access };
   const caughtBy = 'The pod on the tainted node goes';
-  const options = { needs, disrupts: false, caughtBy } as const;
+  const options = { needs, disrupts: false, beside: 'anything', caughtBy } as const;
 
   check('no pod stays misscheduled once a toleration is removed', options, async ({ cluster, oc, workload, nodes }) => {
     const agent = { name: 'agent', namespace: await oc.namespace() };

@@ -6,8 +6,9 @@ const title = 'Editing the older of two KubeletConfigs keeps the newer in force'
 bug('BZ-2041814', { title, component: 'Machine Config Operator', fixedIn: '4.11' }, () => {
   const needs = { pool: emptyPool() };
   const caughtBy = 'There are still two MachineConfigs, and the second is in force';
+  const options = { needs, disrupts: false, beside: 'anything', caughtBy } as const;
 
-  check('the older KubeletConfig keeps its rank', { needs, disrupts: false, caughtBy }, async ({ pool }) => {
+  check('the older KubeletConfig keeps its rank', options, async ({ pool }) => {
     await step('Label an empty pool', () => pool.label());
     const first = await step('Apply the first KubeletConfig', () => pool.applyKubeletConfig({ maxPods: 201 }));
     const second = await step('Apply the second', () => pool.applyKubeletConfig({ maxPods: 202 }));

@@ -5,8 +5,9 @@ const title = 'protectKernelDefaults can be turned off';
 
 bug('OCPBUGS-14399', { title, component: 'Machine Config Operator', fixedIn: '4.14' }, () => {
   const caughtBy = 'It is off in the rendered kubelet.conf';
+  const options = { needs: { pool: emptyPool() }, disrupts: false, beside: 'anything', caughtBy } as const;
 
-  check('false beats the default', { needs: { pool: emptyPool() }, disrupts: false, caughtBy }, async ({ pool }) => {
+  check('false beats the default', options, async ({ pool }) => {
     // The operator leaves a false value out of the file, and to the kubelet absent means false.
     const isOn = async (): Promise<unknown> =>
       (await pool.renderedKubeletConf(['protectKernelDefaults'])).protectKernelDefaults ?? false;

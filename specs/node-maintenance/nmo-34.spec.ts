@@ -7,8 +7,9 @@ const link = 'https://github.com/kubevirt/node-maintenance-operator/pull/34';
 bug('NMO-34', { title: "A node maintenance leaves the node's other taints alone", component, link }, () => {
   const needs = { node: nodeToMaintain({ forTainting: true }) };
   const caughtBy = 'The private taint survives the start';
+  const options = { needs, disrupts: 'drains a node', beside: 'anything', caughtBy } as const;
 
-  check('keeps a private taint from start to end', { needs, disrupts: 'drains a node', caughtBy }, async ({ node }) => {
+  check('keeps a private taint from start to end', options, async ({ node }) => {
     const subject = `taints of node ${node.name}`;
     const taint = await step('Give the node a private taint', () => node.addPrivateTaint());
 

@@ -31,6 +31,7 @@ export function interruptionSuite(lab: Lab) {
       leavingNoTrace(lab, async () => {
         const unblock = await blockDrains(lab);
         const run = startRun(lab, ['--bug', 'BZ-1840881', ...twoReboots]);
+        await run.printed(/\[BZ-1840881\] passed/);
         await run.printed(/Pod shop\/db-0 cannot be evicted: PodDisruptionBudget shop\/db allows 0 disruptions/);
         run.kill('SIGINT');
         await run.printed(/SIGINT: stopping/);
@@ -102,7 +103,7 @@ export function interruptionSuite(lab: Lab) {
     it('breaks later disruptive checks when cleanup fails, says what remains, and leaves it to restore', () =>
       leavingNoTrace(lab, async () => {
         const unblock = await blockDrains(lab);
-        const run = startRun(lab, twoReboots);
+        const run = startRun(lab, [...twoReboots, '--bug', 'NMO-34']);
         await run.printed(/draining/);
         await pause(true);
         await unblock();
@@ -112,11 +113,13 @@ export function interruptionSuite(lab: Lab) {
           false,
           'broken',
           'broken',
+          'broken',
         ]);
-        expect(ended.check('BZ-1779348').reason).to.match(
-          /Pool worker is paused[^]*oc label nodes \S+ node-role[^]*oc delete kubeletconfigs[^]*oc delete machineconfigpools/,
-        );
-        expect(ended.check('BZ-1946513').reason).to.include('the cleanup of an earlier check did not finish');
+        for (const rider of ['BZ-1779348', 'BZ-1946513'])
+          expect(ended.check(rider).reason).to.match(
+            /Pool worker is paused[^]*oc label nodes \S+ node-role[^]*oc delete kubeletconfigs[^]*oc delete machineconfigpools/,
+          );
+        expect(ended.check('NMO-34').reason).to.include('the cleanup of an earlier check did not finish');
         expect(await oc(lab, ['get', 'mcp', '-o', 'name'])).to.match(/\/zz[0-9a-f]{8,13}$/m);
 
         const next = await runOn(lab, twoReboots);

@@ -244,8 +244,8 @@ describe('the core, for any kind', () => {
         const costly = { meet: async ({ costs }) => costs({ reboots: 2 }) };
         bug('OWN-1', { title: 'Ours', component: 'Test' }, () => {
           check('silent', {}, async () => {});
-          check('harmless', { disrupts: false }, async () => {});
           check('costly', { needs: { costly } }, async () => {});
+          check('harmless', { disrupts: false }, async () => {});
           check('counted', { needs: { costly }, disrupts: 'reboots' }, async () => {});
         });`);
       const plan = async (...flags: string[]) => {
@@ -255,8 +255,8 @@ describe('the core, for any kind', () => {
         return [...checks.map(({ action, cost }) => `${action} ${cost.reboots}`), reboots, counted.reboots];
       };
       expect(await Promise.all([plan(), plan('--allow-disruption')])).to.deep.equal([
-        ['run 0', 'run 0', 'skip 2', 'skip 2', 0, 0],
-        ['run unknown', 'run 0', 'run unknown', 'run 2', 'unknown', 2],
+        ['run 0', 'skip 2', 'run 0', 'skip 2', 0, 0],
+        ['run unknown', 'run unknown', 'run 0', 'run 2', 'unknown', 2],
       ]);
     });
   });

@@ -124,8 +124,7 @@ describe('progress', () => {
     const { progress, shown } = screen(true);
     using wait = progress.waiting('x'.repeat(200));
     wait.update('2 of 3');
-    const [, line] = shown().split('\x1b[2K');
-    expect(line)
+    expect(shown())
       .to.have.length(59)
       .and.match(/2 of 3$/);
   });

@@ -1,3 +1,4 @@
+import { disturbance } from '../../scenario/claims.ts';
 import { Inconclusive, NotApplicable } from '../../scenario/outcomes.ts';
 import { keepSecretsOf } from '../../scenario/redact.ts';
 import { here } from '../../scenario/scope.ts';
@@ -17,6 +18,7 @@ import {
   type Subject,
   type UndoStep,
 } from './undo-step.ts';
+import { claimsFor } from './write-claims.ts';
 
 export interface Passage extends Omit<Write, 'ours'> {
   /** For an edit: the step that takes it back, should the object not be ours to delete. None if it changes nothing. */
@@ -79,7 +81,15 @@ export async function passGate(cluster: Cluster, passage: Passage): Promise<Pass
   const effects = await effectsOf({ subject, before, after, ours }, cluster);
   if (!ours && !after && !effects.some(({ replaced }) => replaced))
     throw new RefusedWrite(subject, "it is not this run's and nothing would bring it back, so it may not be deleted");
-  requireAllowed(effects, passage, cluster);
+  const disturbs = requireAllowed(effects, passage);
+  try {
+    scope.hold?.take([
+      ...claimsFor({ subject, before, after, ours, inside, disturbs }),
+      ...(disturbs ? [disturbance] : []),
+    ]);
+  } catch (error) {
+    scope.refuse(error as Error);
+  }
 
   const settles = effects.flatMap((effect) => effect.settles ?? []).filter(({ name }) => name !== settle?.name);
   const finalizers = ours ? finalizersAdded(before, after) : [];
@@ -125,18 +135,16 @@ export function disruptionNotAllowed(disturbs: string): NotApplicable {
   return new NotApplicable(`This check ${disturbs}. Allow that with --allow-disruption.`);
 }
 
-export const afterFailedCleanup = 'Not run, because the cleanup of an earlier check did not finish.';
-
-function requireAllowed(effects: Effect[], { subject, viaOc }: Passage, { ledger }: Cluster): void {
+/** Returns whether the write disturbs anything. */
+function requireAllowed(effects: Effect[], { subject, viaOc }: Passage): boolean {
   const { scope } = here();
   const [first] = effects.filter(({ disturbs, irreversible }) => disturbs ?? irreversible);
-  if (!first) return;
+  if (!first) return false;
   const disturbs = first.disturbs ?? `changes ${describeSubject(subject)} for good`;
   if (viaOc && effects.some(({ irreversible }) => irreversible))
     throw new RefusedWrite(subject, `that ${disturbs}, and cannot be undone`);
   if (!scope.settings.allowDisruption) scope.refuse(disruptionNotAllowed(disturbs));
   if (scope.writer?.harmless)
     scope.refuse(new RefusedWrite(subject, `that ${disturbs}, and the check says disrupts: false`));
-  if (ledger.steps.some(({ check }) => check !== scope.writer?.check))
-    scope.refuse(new Inconclusive(afterFailedCleanup));
+  return true;
 }

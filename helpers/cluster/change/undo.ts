@@ -44,8 +44,20 @@ export async function undo(cluster: Cluster, check?: string): Promise<UndoReport
       report.errors.push(messageOf(error));
     }
   };
-  await Promise.all(chainsOf(stepsOf(cluster, check).reverse()).map(undoChain));
+  await Promise.all(byCheck(stepsOf(cluster, check).reverse()).flatMap(chainsOf).map(undoChain));
   return report;
+}
+
+/** Checks that were in flight together are undone together, unless they have written to the same object. */
+function byCheck(steps: UndoStep[]): UndoStep[][] {
+  const leaders = new Map<string, string>();
+  const leaderOf = (key: string): string => {
+    const next = leaders.get(key) ?? key;
+    return next === key ? key : leaderOf(next);
+  };
+  const checkOf = ({ check }: UndoStep): string => leaderOf(`check ${check}`);
+  for (const undoStep of steps) leaders.set(leaderOf(describeSubject(undoStep.subject)), checkOf(undoStep));
+  return [...new Set(steps.map(checkOf))].map((leader) => steps.filter((undoStep) => checkOf(undoStep) === leader));
 }
 
 /** Nothing outside a namespace of the run depends on it, so each is undone beside the rest. */

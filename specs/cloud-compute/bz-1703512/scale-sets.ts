@@ -3,10 +3,12 @@ import { requireNoUpgrade } from '../../../helpers/cluster/health.ts';
 import { isControlPlane } from '../../../helpers/cluster/identity.ts';
 import { events, nameOf, nodes as nodeKind } from '../../../helpers/cluster/kinds.ts';
 import { toCreate, toRead } from '../../../helpers/cluster/permissions.ts';
+import { loadBalancers } from '../../../helpers/load-balancer/claims.ts';
 import { services } from '../../../helpers/load-balancer/kinds.ts';
 import { ranked, unfitnessForPods } from '../../../helpers/node/fitness.ts';
 import { isReady, isWindows } from '../../../helpers/node/node-state.ts';
 import type { Workloads } from '../../../helpers/node/workload.ts';
+import { calm, claim } from '../../../helpers/scenario/claims.ts';
 import { note } from '../../../helpers/scenario/findings.ts';
 import type { Need } from '../../../helpers/cluster/need.ts';
 import { Inconclusive, NotApplicable } from '../../../helpers/scenario/outcomes.ts';
@@ -28,6 +30,7 @@ export function scaleSetNodes(): Need<ScaleSets> {
       const workers = instances.filter((node) => !isControlPlane(node) && !isWindows(node));
       if (workers.length === 0) throw new NotApplicable(whyNone(cluster));
       await cluster.requirePermissions(toRead(nodeKind), toCreate(services), toRead(events));
+      claim(calm, loadBalancers);
       const controllerIsUp = cluster.reliesOn(serviceController(cluster));
       await requireNoUpgrade(cluster);
 

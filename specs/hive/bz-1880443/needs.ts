@@ -11,6 +11,7 @@ import {
   requireWorkingMachineApi,
 } from '../../../helpers/machine-api/needs.ts';
 import { blockedEvictions } from '../../../helpers/node/budgets.ts';
+import { claim, wholeCluster } from '../../../helpers/scenario/claims.ts';
 import { Inconclusive, listSome, NotApplicable } from '../../../helpers/scenario/outcomes.ts';
 import { ScalablePool } from './scalable-pool.ts';
 
@@ -18,6 +19,7 @@ import { ScalablePool } from './scalable-pool.ts';
 export function poolToScale(platform: string): Need<ScalablePool> {
   return {
     usesHub: true,
+    outline: { machines: 1 },
     async meet(context) {
       const { cluster, costs, settings } = context;
       const hub = hubOf(context);
@@ -36,6 +38,8 @@ export function poolToScale(platform: string): Need<ScalablePool> {
           `The pool ${settings.hive.machinePool} ${problem}. Pools of a fixed size, for the setting hive.machinePool: ${fixed}.`,
         );
       }
+      // Any of its nodes may be the one that goes.
+      claim(wholeCluster);
       const machines = await meetTarget(cluster);
       // Hive writes with the same kubeconfig.
       await requireSetsEditable(cluster);

@@ -13,6 +13,7 @@ import {
 import { NewMachineSet } from '../../../helpers/machine-api/own-machine-set.ts';
 import { isWindows } from '../../../helpers/node/node-state.ts';
 import type { Need, NeedContext } from '../../../helpers/cluster/need.ts';
+import { calm, claim } from '../../../helpers/scenario/claims.ts';
 import { Inconclusive, NotApplicable } from '../../../helpers/scenario/outcomes.ts';
 import { awsTemplate } from './aws-template.ts';
 import { UpiCluster } from './upi-cluster.ts';
@@ -43,6 +44,7 @@ export function awsUpiCluster(): Need<UpiCluster> {
       const { cluster } = context;
       await requireAwsUpi(context);
       await cluster.requirePermissions(toRead(machines, inMachineApi), toDo(['list'], machineSets, inMachineApi));
+      claim(calm);
       reliesOnMachineApi(cluster);
       return new UpiCluster(cluster);
     },
@@ -52,6 +54,7 @@ export function awsUpiCluster(): Need<UpiCluster> {
 /** A MachineSet built from the settings under `aws.machineSet`, since such a cluster may have none to copy. */
 export function awsUpiMachineSet(): Need<NewMachineSet> {
   return {
+    outline: { machines: 1 },
     async meet(context) {
       const { cluster, settings, costs } = context;
       await requireAwsUpi(context);

@@ -1,0 +1,8 @@
+import { defineClaims } from '../cluster/change/write-claims.ts';
+import { own } from '../scenario/claims.ts';
+import { services } from './kinds.ts';
+
+/** The service controller works on one at a time. */
+export const loadBalancers = own("the cloud's load balancers");
+
+defineClaims(services, ({ inside, disturbs }) => (inside && disturbs ? [loadBalancers] : undefined));

@@ -1,0 +1,93 @@
+// One canary for several checks: one pool, one KubeletConfig with all of their settings, one rollout and one rollback.
+import { isDeepStrictEqual } from 'node:util';
+import type { Cluster } from '../cluster/cluster.ts';
+import type { ClusterNode } from '../node/cluster-node.ts';
+import type { KubeletSettings } from '../node/kubelet-conf.ts';
+import { Crowded } from '../scenario/claims.ts';
+import type { Company, Offer } from '../scenario/company.ts';
+import { here } from '../scenario/scope.ts';
+import { isRecord } from '../settings/sources.ts';
+import type { AppliedConfig, PoolTerms } from './pool.ts';
+import { RollingPool } from './rolling-pool.ts';
+
+export const sharedCanary = 'one canary and its KubeletConfig';
+
+interface Wish {
+  nodes: string;
+  settings: KubeletSettings;
+  clashesWith: string[];
+}
+
+/** Whether neither gives a field another value than the other does. */
+function agree(one: unknown, other: unknown): boolean {
+  if (!isRecord(one) || !isRecord(other)) return isDeepStrictEqual(one, other);
+  return Object.keys(one).every((key) => !(key in other) || agree(one[key], other[key]));
+}
+
+function merged(one: KubeletSettings, other: KubeletSettings): KubeletSettings {
+  const both = Object.entries(other).map(([key, value]): [string, unknown] => {
+    const beside = one[key];
+    return [key, isRecord(value) && isRecord(beside) ? merged(beside, value) : value];
+  });
+  return { ...one, ...Object.fromEntries(both) };
+}
+
+export function canaryOffer(wish: Wish): Offer<Wish> {
+  return {
+    what: sharedCanary,
+    wish,
+    goesWith: ({ nodes, settings }) =>
+      nodes === wish.nodes && agree(wish.settings, settings) && !wish.clashesWith.some((field) => field in settings),
+  };
+}
+
+/** A check's view of the shared canary. One that does more with it than it has declared starts again on its own. */
+export class RidingPool extends RollingPool {
+  private labelled?: Promise<void>;
+  private hasApplied = false;
+
+  constructor(
+    cluster: Cluster,
+    terms: PoolTerms,
+    declared: KubeletSettings | undefined,
+    private readonly shared: RollingPool,
+    private readonly company: Company<Wish>,
+  ) {
+    super(cluster, shared.name, terms, shared.affectedNodes, declared);
+  }
+
+  override label(): Promise<void> {
+    return (this.labelled ??= this.company.once('label', () => this.shared.label()));
+  }
+
+  override async applyKubeletConfig(settings: KubeletSettings): Promise<AppliedConfig> {
+    if (this.hasApplied || !isDeepStrictEqual(settings, this.declaredSettings)) leaveCompany();
+    this.hasApplied = true;
+    await this.label();
+    const all = (): KubeletSettings =>
+      this.company
+        .wishes()
+        .map((wish) => wish.settings)
+        .reduce(merged, {});
+    return this.company.together('apply', () => this.shared.applyKubeletConfig(all()));
+  }
+
+  override rolledOut(config: Parameters<RollingPool['rolledOut']>[0]): Promise<ClusterNode[]> {
+    if (!this.hasApplied) leaveCompany();
+    return this.company.together('roll out', () => this.shared.rolledOut(config));
+  }
+
+  override selector = leaveCompany;
+  override machineConfigLabels = leaveCompany;
+  override createKubeletConfig = leaveCompany;
+  override editKubeletConfig = leaveCompany;
+  override deleteKubeletConfig = leaveCompany;
+
+  protected override create(): Promise<void> {
+    return this.label();
+  }
+}
+
+function leaveCompany(): never {
+  return here().scope.refuse(new Crowded([]));
+}

@@ -1,0 +1,14 @@
+import { defineClaims } from '../cluster/change/write-claims.ts';
+import { ownNode, workerOut } from '../node/claims.ts';
+import { own } from '../scenario/claims.ts';
+import { generations } from './kinds.ts';
+
+/** It makes maintenances take turns, which would also spoil a timed one. */
+export const maintenanceOperator = own('the Node Maintenance Operator');
+
+for (const { kind } of generations) {
+  defineClaims(kind, ({ before, after, ours }) => {
+    const node = (after ?? before)?.spec?.nodeName;
+    return ours && node ? [maintenanceOperator, ownNode(node), workerOut()] : undefined;
+  });
+}

@@ -1,0 +1,91 @@
+// What checks claim of nodes, and how nodes look to a check while others are at work on them.
+import { valueAt, type Path } from '../cluster/change/json.ts';
+import type { Ledger } from '../cluster/change/ledger.ts';
+import { defineClaims } from '../cluster/change/write-claims.ts';
+import type { Cluster } from '../cluster/cluster.ts';
+import { isControlPlane } from '../cluster/identity.ts';
+import { defineKind, nodes, pods, type Kind, type Node, type Pod } from '../cluster/kinds.ts';
+import { calm, own, type Claim } from '../scenario/claims.ts';
+import { here } from '../scenario/scope.ts';
+
+type PodSpec = NonNullable<Pod['spec']>;
+
+export const ownNode = (name: string): Claim => ({ ...own(`node ${name}`), chosen: true });
+export const keepNode = (name: string): Claim => ({ ...ownNode(name), how: 'keep' });
+
+/** For a check that adds nodes and removes them again. */
+export const newNodes = own('the launching of machines');
+
+export function workerOut(): Claim {
+  return { on: 'a worker to take out', how: 'change', atMost: here().scope.settings.maxWorkersOut };
+}
+
+export function isContested(claim: Claim): boolean {
+  return here().scope.hold?.isContested(claim) ?? false;
+}
+
+/** For sorting choices: what the check has, then what nobody wants, then what is wanted later, then what is taken. */
+export function rivalryFor(claim: Claim): number {
+  const { hold } = here().scope;
+  return hold?.has(claim) ? -1 : hold?.isContested(claim) ? 2 : hold?.isWanted(claim) ? 1 : 0;
+}
+
+const lastUndisturbed = new WeakMap<Ledger, Map<string, Node>>();
+
+/** The nodes as they would be without the other checks: one that another has taken as it was before, and none that another has launched. */
+export async function nodesWithoutOthersWork(cluster: Cluster): Promise<Node[]> {
+  const present = await cluster.list(nodes);
+  const known = lastUndisturbed.get(cluster.ledger);
+  const seen = present.flatMap((node) => {
+    const former = known?.get(node.metadata.name);
+    if (known && !former && isContested(newNodes)) return [];
+    return former && isContested(keepNode(node.metadata.name)) ? [former] : [node];
+  });
+  // What a check sees of its own work is no reference for the others.
+  const { hold, writer } = here().scope;
+  if (!writer || !hold) lastUndisturbed.set(cluster.ledger, new Map(seen.map((node) => [node.metadata.name, node])));
+  return seen;
+}
+
+/** Keeps a pod to these nodes. A term on a field takes only one value. */
+export function affinityTo(names: string[]): NonNullable<PodSpec['affinity']> {
+  const nodeSelectorTerms = names.map((name) => ({
+    matchFields: [{ key: 'metadata.name', operator: 'In', values: [name] }],
+  }));
+  return { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } };
+}
+
+/** Undefined for a pod that might land on any node. */
+function hostsOf(spec: PodSpec | undefined): string[] | undefined {
+  if (spec?.nodeName) return [spec.nodeName];
+  const terms = spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
+  const named = terms?.map(
+    ({ matchFields }) => matchFields?.find(({ key, operator }) => key === 'metadata.name' && operator === 'In')?.values,
+  );
+  return named?.every((names) => names !== undefined) ? named.flat() : undefined;
+}
+
+const template = ['spec', 'template', 'spec'];
+const podSpecs: [Kind, Path][] = [
+  [pods, ['spec']],
+  ...['Deployment', 'ReplicaSet', 'StatefulSet', 'DaemonSet'].map((kind): [Kind, Path] => [
+    defineKind('apps/v1', kind),
+    template,
+  ]),
+  [defineKind('v1', 'ReplicationController'), template],
+  [defineKind('apps.openshift.io/v1', 'DeploymentConfig'), template],
+  [defineKind('batch/v1', 'Job'), template],
+  [defineKind('batch/v1', 'CronJob'), ['spec', 'jobTemplate', ...template]],
+];
+
+for (const [kind, path] of podSpecs) {
+  defineClaims(kind, ({ inside, after }) => {
+    if (!inside) return undefined;
+    return after ? (hostsOf(valueAt(after, path) as PodSpec | undefined)?.map(keepNode) ?? [calm]) : [];
+  });
+}
+
+defineClaims(nodes, ({ subject, before, disturbs }) => {
+  if (!before || (disturbs && isControlPlane(before))) return undefined;
+  return [ownNode(subject.name), ...(disturbs ? [workerOut()] : [])];
+});

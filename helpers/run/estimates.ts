@@ -1,0 +1,38 @@
+// How long checks are expected to take.
+import type { Cost } from '../cluster/need.ts';
+import { now } from '../scenario/clock.ts';
+import type { Settings } from '../settings/schema.ts';
+
+export interface Estimate {
+  /** Cleanup included. */
+  totalMs: number;
+  cleanupMs: number;
+}
+
+/** From the figures in the settings, or in the same proportions from what the check has taken before. */
+export function estimateOf(cost: Cost, disrupts: boolean, figures: Settings['estimates'], pastMs?: number): Estimate {
+  const costlyMs = cost.reboots * figures.reboot + cost.machines * figures.machine;
+  const statedMs = figures.check + (costlyMs || (disrupts ? figures.disruption : 0));
+  const totalMs = pastMs ?? statedMs;
+  // Undoing a rollout or a launch takes about as long as making it.
+  return { totalMs, cleanupMs: Math.round(totalMs / 2) };
+}
+
+/** A check that is stopped may be in the middle of a reboot, which its cleanup has to see out first. */
+const cleanupMargin = 1.5;
+
+/** The setting `maxTime`, on a clock that began with the process. */
+export class TimeLimit {
+  private readonly endMs: number;
+
+  constructor(maxTimeMs = Infinity, startMs = performance.timeOrigin) {
+    const forReportsMs = Math.min(maxTimeMs / 10, 60_000);
+    this.endMs = startMs + maxTimeMs - forReportsMs;
+  }
+
+  /** How long a check that starts then may run before it must be stopped. Undefined if that is less than it needs. */
+  allowanceFor({ totalMs, cleanupMs }: Estimate, atMs = now()): number | undefined {
+    const allowedMs = this.endMs - cleanupMargin * cleanupMs - atMs;
+    return allowedMs >= totalMs - cleanupMs ? allowedMs : undefined;
+  }
+}

@@ -1,13 +1,20 @@
-// `npm run bench [-- NAME...]` prints each measure beside its target. A missed target is shown, and is no error.
+// `npm run bench [-- NAME... [--tiny]]` prints each measure beside its target. A missed target is shown, and is no error.
+import { npmStart, wholeCatalogue } from './catalogue.ts';
+import { manyChecks, manyRuns } from './growth.ts';
+import { manyObjects } from './objects.ts';
+import type { Row } from './rows.ts';
 import { overhead, reboots, scale, startUp } from './runs.ts';
 import { fiveMinuteWait, thirtyRollouts } from './waits.ts';
-import type { Row } from './witness.ts';
 
-const all = { thirtyRollouts, fiveMinuteWait, reboots, overhead, scale, startUp };
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(all);
-const unknown = names.find((name) => !(name in all));
+const sized = { wholeCatalogue, npmStart, manyChecks, manyObjects, manyRuns };
+const all = { thirtyRollouts, fiveMinuteWait, reboots, overhead, scale, startUp, ...sized };
+const tiny = process.argv.includes('--tiny');
+const named = process.argv.slice(2).filter((word) => word !== '--tiny');
+const known = Object.keys(tiny ? sized : all);
+const names = named.length > 0 ? named : known;
+const unknown = names.find((name) => !known.includes(name));
 if (unknown) {
-  console.error(`There is no benchmark ${unknown}. There are: ${Object.keys(all).join(', ')}.`);
+  console.error(`There is no benchmark ${unknown}${tiny ? ' with a tiny size' : ''}. There are: ${known.join(', ')}.`);
   process.exit(2);
 }
 
@@ -15,12 +22,19 @@ if (unknown) {
 console.error = () => undefined;
 const print = (rows: Row[]) =>
   rows.forEach(([measure, result, target, met]) =>
-    console.log(`| ${measure} | ${result} | ${target} | ${met ? 'met' : 'MISSED'} |`),
+    console.log(`| ${measure} | ${result} | ${target} | ${tiny ? 'only a trial' : met ? 'met' : 'MISSED'} |`),
   );
 
 console.log('| Measure | Result | Target | |\n|---|---|---|---|');
+/** A part that breaks does not cost the figures of those after it. */
+const rowsOf = (name: string): Promise<Row[]> =>
+  all[name]({ tiny }).catch((error) => {
+    process.stderr.write(`${name} measured nothing. ${error.stack}\n`);
+    process.exitCode = 1;
+    return [];
+  });
 // This one only counts requests and is idle, so it runs beside the others.
-const counting = names.includes('fiveMinuteWait') ? fiveMinuteWait() : [];
-for (const name of names) if (name !== 'fiveMinuteWait') print(await all[name]());
+const counting = names.includes('fiveMinuteWait') ? rowsOf('fiveMinuteWait') : [];
+for (const name of names) if (name !== 'fiveMinuteWait') print(await rowsOf(name));
 print(await counting);
-process.exit(0);
+process.exit();

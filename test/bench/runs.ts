@@ -5,7 +5,8 @@ import { reverify, runOn } from '../support/cli.ts';
 import { startFront } from '../support/front.ts';
 import { startTestLab } from '../support/lab.ts';
 import { usageMeter } from '../support/running.ts';
-import { poolKind, witness, type Row } from './witness.ts';
+import { ratioRow, requireSuccess, type Row } from './rows.ts';
+import { poolKind, witness } from './witness.ts';
 
 async function measureRun(options: Partial<LabOptions>, args: string[], maxUnavailable?: string) {
   const lab = await startTestLab(options);
@@ -20,7 +21,7 @@ async function measureRun(options: Partial<LabOptions>, args: string[], maxUnava
     const meter = usageMeter();
     const startMs = Date.now();
     const run = await runOn(lab, ['--kubeconfig', front.kubeconfig, '--bug', 'BZ-1779348', ...args], meter.env);
-    if (run.exitCode !== 0) throw new Error(run.output.slice(-4000));
+    requireSuccess(run);
     const debugPods = front.requests.filter(
       ({ method, url }) => method === 'POST' && /reverify-debug.*\/pods/.test(url),
     ).length;
@@ -51,8 +52,7 @@ export async function reboots(): Promise<Row[]> {
 export async function overhead(): Promise<Row[]> {
   const { wallMs, configChangesAtMs, completionsAtMs } = await measureRun({ rebootTime: '20s' }, ['--pool', 'worker']);
   const ownMs = completionsAtMs.reduce((total, atMs, index) => total + atMs - configChangesAtMs[index], 0);
-  const result = `${(wallMs / ownMs).toFixed(2)} (${(wallMs / 1000).toFixed(1)} s against ${(ownMs / 1000).toFixed(1)} s)`;
-  return [["A run against the pool's own rollout and rollback", result, 'at most 1.1', wallMs <= 1.1 * ownMs]];
+  return [ratioRow("A run against the pool's own rollout and rollback", wallMs / 1000, ownMs / 1000, 1.1)];
 }
 
 export async function scale(): Promise<Row[]> {
@@ -61,15 +61,8 @@ export async function scale(): Promise<Row[]> {
     await measureRun({ workers: 250 }, ['--pool', 'worker'], '20%'),
   ];
   cpSync(large.out, 'reports/out/bench-250-nodes', { recursive: true });
-  const cpuRow = (measure: string, secondsOf: (run) => number): Row => {
-    const [few, many] = [small, large].map(secondsOf);
-    return [
-      measure,
-      `${(many / few).toFixed(1)} times (${many.toFixed(1)} s against ${few.toFixed(1)} s)`,
-      'at most 12 times',
-      many <= 12 * few,
-    ];
-  };
+  const cpuRow = (measure: string, secondsOf: (run) => number) =>
+    ratioRow(measure, secondsOf(large), secondsOf(small), 12);
   return [
     cpuRow('CPU time, 250 nodes against 25', (run) => run.cpuSeconds),
     cpuRow('The same, with oc', (run) => run.cpuSeconds + run.childCpuSeconds),

@@ -40,5 +40,3 @@ export function median(values: number[]) {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
-
-export type Row = [measure: string, result: string, target: string, met: boolean];

@@ -1,27 +1,40 @@
 // One Allure result a check. Whatever the run result knows replaces what allure-mocha recorded.
 import type { Link, TestResult } from 'allure-js-commons';
-import type { CheckResult, RunResult } from '../../helpers/scenario/result.ts';
+import type { Attempt, CheckResult, Comparison, RunResult } from '../../helpers/scenario/result.ts';
 import { chartSvg } from '../charts/chart.ts';
-import { claimName, clusterNamed, isLab, labNotice, lastPassOf, withNested } from '../run-facts.ts';
-import { escapeMarkup, oneLine, printable, webLink } from '../text.ts';
+import { claimName, clusterNamed, isLab, labNotice, trendLine, withNested } from '../run-facts.ts';
+import { escapeMarkup, md5, oneLine, printable, webLink } from '../text.ts';
 import { noAdditions, specStepsName, type Additions } from './additions.ts';
 import { attach, historyIdOf, testCaseIdOf, uuidOf, type AttachmentFiles } from './files.ts';
 import { allureFindings, plainStep } from './steps.ts';
 
 export interface AllureResults {
-  results: Map<CheckResult, TestResult>;
+  /** By check, and by each of its attempts that Allure shows as a retry. */
+  results: Map<Attempt, TestResult>;
   attachments: AttachmentFiles;
 }
+
+type AdditionsTo = (check: CheckResult) => Additions | undefined;
+type TimedResult = TestResult & { start: number; stop: number };
 
 /** They describe the machine that ran the suite, or would regroup the checks. */
 const droppedLabels = ['host', 'thread', 'package', 'subSuite', '_fallbackTestCaseId'];
 
+/** The comparison that a failed check stopped at. */
+export function firstMismatch(check: CheckResult): Comparison | undefined {
+  if (check.status !== 'failed') return undefined;
+  return withNested(check)
+    .flatMap(({ comparisons }) => comparisons)
+    .find(({ holds }) => !holds);
+}
+
 function statusDetails(check: CheckResult): TestResult['statusDetails'] {
   if (check.status === 'passed') return {};
-  const mismatches = withNested(check).flatMap(({ comparisons }) => comparisons.filter(({ holds }) => !holds));
-  const mismatch = check.status === 'failed' ? mismatches[0] : undefined;
+  const mismatch = firstMismatch(check);
+  const flaky = check.flaky && 'Flaky: it passed in a later attempt, and still counts as failed.';
   return {
-    message: printable([check.reason, lastPassOf(check)].filter(Boolean).join('\n')),
+    message: printable([check.reason, flaky, trendLine(check)].filter(Boolean).join('\n')),
+    ...(check.flaky && { flaky: true }),
     ...(check.stoppedIn.length > 0 && { trace: printable(`In step: ${check.stoppedIn.join(' > ')}`) }),
     ...(mismatch && { expected: printable(mismatch.expected), actual: printable(mismatch.actual) }),
   };
@@ -36,7 +49,7 @@ function safeLinks(links: (Omit<Link, 'url'> & { url?: string })[]): Link[] {
   return [...byUrl.values()];
 }
 
-function correctedResult(check: CheckResult, run: RunResult, added: Additions, files: AttachmentFiles): TestResult {
+function correctedResult(check: CheckResult, run: RunResult, added: Additions, files: AttachmentFiles): TimedResult {
   const bug = run.bugs.find(({ id }) => id === check.bug) ?? { id: check.bug, title: '', component: 'unknown' };
   const cluster = clusterNamed(run, check.cluster);
   const mark = run.informing.find((informing) => informing.bug === bug.id);
@@ -102,19 +115,60 @@ function correctedResult(check: CheckResult, run: RunResult, added: Additions, f
   };
 }
 
-export function allureResults(
+/** The attempts that the check's own result does not already show as the last one. */
+function retriesOf({ attempts = [], startMs, status }: CheckResult): Attempt[] {
+  const last = attempts.at(-1);
+  return last?.startMs === startMs && last.status === status ? attempts.slice(0, -1) : attempts;
+}
+
+/**
+ * The results and attachments of one check. Of `run` it reads only the start, the bugs, the clusters and the informing
+ * marks. `title` is the one from `allureTitles`.
+ */
+export function allureResultsOf(
+  check: CheckResult,
   run: RunResult,
-  additionsTo: (check: CheckResult) => Additions | undefined,
+  additionsTo: AdditionsTo,
+  title = check.title,
 ): AllureResults {
   const attachments: AttachmentFiles = new Map();
-  const results = new Map<CheckResult, TestResult>();
-  const titles = new Map<string, Set<string>>();
-  for (const check of run.checks) {
-    // Of two checks with one title, Allure would hide the first as a retry.
-    const taken = titles.get(historyIdOf(check)) ?? new Set();
-    titles.set(historyIdOf(check), taken);
-    const distinct = { ...check, title: claimName(check.title, taken) };
-    results.set(check, correctedResult(distinct, run, additionsTo(check) ?? noAdditions, attachments));
+  const resultOf = (attempt: Attempt): TimedResult =>
+    correctedResult(
+      { ...attempt, title, cluster: check.cluster },
+      run,
+      additionsTo(attempt) ?? noAdditions,
+      attachments,
+    );
+  const own = resultOf(check);
+  const results = new Map<Attempt, TestResult>([[check, own]]);
+  for (const [index, attempt] of retriesOf(check).entries()) {
+    const retry = { ...resultOf(attempt), uuid: `reverify-${md5(`${own.uuid} ${index}`)}` };
+    results.set(attempt, retry);
+    // Allure takes the latest result for the check's, and would show a flaky check as passed.
+    const lateMs = Math.max(0, retry.start + 1 - own.start);
+    own.start += lateMs;
+    own.stop += lateMs;
   }
   return { results, attachments };
+}
+
+/** Of two checks with one title, Allure would hide the first as a retry, so the second gets a number. */
+export function allureTitles(checks: CheckResult[]): Map<CheckResult, string> {
+  const taken = new Map<string, Set<string>>();
+  return new Map(
+    checks.map((check) => {
+      const id = historyIdOf(check);
+      const titles = taken.get(id) ?? new Set();
+      taken.set(id, titles);
+      return [check, claimName(check.title, titles)];
+    }),
+  );
+}
+
+export function allureResults(run: RunResult, additionsTo: AdditionsTo): AllureResults {
+  const each = [...allureTitles(run.checks)].map(([check, title]) => allureResultsOf(check, run, additionsTo, title));
+  return {
+    results: new Map(each.flatMap(({ results }) => [...results])),
+    attachments: new Map(each.flatMap(({ attachments }) => [...attachments])),
+  };
 }

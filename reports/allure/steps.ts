@@ -50,13 +50,15 @@ export function allureFindings(
   fold = true,
 ): Pick<AllureStep, 'steps' | 'attachments'> {
   const { steps, comparisons, commands, attachments } = findings;
+  // Allure also lists a check's attachments together, away from their steps.
+  const commandsName = 'name' in findings ? `Commands: ${findings.name}` : 'Commands';
   return {
     steps: [
       ...(fold ? foldSteps(steps) : steps).map((step) => allureStep(step, files)),
       ...comparisons.map((comparison) => atEndOf(findings, comparisonStep(comparison))),
     ],
     attachments: [
-      ...(commands.length > 0 ? [attach(files, 'Commands', 'text/plain', commandScript(commands))] : []),
+      ...(commands.length > 0 ? [attach(files, commandsName, 'text/plain', commandScript(commands))] : []),
       ...attachments.map(({ name, mediaType, content }) => attach(files, name, mediaType, content)),
     ],
   };

@@ -50,6 +50,13 @@ export function legend(entries: { name: string; colour: string }[]): { markup: s
 
 const tickSeconds = [0.01, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600];
 
+/** Round times from zero that cut the span into no more than so many parts. */
+export function tickOffsets(spanMs: number, mostParts: number): number[] {
+  const leastMs = spanMs / mostParts;
+  const stepMs = tickSeconds.map((seconds) => seconds * 1000).find((ms) => ms >= leastMs) ?? leastMs;
+  return Array.from({ length: Math.floor(spanMs / stepMs) + 1 }, (_, index) => index * stepMs);
+}
+
 /** Time since the chart's first moment, from `leftPx` to the right margin. */
 export class TimeAxis {
   private readonly startMs: number;
@@ -82,10 +89,9 @@ export class TimeAxis {
   }
 
   private ticks(draw: (x: number, sinceStartMs: number) => string): string {
-    const leastMs = this.spanMs / 9;
-    const stepMs = tickSeconds.map((seconds) => seconds * 1000).find((ms) => ms >= leastMs) ?? leastMs;
-    const offsetsMs = Array.from({ length: Math.floor(this.spanMs / stepMs) + 1 }, (_, index) => index * stepMs);
-    return offsetsMs.map((ms) => draw(this.x(this.startMs + ms), ms)).join('');
+    return tickOffsets(this.spanMs, 9)
+      .map((ms) => draw(this.x(this.startMs + ms), ms))
+      .join('');
   }
 }
 

@@ -1,6 +1,7 @@
 // What Allure needs to build the page: results, environments, categories and history.
 import type { TestResult } from 'allure-js-commons';
 import type { RunResult } from '../../helpers/scenario/result.ts';
+import { groupBy } from '../../helpers/scenario/verdict.ts';
 import { testCaseIdOf } from '../allure/files.ts';
 import type { AllureResults } from '../allure/results.ts';
 import { successorOf, type HistoryEntry } from '../merge/history.ts';
@@ -12,8 +13,17 @@ export interface GeneratorJob {
   files: AllureResults['attachments'];
   environments: Record<string, { name: string; variables: Record<string, string> }>;
   categories: object[];
-  history: object[];
+  history: HistoryPoint[];
   options: object;
+}
+
+interface HistoryPoint {
+  uuid: string;
+  /** The build. */
+  name: string;
+  timestamp: number;
+  knownTestCaseIds: string[];
+  testResults: object;
 }
 
 const entriesInTrends = 30;
@@ -33,8 +43,8 @@ const options = {
   reportLanguage: 'en',
   groupBy: ['suite'],
   sections: ['charts'],
+  // No 'currentStatus': it counts a skip against the pass rate, which the report's header does not.
   charts: [
-    { type: 'currentStatus', title: 'Current status' },
     { type: 'statusDynamics', title: 'Status across reports' },
     { type: 'durationDynamics', title: 'Duration across reports' },
   ],
@@ -61,15 +71,20 @@ function environmentsOf(run: RunResult): GeneratorJob['environments'] {
   );
 }
 
-function historyPoint(entry: HistoryEntry, run: RunResult, environments: GeneratorJob['environments']): object {
+function historyPoint(entry: HistoryEntry, run: RunResult, environments: GeneratorJob['environments']): HistoryPoint {
+  // One check stands for its cluster, so the search for successors does not grow with the checks.
+  const samples = [...groupBy(entry.checks, ({ cluster }) => cluster).values()].map(([first]) => first);
+  const successors = new Map(
+    samples.map((past) => [past.cluster, successorOf(past, { ...entry, checks: samples }, run)]),
+  );
   const results = entry.checks.map((check) => {
-    const cluster = successorOf(check, entry, run)?.name ?? check.cluster;
+    const cluster = successors.get(check.cluster)?.name ?? check.cluster;
     // Allure 3 ignores a result's own historyId, and derives this from its test case and its parameters.
     const historyId = `${md5(testCaseIdOf(check))}.${md5(`cluster:${oneLine(cluster)}`)}`;
     const { title: name, status, startMs: start, durationMs: duration } = check;
     const environment = environments[environmentId(cluster)]?.name;
     const result = { id: md5(historyId + start), historyId, name, status, start, stop: start + duration, duration };
-    return [historyId, { ...result, environment, labels: [], url: '' }] as const;
+    return [historyId, { ...result, build: oneLine(check.build), environment, labels: [], url: '' }] as const;
   });
   return {
     uuid: md5(JSON.stringify(entry)),
@@ -83,13 +98,15 @@ function historyPoint(entry: HistoryEntry, run: RunResult, environments: Generat
 export function generatorJob(run: RunResult, allure: AllureResults, past: HistoryEntry[]): GeneratorJob {
   const environments = environmentsOf(run);
   const files = new Map(allure.attachments);
-  for (const [check, result] of allure.results) {
-    const labels = [
-      // An id from a spec would replace the test case's, and two checks that share one would pass for retries.
-      ...result.labels.filter(({ name }) => !['ALLURE_ID', 'AS_ID', '_environment'].includes(name)),
-      { name: '_environment', value: environmentId(check.cluster) },
-    ];
-    files.set(`${result.uuid}-result.json`, JSON.stringify({ ...result, labels }));
+  for (const check of run.checks) {
+    for (const result of [...(check.attempts ?? []), check].flatMap((each) => allure.results.get(each) ?? [])) {
+      const labels = [
+        // An id from a spec would replace the test case's, and two checks that share one would pass for retries.
+        ...result.labels.filter(({ name }) => !['ALLURE_ID', 'AS_ID', '_environment'].includes(name)),
+        { name: '_environment', value: environmentId(check.cluster) },
+      ];
+      files.set(`${result.uuid}-result.json`, JSON.stringify({ ...result, labels }));
+    }
   }
   return {
     name: oneLine(`reverify ${buildsOf(run).join(', ')}`),

@@ -1,20 +1,20 @@
-// reverify-summary.html: our first screen on top of Allure's report.
+// reverify-summary.html: our first screen, and Allure's report behind it.
 import { once } from 'node:events';
 import { devNull, tmpdir } from 'node:os';
 import { Worker } from 'node:worker_threads';
+import { gzipSync } from 'node:zlib';
 import { messageOf } from '../../helpers/scenario/outcomes.ts';
 import type { RunResult } from '../../helpers/scenario/result.ts';
+import { conclude } from '../../helpers/scenario/verdict.ts';
 import type { AllureResults } from '../allure/results.ts';
 import type { HistoryEntry } from '../merge/history.ts';
-import { firstScreen } from './first-screen.ts';
+import { buildsOf } from '../run-facts.ts';
+import { shorten } from '../text.ts';
+import { allureFrame, offlinePolicy } from './allure-frame.ts';
+import { browserFile } from './browser-file.ts';
+import { firstScreen, headline } from './first-screen/screen.ts';
 import { generatorJob, type GeneratorJob } from './job.ts';
-import { routeScript, styles } from './styles.ts';
-
-const generatorTimeoutMs = 120_000;
-const analytics = /<script async src="https:\/\/www\.googletagmanager\.com[^>]*><\/script>\s*<script>[^]*?<\/script>/;
-
-/** Holds even if Allure or an attachment refers to something remote. */
-const offlinePolicy = `<meta http-equiv="Content-Security-Policy" content="default-src 'unsafe-inline' 'unsafe-eval' data: blob:">`;
+import { Markup, markup } from './markup.ts';
 
 /** In a thread, since a child process gets the terminal's Ctrl-C until it has left our process group. */
 async function runGenerator(job: GeneratorJob): Promise<string> {
@@ -26,29 +26,52 @@ async function runGenerator(job: GeneratorJob): Promise<string> {
     // Some 25 MB less at the peak, and no slower.
     resourceLimits: { maxYoungGenerationSizeMb: 3 },
   });
-  const tooSlow = setTimeout(() => void generator.terminate(), generatorTimeoutMs);
   let page: string | undefined;
   generator.on('message', (html: string) => (page = html));
   try {
     await once(generator, 'exit');
   } catch (cause) {
     throw new Error(`Allure could not build the page: ${messageOf(cause)}`, { cause });
-  } finally {
-    clearTimeout(tooSlow);
   }
-  if (page === undefined) throw new Error(`Allure gave up on the page, or took over ${generatorTimeoutMs / 1000} s.`);
+  if (page === undefined) throw new Error('Allure gave up on the page.');
   return page;
 }
 
-function insertAfter(html: string, tag: string, addition: string): string {
-  if (!html.includes(tag)) throw new Error(`Allure's page has no ${tag}`);
-  return html.replace(tag, () => tag + addition);
+/** All that comes before Allure, so it shows and works while the rest is still on its way. */
+function pageStart(run: RunResult, allure: AllureResults): Markup {
+  const verdict = conclude(run);
+  // Spyglass copies the title into its own page as markup.
+  const builds = shorten(buildsOf(run).join(', '), 100).replace(/[^\w.,+… -]/g, '_');
+  return markup`<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">${new Markup(offlinePolicy)}
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>reverify ${builds}: ${verdict.outcome}</title>
+<link rel="icon" href="data:,">
+<style>${new Markup(browserFile('page.css'))}</style>
+<noscript><style>a[href^='#'] { pointer-events: none; } header nav { display: none; }</style></noscript>
+</head>
+<body>
+${firstScreen(run, verdict, allure.results)}
+<div id="rv-allure">
+<nav id="rv-back"><a href="#">← Verdict</a> ${headline(run, verdict)}</nav>
+<p role="status">Loading the steps and evidence…</p>
+</div>
+<script>${new Markup(browserFile('page.js'))}</script>`;
 }
 
 /** Reads `run` before it returns, so the caller may go on changing it. */
 export async function renderPage(run: RunResult, allure: AllureResults, past: HistoryEntry[]): Promise<string> {
-  const summary = firstScreen(run, allure.results);
-  const html = (await runGenerator(generatorJob(run, allure, past))).replace(analytics, '');
-  const withHead = insertAfter(html, '<meta charset="utf-8">', `${offlinePolicy}<style>${styles}</style>`);
-  return insertAfter(withHead, '<body>', `${summary}<script>${routeScript}</script>`);
+  const start = pageStart(run, allure);
+  const job = generatorJob(run, allure, past);
+  const builds = Object.fromEntries(job.history.map(({ uuid, name }) => [uuid, name]));
+  const frame = allureFrame(await runGenerator(job), builds);
+  // Spyglass parses the page twice and is slow with quotes; packed, there is a third as much and none of those.
+  const packed = gzipSync(frame, { level: 2 }).toString('base64');
+  return markup`${start}
+<script type="text/plain" id="rv-allure-source">${new Markup(packed)}</script>
+</body>
+</html>
+`.source;
 }

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
+import { allureResults, allureResultsOf } from '../../reports/allure/results.ts';
 import { mergeRuns } from '../../reports/index.ts';
 import * as samples from './samples.ts';
 
@@ -51,6 +52,30 @@ describe('Allure results', () => {
       await written(at('twins'), run({ checks: [check({ status: 'failed' }), check()] })),
     );
     expect(new Set(results.map(({ testCaseId }) => testCaseId)).size).to.equal(2);
+  });
+
+  it('name commands after their step', async () => {
+    const [result] = allureResultsIn(await written(at('names'), run({ checks: [kubeletCheck(1)] })));
+    expect(result.steps[0].attachments[0].name).to.equal('Commands: Label the pool');
+  });
+
+  it('hold each attempt once, and end with what the attempts add up to', async () => {
+    const results = allureResultsIn(await written(at('attempts'), samples.badNightly(20)));
+    const statusesOf = (bug) =>
+      results
+        .filter(({ fullName, parameters }) => fullName.startsWith(bug) && parameters[0].value === 'aws')
+        .sort((a, b) => a.start - b.start)
+        .map(({ status, statusDetails }) => (statusDetails.flaky ? `${status}, flaky` : status));
+    expect(statusesOf('OCPBUGS-1003')).to.deep.equal(['broken', 'passed']);
+    expect(statusesOf('OCPBUGS-1001')).to.deep.equal(['failed', 'passed', 'failed, flaky']);
+  });
+
+  it('can be made for one check without the others', () => {
+    const result = samples.badNightly(20);
+    const all = allureResults(result, () => undefined);
+    const one = allureResultsOf(result.checks[10]!, { ...result, checks: [] }, () => undefined);
+    expect([...one.results.values()]).to.deep.equal([all.results.get(result.checks[10]!)]);
+    expect(one.attachments).to.deep.equal(all.attachments);
   });
 
   describe('from allure-mocha', () => {

@@ -1,134 +1,308 @@
-import { existsSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect } from 'chai';
 import { chromium } from 'playwright-core';
+import { allureResults } from '../../reports/allure/results.ts';
 import { chartSvg } from '../../reports/charts/chart.ts';
-import { mergeRuns } from '../../reports/index.ts';
 import { junitFile } from '../../reports/junit.ts';
-import { saveHistory } from '../../reports/merge/history.ts';
+import { renderPage } from '../../reports/page/page.ts';
 import * as samples from './samples.ts';
+import { inSpyglass } from './spyglass.ts';
 
-const { check, hostile, kubeletCheck, run, step, written } = samples;
+const { check, hostile, longCause, nightlyBuild, run, step } = samples;
 const executablePath = (process.env.PATH ?? '')
   .split(delimiter)
   .flatMap((dir) => [join(dir, 'chromium'), join(dir, 'chromium-browser')])
   .find((path) => existsSync(path));
 
+const hostileStart = hostile.split('\u0000')[0];
+const hostileCheck = check({
+  bug: 'BZ-3',
+  title: hostile,
+  cluster: hostile,
+  status: 'failed',
+  reason: hostile,
+  notes: [hostile],
+  trend: { standing: true, firstBadBuild: hostile, flips: 0 },
+  steps: [
+    step(hostile, { status: 'failed', comparisons: [{ subject: 's', expected: hostile, actual: '', holds: false }] }),
+  ],
+  attachments: [{ name: 'odd log', mediaType: 'text/plain', content: hostile }],
+});
+
+/** A bad nightly of 40 bugs, a cluster that has odd text wherever it can, and a green night before on other clusters. */
+function samplePage(): Promise<string> {
+  const result = samples.badNightly(40);
+  result.clusters.push(...run({ name: hostile, version: hostile, platform: hostile }).clusters);
+  result.bugs.push({ id: 'BZ-3', title: hostile, component: hostile, link: 'https://a"b.test/?c&quot;&#34;' });
+  result.checks.push(hostileCheck);
+  result.warnings.push(hostile);
+  result.clusterChanges!.push({
+    cluster: hostile,
+    subject: hostile,
+    state: hostile,
+    detail: hostile,
+    startMs: samples.t0,
+  });
+  const before = samples.nightly(40, 1);
+  const checks = before.checks.map((each) => ({
+    ...each,
+    cluster: `old-${each.cluster}`,
+    platform: before.clusters.find(({ name }) => name === each.cluster)!.platform,
+    build: nightlyBuild(1),
+  }));
+  return renderPage(
+    result,
+    allureResults(result, () => undefined),
+    [{ startMs: before.startMs, checks }],
+  );
+}
+
+// Starting Allure is what costs, so the tests share one tab wherever they can.
 (executablePath ? describe : describe.skip)('the page in Chromium', () => {
   const at = samples.scratch();
-  const hostileCheck = check({
-    bug: 'BZ-3',
-    title: 'shows odd text',
-    status: 'failed',
-    reason: hostile,
-    notes: [hostile],
-    steps: [
-      step(hostile, { status: 'failed', comparisons: [{ subject: 's', expected: hostile, actual: '', holds: false }] }),
-    ],
-    attachments: [{ name: 'odd log', mediaType: 'text/plain', content: hostile }],
-  });
   const trouble: string[] = [];
-  let browser, page, file;
+  let browser, context, server, base, html, page, allure, resume;
 
-  const open = async (hash = '') => {
-    await page.goto(`${pathToFileURL(file)}#${hash}`);
-    await page.locator('#app > *').first().waitFor({ state: 'attached' });
-  };
-  const inAllure = (text) => page.locator('#app').getByText(text).first();
+  async function newTab(url, waitUntil = 'load', within = context) {
+    const tab = await within.newPage();
+    tab.setDefaultTimeout(90_000);
+    tab.on('request', (request) => {
+      if (request.url() !== url && !/^(data|blob):/.test(request.url())) trouble.push(request.url());
+    });
+    // An attempt that the page's own policy blocks is logged as an error.
+    tab.on('console', (message) => {
+      if (message.type() === 'error' && !message.text().includes("outside the document's <head>"))
+        trouble.push(message.text());
+    });
+    tab.on('pageerror', (error) => trouble.push(error.message));
+    await tab.goto(url, { waitUntil });
+    return tab;
+  }
+  const card = (id, within = page) => within.locator('.card', { hasText: id });
+  const status = (id, within = page) => card(id, within).locator('a.status').first();
+  const inAllure = (text, frame = allure) => frame.getByText(text).first();
+  const shown = (id, frame = allure) => inAllure(`${id} reserves exactly`, frame).waitFor();
+  async function backToVerdict(within = page) {
+    if (await within.locator('#rv-back').isVisible()) await within.locator('#rv-back a').click();
+    await within.locator('h1').waitFor();
+  }
 
   before(async () => {
-    saveHistory(
-      at('history.json'),
-      [],
-      run({ name: 'old-name', version: 'last-good', startMs: samples.t0 - samples.day }),
-    );
-    const informing = [{ bug: 'BZ-3', link: 'https://example.test/3', until: '2030-01-01' }];
-    const elsewhere = [
-      check({ status: 'skipped', reason: 'Disruption is not allowed.' }),
-      check({ bug: 'BZ-2', status: 'broken', reason: 'Pool worker is degraded.' }),
-    ];
-    const dirs = [
-      await written(at('a'), run({ informing, checks: [kubeletCheck(250, 100), hostileCheck] })),
-      await written(
-        at('b'),
-        run({ name: hostile, platform: 'Azure', version: '4.20.0-lab', restored: false, checks: elsewhere }),
-      ),
-    ];
-    file = (await mergeRuns(dirs, { out: at('out'), required: [], history: at('history.json') })).page;
+    html = await samplePage();
+    writeFileSync(at('page.html'), html);
+    server = createServer((request, response) => {
+      response.setHeader('content-type', 'text/html');
+      if (request.url === '/spyglass') return response.end(inSpyglass(html));
+      const cut = html.length - 100_000;
+      response.write(html.slice(0, cut));
+      resume = () => response.end(html.slice(cut));
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    base = `http://127.0.0.1:${server.address().port}`;
     const args = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
+    args.push('--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1');
     browser = await chromium.launch({ executablePath, args });
-    page = await browser.newPage({ viewport: { width: 1280, height: 800 }, offline: true });
-    page.setDefaultTimeout(60_000);
-    page.on('request', (request) => /^(file|data|blob):/.test(request.url()) || trouble.push(request.url()));
-    // An attempt that the page's own policy blocks is logged as an error.
-    page.on('console', (message) => message.type() === 'error' && trouble.push(message.text()));
-    page.on('pageerror', (error) => trouble.push(error.message));
+    context = await browser.newContext({ viewport: { width: 1280, height: 800 }, reducedMotion: 'reduce' });
+    page = await newTab(pathToFileURL(at('page.html')).href);
+    allure = page.frameLocator('iframe');
   });
-  after(() => browser?.close());
+  after(async () => {
+    await browser?.close();
+    server?.close();
+  });
+  beforeEach(() => backToVerdict());
   afterEach('nothing remote was asked for, and no script failed', () => expect(trouble.splice(0)).to.deep.equal([]));
 
-  it('answers on the first screen whether the build can ship', async () => {
-    await open();
-    const summary = page.locator('#rv-summary');
-    const { y, height } = await summary.boundingBox();
-    expect(y).to.equal(0);
-    expect(height).to.be.below(800);
-    const text = await summary.innerText();
-    const answers = [
-      'Do not ship',
-      '4.20.0-0.nightly-1',
-      'different builds',
-      'operators were models',
-      'Not restored',
-      'Disruption is not allowed.',
-      'Pool worker is degraded.',
-      'informing until 2030-01-01',
-      'Last passed on build last-good',
-    ];
-    for (const answer of answers) expect(text).to.include(answer);
+  describe('its first screen', () => {
+    it('puts a new regression first, in sight, and says since when each one fails', async () => {
+      expect(await page.innerText('header')).to.match(/Do not ship[^]*4 failed \(1 new\)[^]*33 of 41 bugs verified/);
+      const order = await page.locator('#attention .card > h3 > b').allInnerTexts();
+      expect(order.join()).to.match(/^OCPBUGS-1010,OCPBUGS-1000,OCPBUGS-1001,BZ-3,3 bugs could not be verified/);
+      const { y, height } = await card('OCPBUGS-1010').boundingBox();
+      expect(y + height).to.be.below(800);
+      expect(await card('OCPBUGS-1010').innerText()).to.match(/ new\n[^]*Expected\s+0,2\s+Actual\s+\(missing\)/);
+      const standing = await card('OCPBUGS-1000').innerText();
+      const facts = [`Last good build ${nightlyBuild(4)}`, `First bad build ${nightlyBuild(3)}`, 'Flipped 5 times'];
+      for (const text of ['standing', longCause, ...facts]) expect(standing).to.include(text);
+      expect(await page.innerText('#informing')).to.match(/OCPBUGS-1016.*informing until 2030-01-01/);
+    });
+
+    it("groups passes by component, and keeps a skip's reason a click away", async () => {
+      const group = page.locator('#verified .group', { hasText: 'Installer' });
+      await group.locator('h3').click();
+      const row = group.locator('.bug', { hasText: 'OCPBUGS-1005' });
+      expect(await page.innerText('main')).not.to.include('does not apply');
+      await row.locator('.mark.skipped').first().click();
+      expect(await row.innerText()).to.include('It does not apply to AWS.');
+    });
+
+    it('draws changes of the cluster and overlapping checks on one timeline', async () => {
+      const timeline = page.locator('.cluster').first();
+      const box = (hint) => timeline.locator(`.bar[title^="${hint}"]`).first().boundingBox();
+      const [nineMinutes, beside, outage] = await Promise.all(['OCPBUGS-1000', 'OCPBUGS-1002', 'ClusterOp'].map(box));
+      expect(beside.x).to.equal(nineMinutes.x);
+      expect(beside.y).to.be.at.least(nineMinutes.y + nineMinutes.height);
+      expect((outage.x - nineMinutes.x) / nineMinutes.width).to.be.closeTo(5 / 9, 0.01);
+      expect(outage.width).to.be.closeTo(nineMinutes.width, 1);
+      expect(await timeline.innerText()).to.include('was not ready from 25m to the end. Kubelet stopped posting.');
+      expect(await card('OCPBUGS-1010').innerText()).to.include(
+        'Meanwhile, ClusterOperator ingress was unavailable on aws.',
+      );
+      expect(await card('OCPBUGS-1001').innerText()).not.to.include('Meanwhile');
+    });
+
+    it('fits a phone', async () => {
+      const device = await browser.newContext({ viewport: { width: 390, height: 844 }, isMobile: true });
+      const phone = await newTab(page.url().split('#')[0], 'load', device);
+      const outside = await phone.evaluate(() => {
+        for (const details of document.querySelectorAll('details')) details.open = true;
+        const parts = [...document.querySelectorAll('h1, .status, .mark, .cause, .title, .timeline')];
+        return parts.filter((part) => part.getBoundingClientRect().right > 390).map((part) => part.textContent);
+      });
+      expect(outside).to.deep.equal([]);
+      expect(await phone.evaluate('document.documentElement.scrollWidth')).to.equal(390);
+      await device.close();
+    });
   });
 
-  it('leads from the verdict to a check with its history, comparison and readable chart, and back', async () => {
-    await open();
-    await page.locator('td[data-status=failed] a').first().click();
-    await inAllure('243 more passed steps').waitFor();
-    expect(await page.isVisible('#rv-summary')).to.equal(false);
-    expect(await page.innerText('#app')).to.match(/History\s*1[^]*expected\s+0,2\s+actual\s+\(missing\)/);
-    await inAllure('Rollout of pool worker').click();
-    const chart = page.locator('#app img').last();
-    await chart.evaluate((image) => image.decode());
-    expect((await chart.boundingBox()).width).to.be.above(750);
-    await page.click('#rv-back a');
-    await page.locator('#rv-summary').waitFor();
+  describe('Allure behind it', () => {
+    it('shows a check with its history, labelled difference and readable chart', async () => {
+      await status('OCPBUGS-1010').click();
+      await inAllure('13 more passed steps').waitFor();
+      expect(await page.isVisible('main')).to.equal(false);
+      expect(await allure.locator('#app').innerText()).to.match(/History\s*1[^]*expected\s+0,2\s+actual\s+\(missing\)/);
+      await inAllure('Rollout of pool worker').click();
+      const chart = allure.locator('#app img').last();
+      await chart.evaluate((image) => image.decode());
+      expect((await chart.boundingBox()).width).to.be.above(750);
+
+      await inAllure('History').click();
+      await allure.getByTestId('test-result-history-item').getByText(nightlyBuild(1)).waitFor();
+      await inAllure('Overview').click();
+      await inAllure('Show difference').click();
+      const side = (name) =>
+        allure.locator(`[data-side=${name}]`).evaluate((line) => {
+          const [red, green] = getComputedStyle(line)
+            .color.match(/[\d.]+/g)!
+            .map(Number);
+          return `${getComputedStyle(line, '::before').content} ${line.textContent} ${red! > green! ? 'red' : 'green'}`;
+        });
+      expect(await side('Expected')).to.match(/^"Expected.* 0,2 green$/);
+      expect(await side('Actual')).to.match(/^"Actual.* \(missing\) red$/);
+    });
+
+    it('shows a flaky check as failed, with every attempt', async () => {
+      expect(await card('OCPBUGS-1001').innerText()).to.match(
+        /flaky[^]*Attempt 1 on aws failed[^]*Attempt 2 on aws passed/,
+      );
+      await status('OCPBUGS-1001').click();
+      await inAllure('still counts as failed').waitFor();
+      await inAllure('Retries').click();
+      await allure.getByTestId('test-result-retries-item').nth(1).waitFor();
+      await backToVerdict();
+      await page.getByText('Attempt 2 on aws').first().click();
+      await allure.getByTestId('test-result-status-passed').waitFor();
+      await shown('OCPBUGS-1001');
+    });
+
+    it('does not call a skip an error', async () => {
+      await page.locator('a.status.skipped').first().dispatchEvent('click');
+      await allure.getByTestId('test-result-error-header').getByText('Why it was skipped').waitFor();
+    });
+
+    it('separates regressions from cluster problems', () => {
+      const { roots, nodes } = samples.pageData(at('page.html'), 'widgets/categories.json');
+      expect(roots.map((id) => `${nodes[id].name}: ${nodes[id].statistic.total}`)).to.have.members([
+        'Regressions: 4',
+        'Cluster problems (could not tell): 3',
+        'Informing bugs (do not block): 1',
+        'Not verified (skipped): 26',
+      ]);
+    });
+
+    it('names the builds in its trends, and gives no second pass rate', async () => {
+      await page.getByRole('link', { name: 'Trends' }).click();
+      await inAllure(nightlyBuild(1).slice(-17)).waitFor();
+      expect(await allure.locator('#app').innerText()).not.to.match(/No history|%/);
+    });
+
+    it('opens a check after a search without loading anew', async () => {
+      await page.getByRole('link', { name: 'Allure report' }).click();
+      await allure.getByTestId('search-input').fill('OCPBUGS-1039');
+      await inAllure('OCPBUGS-1010').waitFor({ state: 'detached' });
+      await allure.locator('body').evaluate((body) => (body.dataset.before = 'yes'));
+      await backToVerdict();
+      await status('OCPBUGS-1000').click();
+      await shown('OCPBUGS-1000');
+      expect(await allure.locator('body').getAttribute('data-before')).to.equal('yes');
+    });
+
+    it('leaves the keys to the first screen, and gives the focus back', async () => {
+      await card('OCPBUGS-1000').locator('.id a').focus();
+      await page.keyboard.press('Tab');
+      await page.keyboard.press('Enter');
+      await shown('OCPBUGS-1000');
+      await page.goBack();
+      await card('OCPBUGS-1000').locator('a.status:focus').waitFor();
+      const before = await page.evaluate('scrollY');
+      await page.keyboard.press('ArrowDown');
+      await page.waitForFunction((y) => scrollY > y, before);
+    });
   });
 
-  it('separates regressions from cluster problems', async () => {
-    const { roots, nodes } = samples.pageData(file, 'widgets/categories.json');
-    expect(roots.map((id) => `${nodes[id].name}: ${nodes[id].statistic.total}`)).to.have.members([
-      'Regressions: 1',
-      'Cluster problems (could not tell): 1',
-      'Informing bugs (do not block): 1',
-      'Not verified (skipped): 1',
-    ]);
-    await open('categories');
-    await inAllure('Cluster problems').waitFor();
+  it('shows the verdict while the download is paused, and the chosen check once it goes on', async () => {
+    const tab = await newTab(`${base}/paused`, 'commit');
+    await tab.locator('#rv-allure-source').waitFor({ state: 'attached' });
+    await status('OCPBUGS-1000', tab).click();
+    await tab.getByText('Loading the steps').waitFor();
+    resume();
+    await shown('OCPBUGS-1000', tab.frameLocator('iframe'));
+    await tab.close();
   });
 
-  it('draws trends', async () => {
-    await open('charts');
-    await inAllure('Latest').waitFor();
-    expect(await page.innerText('#app')).not.to.include('No history');
+  it('holds no entity, and starts Allure only after its data', () => {
+    expect(/&[#a-z0-9].{0,30}/i.exec(html)?.[0]).to.equal(undefined);
+    const source = samples.allureSource(html);
+    expect(source.indexOf('Why it was skipped')).to.be.above(source.lastIndexOf('allureReportDataReady = true'));
   });
 
-  it('keeps text from the cluster as text', async () => {
-    await open();
-    expect(await page.innerText('#rv-summary thead')).to.include('</script><img src=x');
-    await page.locator('a[title="shows odd text"]').click();
-    await inAllure('odd log').click();
-    await page.locator('#app pre', { hasText: '<img src=x' }).nth(1).waitFor();
-    expect(await page.locator('img[src=x]').count()).to.equal(0);
-    expect(await page.evaluate('window.injected')).to.equal(undefined);
+  it('is safe and usable in Spyglass', async () => {
+    const tab = await newTab(`${base}/spyglass`);
+    const report = tab.frameLocator('iframe');
+    const frame = report.frameLocator('iframe');
+    const fits = () =>
+      tab.waitForFunction(() => {
+        const { contentDocument, clientHeight } = document.querySelector('iframe')!;
+        return clientHeight >= 800 && contentDocument!.documentElement.scrollHeight <= clientHeight + 1;
+      });
+    await fits();
+    expect(await card('OCPBUGS-1000', report).innerText()).to.include(longCause);
+    expect(await card('BZ-3', report).locator('.cause').innerText()).to.include(hostileStart);
+    const link = await report.getByText('informing until').getAttribute('href');
+    expect([...new URL(link).searchParams.keys()]).to.deep.equal(['a', 'copy;']);
+
+    await status('BZ-3', report).click();
+    await inAllure('odd log', frame).click();
+    await frame.getByTestId('code-attachment-content').getByText('<img src=x').waitFor();
+    expect(await frame.getByTestId('test-result-error-message').first().innerText()).to.include(hostileStart);
+    await fits();
+    await inAllure('Attachments', frame).click();
+    await tab.waitForFunction(() => frames[0]!.location.hash.endsWith('/attachments'));
+    expect(await frame.locator('head meta[http-equiv=Content-Security-Policy]').count()).to.equal(1);
+
+    await backToVerdict(report);
+    await fits();
+    for (const each of tab.frames()) {
+      expect(await each.evaluate('[window.injected, document.querySelector("img[src=x]")]')).to.deep.equal([
+        undefined,
+        null,
+      ]);
+    }
+    await tab.close();
   });
 
   it('parses the JUnit file and the charts back to the same text', async () => {
@@ -156,14 +330,16 @@ const executablePath = (process.env.PATH ?? '')
     }
   });
 
-  it('shows the verdict in a sandboxed frame, where Allure cannot start', async () => {
-    const outer = await browser.newPage({ offline: true });
-    outer.setDefaultTimeout(60_000);
-    await outer.setContent('<iframe sandbox width="1000" height="600"></iframe>');
-    await outer.locator('iframe').evaluate((frame, html) => (frame.srcdoc = html), samples.read(file));
-    const frame = outer.frameLocator('iframe');
-    expect(await frame.locator('h1').innerText()).to.include('Do not ship');
-    await frame.locator('#app').waitFor({ state: 'attached' });
-    expect(await frame.locator('#allure-app-loader').isVisible()).to.equal(false);
+  it('shows the verdict in a frame without scripts, and says why Allure cannot start in one without storage', async () => {
+    const outer = await context.newPage();
+    outer.setDefaultTimeout(90_000);
+    await outer.setContent('<iframe id="a" sandbox></iframe><iframe id="b" sandbox="allow-scripts"></iframe>');
+    const source = html.replace(/(id="rv-allure-source">)[^<]*/, '$1');
+    await outer.locator('iframe').evaluateAll((all, text) => all.forEach((frame) => (frame.srcdoc = text)), source);
+    expect(await outer.frameLocator('#a').locator('h1').innerText()).to.include('Do not ship');
+    await outer.frameLocator('#b').locator('#rv-allure-source').waitFor({ state: 'attached' });
+    await status('OCPBUGS-1000', outer.frameLocator('#b')).dispatchEvent('click');
+    await outer.frameLocator('#b').getByText('Open this file in a tab of its own').waitFor();
+    await outer.close();
   });
 });

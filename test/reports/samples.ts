@@ -3,6 +3,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { gunzipSync } from 'node:zlib';
 import { noFindings, type CheckResult, type RunResult } from '../../helpers/scenario/result.ts';
 import { openRunFolder } from '../../reports/index.ts';
 
@@ -122,6 +123,85 @@ export function kubeletCheck(nodes, failing = -1): CheckResult {
   });
 }
 
+const components = ['Machine Config Operator', 'kube-apiserver', 'Node', 'Cloud Compute', 'Hive', 'Installer', 'etcd'];
+export const nightlyBuild = (daysAgo) => `4.20.0-0.nightly-2026-02-${28 - daysAgo}-020000`;
+
+/** A green merge on three clusters, with four checks at a time. One bug in three applies to a single platform. */
+export function nightly(bugCount, daysAgo = 0): RunResult {
+  const startMs = t0 - daysAgo * day;
+  const clusters = ['AWS', 'Azure', 'OpenStack'].flatMap(
+    (platform) => run({ name: platform.toLowerCase(), platform, version: nightlyBuild(daysAgo) }).clusters,
+  );
+  const bugs = Array.from({ length: bugCount }, (_, index) => ({
+    id: `OCPBUGS-${1000 + index}`,
+    title: `${kubeletBug.title}, case ${index}`,
+    component: components[index % components.length]!,
+    link: `https://tracker.example.test/browse/OCPBUGS-${1000 + index}`,
+  }));
+  const checks = clusters.flatMap(({ name, platform }, nth) => {
+    const freeAtMs = [startMs, startMs, startMs, startMs];
+    return bugs.map(({ id }, index) => {
+      const common = { bug: id, cluster: name, startMs: freeAtMs[index % 4] };
+      if (index % 3 === 2 && index % 9 !== nth * 3 + 2)
+        return check({ ...common, status: 'skipped', reason: `It does not apply to ${platform}.`, durationMs: 0 });
+      const durationMs = (index % 10 === 0 ? 9 : 1 + (index % 3)) * minute;
+      freeAtMs[index % 4]! += durationMs;
+      return check({ ...common, durationMs });
+    });
+  });
+  return { ...run({ startMs }), clusters, bugs, checks };
+}
+
+export const longCause = [
+  'Pool worker did not finish rolling out 99-worker-generated-kubelet within 20m.',
+  '  2 of 3 nodes updated; ip-10-0-147-46.ec2.internal has been draining for 14m, and its daemon says: error: <nil>.',
+  '  Pod shop/db-0 cannot be evicted: PodDisruptionBudget shop/db allows 0 disruptions.',
+].join('\n');
+
+/** The nightly with one of each kind of trouble, all on `aws`. It needs 20 bugs or more. */
+export function badNightly(bugCount): RunResult {
+  const result = nightly(bugCount);
+  const change = (index, more): CheckResult => Object.assign(result.checks[index]!, more);
+  const trend = (daysBad, flips) => ({
+    standing: daysBad > 0,
+    lastGoodBuild: nightlyBuild(daysBad + 1),
+    firstBadBuild: nightlyBuild(daysBad),
+    flips,
+  });
+  const runAgain = (first: CheckResult): CheckResult[] => [
+    { ...first },
+    { ...first, status: 'passed', reason: '', startMs: t0 + 30 * minute },
+  ];
+
+  change(0, { status: 'failed', reason: longCause, trend: trend(3, 5) });
+  const flaky = change(1, { status: 'failed', reason: 'The event was refused by the quota.' });
+  change(1, { flaky: true, attempts: runAgain(flaky) });
+  const attempts = runAgain(change(3, { status: 'broken', reason: 'The API did not answer.' }));
+  change(3, { ...attempts[1], attempts });
+  const { status, reason, stoppedIn, steps } = kubeletCheck(20, 10);
+  change(10, { status, reason, stoppedIn, steps, trend: trend(0, 1) });
+  for (const index of [12, 13, 15])
+    change(index, { status: 'broken', reason: 'ClusterOperator ingress is unavailable.' });
+  change(16, { status: 'failed', reason: 'The taint is still there.' });
+  result.informing = [{ bug: 'OCPBUGS-1016', link: 'https://example.test/?a=1&copy;=2', until: '2030-01-01' }];
+  result.clusterChanges = [
+    {
+      subject: 'ClusterOperator ingress',
+      state: 'unavailable',
+      detail: 'No router is ready.',
+      endMs: t0 + 14 * minute,
+      startMs: t0 + 5 * minute,
+    },
+    {
+      subject: 'Node ip-10-0-147-46',
+      state: 'not ready',
+      detail: 'Kubelet stopped posting.',
+      startMs: t0 + 25 * minute,
+    },
+  ].map((each) => ({ ...each, cluster: 'aws' }));
+  return result;
+}
+
 /** Registers its own removal, so call it while a suite is being declared. */
 export function scratch(): (...names: string[]) => string {
   let root: string | undefined;
@@ -142,9 +222,13 @@ export const allureResultsIn = (dir: string) =>
     .filter((name) => name.endsWith('-result.json'))
     .map((name) => readJson(dir, 'allure-results', name));
 
+/** Allure's own page, which is packed inside ours. */
+export const allureSource = (html: string): string =>
+  gunzipSync(Buffer.from(/id="rv-allure-source">([^<]*)/.exec(html)![1]!, 'base64')).toString();
+
 /** A data file that Allure embedded in the page. */
 export function pageData(page: string, name: string): any {
-  const base64 = read(page)
+  const base64 = allureSource(read(page))
     .split(`d(${JSON.stringify(name)},"`)[1]!
     .split('"')[0]!;
   return JSON.parse(Buffer.from(base64, 'base64').toString());

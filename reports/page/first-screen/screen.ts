@@ -1,0 +1,125 @@
+// Answers "can this build ship?" in plain HTML, which shows even where scripts may not run.
+import type { RunResult } from '../../../helpers/scenario/result.ts';
+import { conclude, groupBy, type Verdict } from '../../../helpers/scenario/verdict.ts';
+import { formatDuration } from '../../../helpers/settings/duration.ts';
+import type { AllureResults } from '../../allure/results.ts';
+import { buildsOf, clustersOf, isLab, labNotice, mixedBuildsPrefix } from '../../run-facts.ts';
+import { count, formatTime } from '../../text.ts';
+import { pageIdOf } from '../job.ts';
+import { markup, type Markup } from '../markup.ts';
+import { cards, isNew, needsAttention } from './attention.ts';
+import type { Bug, Screen } from './parts.ts';
+import { byComponent, bySkipReason } from './rows.ts';
+import { clusterTimeline } from './timeline.ts';
+
+const mostWarningsOpen = 5;
+
+/** Holds no text from a cluster. */
+export function headline(run: RunResult, { outcome }: Verdict): string {
+  if (outcome === 'regression') return 'Do not ship: a fixed bug is back';
+  if (outcome === 'inconclusive') return 'Inconclusive: this build is not verified';
+  if (outcome === 'interrupted') return 'Interrupted: this build is not verified';
+  if (run.clusters.every(isLab)) return 'Verified on the lab: says nothing about a real build';
+  return buildsOf(run).length > 1 ? 'Verified, but not on one build' : 'Verified: nothing here blocks this build';
+}
+
+function list(items: string[]): Markup | false {
+  return items.length > 0 && markup`<ul class="sentences">${items.map((item) => markup`<li>${item}</li>`)}</ul>`;
+}
+
+function section(id: string, heading: string, content: Markup[]): Markup | false {
+  return content.length > 0 && markup`<section id="${id}"><h2>${heading}</h2>${content}</section>`;
+}
+
+function tally(bugs: Bug[]): Markup[] {
+  const troubled = (status: string): Bug[] => bugs.filter((bug) => bug.status === status && !bug.informing);
+  const entry = (tone: string, own: Bug[], words: string): Markup[] => {
+    const fresh = own.filter(isNew).length;
+    return own.length > 0
+      ? [markup`<span><b class="ink ${tone}">${own.length}</b> ${words}${fresh > 0 && ` (${fresh} new)`}</span>`]
+      : [];
+  };
+  const informing = bugs.filter(({ informing, status }) => informing && (status === 'failed' || status === 'broken'));
+  const passed = bugs.filter(({ status }) => status === 'passed');
+  return [
+    ...entry('failed', troubled('failed'), 'failed'),
+    ...entry('broken', troubled('broken'), 'could not be verified'),
+    ...entry('skipped', informing, 'informing'),
+    markup`<span><b class="ink passed">${passed.length}</b> of ${count(bugs.length, 'bug')} verified</span>`,
+    ...entry(
+      'skipped',
+      bugs.filter(({ status }) => status === 'skipped'),
+      'skipped',
+    ),
+  ];
+}
+
+function header(run: RunResult, verdict: Verdict, bugs: Bug[]): Markup {
+  const builds = buildsOf(run);
+  const names = run.clusters.length > 1 ? `${run.clusters.length} clusters` : 'Cluster';
+  const facts = [
+    markup`${builds.length > 1 ? 'Builds' : 'Build'} <b>${builds.join(', ') || 'unknown'}</b>`,
+    run.restored ? run.clusters.length > 0 && `${names} restored` : markup`<b class="tag loud">Not restored</b>`,
+    `${formatTime(run.startMs)}, ${formatDuration(run.durationMs)}`,
+    `Exit code ${verdict.exitCode}`,
+  ];
+  // The cards say more than "BZ-1 failed." does.
+  const withCard = new Set(bugs.filter(needsAttention).map(({ id }) => id));
+  const reasons = verdict.reasons.filter(
+    (reason) => run.problems.includes(reason) || !withCard.has(reason.split(' ')[0] ?? ''),
+  );
+  return markup`<header class="${verdict.outcome}">
+    <h1>${headline(run, verdict)}</h1>
+    <p class="facts tally">${tally(bugs)}</p>
+    <p class="facts">${facts.map((fact) => fact && markup`<span>${fact}</span>`)}</p>
+    ${list(reasons)}
+    <nav><a href="#/">Allure report</a> <a href="#charts">Trends</a></nav>
+  </header>`;
+}
+
+export function firstScreen(run: RunResult, verdict: Verdict, results: AllureResults['results']): Markup {
+  const checksOfBug = groupBy(run.checks, ({ bug }) => bug);
+  const checksOfCluster = groupBy(run.checks, ({ cluster }) => cluster);
+  const bugs = verdict.bugs.map((bug) => ({ ...bug, checks: checksOfBug.get(bug.id) ?? [] }));
+  const screen: Screen = {
+    clusters: clustersOf(run),
+    changes: groupBy(run.clusterChanges ?? [], ({ cluster }) => cluster),
+    routeOf(check, attempt = check) {
+      const result = results.get(attempt) ?? results.get(check);
+      return `#${result ? pageIdOf(result) : '/'}`;
+    },
+  };
+  const notices = [
+    ...run.warnings.filter((text) => text.startsWith(mixedBuildsPrefix)),
+    ...(run.clusters.some(isLab) ? [labNotice] : []),
+  ];
+  const warnings = run.warnings.filter((text) => !notices.includes(text));
+  const troubled = bugs.filter(needsAttention);
+  const calm = (status: string): Bug[] => bugs.filter((bug) => bug.status === status && !needsAttention(bug));
+  const timelines = screen.clusters.map((each) => clusterTimeline(each, checksOfCluster.get(each.name) ?? [], screen));
+
+  return markup`<main id="rv-summary">
+    ${header(run, verdict, bugs)}
+    ${notices.map((text) => markup`<p class="notice">${text}</p>`)}
+    ${section(
+      'attention',
+      'Needs attention',
+      cards(
+        troubled.filter((bug) => !bug.informing),
+        screen,
+      ),
+    )}
+    ${section(
+      'informing',
+      'Informing: these do not block',
+      cards(
+        troubled.filter((bug) => bug.informing),
+        screen,
+      ),
+    )}
+    ${warnings.length > 0 && markup`<details id="warnings"${warnings.length <= mostWarningsOpen && markup` open`}><summary><h2>${count(warnings.length, 'warning')}</h2></summary>${list(warnings)}</details>`}
+    ${section('verified', 'Verified', byComponent(calm('passed'), screen))}
+    ${section('skipped', 'Skipped: not verified on any cluster', bySkipReason(calm('skipped'), screen))}
+    ${section('clusters', 'On each cluster', timelines)}
+  </main>`;
+}

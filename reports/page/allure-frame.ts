@@ -29,7 +29,7 @@ const scriptEdits: Edit[] = [
   [
     'name the build under a bar of a trend',
     /\w+\("ticks\.history",\{timestamp:(\w+)\?\.timestamp\}\)/g,
-    'reverifyBuilds[$1.id].replace(/^.+(.{19})$$/,"…$$1")',
+    'reverifyBuilds[$1.id].replace(/^.{3,}(.{17})$$/,"…$$1")',
   ],
   ['make room for that name', /(bottom:\w+>0\?)60(:40)/, '$1 120$2'],
   [

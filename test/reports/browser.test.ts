@@ -207,6 +207,8 @@ function samplePage(): Promise<string> {
       await page.getByText('Attempt 2 on aws').first().click();
       await allure.getByTestId('test-result-status-passed').waitFor();
       await shown('OCPBUGS-1001');
+      await page.goBack();
+      await page.locator('h1').waitFor();
     });
 
     it('does not call a skip an error', async () => {
@@ -246,7 +248,7 @@ function samplePage(): Promise<string> {
       await page.keyboard.press('Tab');
       await page.keyboard.press('Enter');
       await shown('OCPBUGS-1000');
-      await page.goBack();
+      await page.keyboard.press('Enter');
       await card('OCPBUGS-1000').locator('a.status:focus').waitFor();
       const before = await page.evaluate('scrollY');
       await page.keyboard.press('ArrowDown');

@@ -34,7 +34,6 @@
     status.replaceWith(frame);
     frame.contentDocument.write(source);
     frame.contentDocument.close();
-    frame.focus();
   };
 
   const follow = () => {
@@ -45,7 +44,8 @@
     if (inAllure) frame?.contentWindow.reverify?.show(location.hash);
     if (!switched) return;
     if (inAllure) {
-      frame?.focus();
+      // From here Enter leads back, and Tab leads into Allure.
+      pane.querySelector('a').focus({ preventScroll: true });
       pane.scrollIntoView();
     } else {
       origin?.focus({ preventScroll: true });

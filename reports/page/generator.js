@@ -18,6 +18,28 @@ for (const [id, environment] of Object.entries(environments)) {
   environment.matcher = ({ labels }) => labels.some((label) => label.name === '_environment' && label.value === id);
 }
 
+// Allure would walk the whole history once for each environment, which is quadratic in the number of clusters.
+const resultsByEnvironment = new Map(
+  history.map(({ uuid, testResults }) => {
+    const parts = new Map();
+    for (const result of Object.values(testResults)) {
+      if (!parts.has(result.environment)) parts.set(result.environment, {});
+      parts.get(result.environment)[result.historyId] = result;
+    }
+    return [uuid, parts];
+  }),
+);
+const plugin = new AwesomePlugin(options);
+const generate = plugin.done;
+plugin.done = (context, store) => {
+  store.allHistoryDataPointsByEnvironmentId = async (id) =>
+    (await store.allHistoryDataPoints()).map((point) => ({
+      ...point,
+      testResults: resultsByEnvironment.get(point.uuid).get(environments[id]?.name ?? id) ?? {},
+    }));
+  return generate(context, store);
+};
+
 let page;
 // Allure takes history only from a file.
 const tempDir = history.length > 0 ? await mkdtemp(join(tmpdir(), 'reverify-history-')) : undefined;
@@ -33,7 +55,7 @@ try {
     historyPath,
     appendHistory: false,
     output: devNull,
-    plugins: [{ id: 'awesome', enabled: true, options, plugin: new AwesomePlugin(options) }],
+    plugins: [{ id: 'awesome', enabled: true, options, plugin }],
     reportFiles: {
       async addFile(path, content) {
         if (path === 'awesome/index.html') page = content;

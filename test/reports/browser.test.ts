@@ -226,6 +226,15 @@ function samplePage(): Promise<string> {
       ]);
     });
 
+    it('gives each cluster its own history, also under a new name', () => {
+      const { id } = samples
+        .pageData(at('page.html'), 'widgets/environments.json')
+        .find(({ name }) => name === 'azure');
+      const [statuses]: any[] = Object.values(samples.pageData(at('page.html'), 'widgets/charts.json').byEnv[id]);
+      expect(statuses.data[0].name).to.equal(nightlyBuild(1));
+      expect(statuses.data[0].statistic).to.include({ total: 40, skipped: 9 });
+    });
+
     it('names the builds in its trends, and gives no second pass rate', async () => {
       await page.getByRole('link', { name: 'Trends' }).click();
       await inAllure(nightlyBuild(1).slice(-17)).waitFor();

@@ -197,10 +197,12 @@ export function bugComment(bug: BugVerdict, run: RunResult): string {
 
   let blocks: string[] = [];
   for (const detail of details) {
-    blocks = [
-      ...openingBlocks(bug, checks, run, detail),
-      ...checks.flatMap((check) => checkBlocks(check, run, detail)),
-    ];
+    blocks = openingBlocks(bug, checks, run, detail);
+    // A merge may hold a check hundreds of times, and only the first few can fit.
+    for (const check of checks) {
+      if (blocks.join('\n\n').length > roomChars) break;
+      blocks.push(...checkBlocks(check, run, detail));
+    }
     if (blocks.join('\n\n').length <= roomChars) return [...blocks, signature].join('\n\n');
   }
   let usedChars = 0;

@@ -53,20 +53,43 @@ export interface Amends {
   answers(problem: string): boolean;
 }
 
-/** `later` gives the tries that followed a check of this run. */
-export function amendsFor(run: RunResult, later: (check: CheckResult) => Try[]): Amends {
+/** What the tries that followed a check have done, any of them. */
+export interface Sequel {
+  ran?: boolean;
+  skipped?: boolean;
+  /** Passed or failed. Whatever the check wrote before, it has then written again. */
+  ranThrough?: boolean;
+  /** A run writes nothing while another's changes remain, so one that wrote and cleaned up has found none. */
+  cleanedUp?: boolean;
+}
+
+/** The tries are oldest first. */
+export function sequelsOf(tries: Try[]): [CheckResult, Sequel][] {
+  let later: Sequel = {};
+  return tries.toReversed().map((each) => {
+    const [{ status, steps }, sequel] = [each.check, later];
+    later = {
+      ran: sequel.ran || (status !== 'skipped' && !neverBegan(each)),
+      skipped: sequel.skipped || status === 'skipped',
+      ranThrough: sequel.ranThrough || status === 'passed' || status === 'failed',
+      cleanedUp: sequel.cleanedUp || steps.some((step) => step.name === cleanupStep && step.status === 'passed'),
+    };
+    return [each.check, sequel];
+  });
+}
+
+export function amendsFor(run: RunResult, sequels: Map<CheckResult, Sequel>): Amends {
   const troubled = run.checks.filter(isTroubled);
   const applying = run.checks.filter(({ status }) => status !== 'skipped');
-  const ranAgain = (check: CheckResult): boolean =>
-    later(check).some((next) => next.check.status !== 'skipped' && !neverBegan(next));
+  const later =
+    (what: keyof Sequel) =>
+    (check: CheckResult): boolean =>
+      sequels.get(check)?.[what] === true;
   const settled = (check: CheckResult): boolean =>
-    ranAgain(check) || (neverBegan({ run, check }) && later(check).some((next) => next.check.status === 'skipped'));
+    later('ran')(check) || (neverBegan({ run, check }) && later('skipped')(check));
 
   const repeated = applying.length > 0 && applying.every(settled);
   const completed = repeated || (troubled.length > 0 && troubled.every(settled));
-  // A run writes nothing while another's changes remain, so one that wrote and cleaned up has found none.
-  const cleanedUp = (next: Try): boolean =>
-    next.check.steps.some(({ name, status }) => name === cleanupStep && status === 'passed');
   const toldByChecks = (problem: string): boolean =>
     troubled.some(
       ({ bug, reason }) => problem.includes(bug) || reason.split('\n').some((line) => line && problem.includes(line)),
@@ -75,7 +98,7 @@ export function amendsFor(run: RunResult, later: (check: CheckResult) => Try[]):
     completed,
     restored:
       completed &&
-      (applying.flatMap(later).some(cleanedUp) || ((run.restored || repeated) && troubled.every(ranAgain))),
+      (applying.some(later('cleanedUp')) || ((run.restored || repeated) && troubled.every(later('ranThrough')))),
     // What went wrong outside the checks may have touched any of them.
     answers: (problem) => repeated || (completed && toldByChecks(problem)),
   };

@@ -3,7 +3,7 @@ import type { CheckResult, RunResult } from '../../helpers/scenario/result.ts';
 import { groupBy } from '../../helpers/scenario/verdict.ts';
 import { buildsOf, checkKey, claimName, mixedBuildsPrefix } from '../run-facts.ts';
 import { oneLine } from '../text.ts';
-import { addUp, amendsFor, decidingTry, type Try } from './attempts.ts';
+import { addUp, amendsFor, decidingTry, sequelsOf, type Amends, type Sequel, type Try } from './attempts.ts';
 import { visitsByCluster, type Visit } from './same-cluster.ts';
 
 export interface InputRun {
@@ -55,9 +55,8 @@ function triesOf(visits: Visit<InputRun>[]): [InputRun & Try, ...(InputRun & Try
 }
 
 /** Takes over what a run says beside its checks. What later attempts have made up for is only a warning. */
-function addRunFacts(merged: RunResult, input: InputRun, names: string[], later: (check: CheckResult) => Try[]): void {
+function addRunFacts(merged: RunResult, input: InputRun, names: string[], amends: Amends): void {
   const { dir, run } = input;
-  const amends = amendsFor(run, later);
   const located = (text: string): string => (names.length > 1 ? text : `${names[0] ?? dir}: ${text}`);
   const add = (problem: string, isOver: boolean): unknown =>
     isOver ? merged.warnings.push(`In an earlier attempt: ${problem}`) : merged.problems.push(problem);
@@ -106,7 +105,7 @@ export function combine(inputs: InputRun[], required: string[], problems: string
   const origins: Combined['origins'] = [];
   const taken = new Set<string>();
   const namesIn = new Map(inputs.map((input): [InputRun, string[]] => [input, []]));
-  const followers = new Map<CheckResult, () => Try[]>();
+  const sequels = new Map<CheckResult, Sequel>();
   for (const visits of visitsByCluster(inputs)) {
     const name = claimName(oneLine(visits[0].cluster.name), taken);
     merged.clusters.push({ ...visits[0].cluster, name });
@@ -118,10 +117,10 @@ export function combine(inputs: InputRun[], required: string[], problems: string
     for (const tries of triesOf(visits)) {
       merged.checks.push(addUp(tries, name));
       origins.push(decidingTry(tries));
-      tries.forEach(({ check }, nth) => followers.set(check, () => tries.slice(nth + 1)));
+      for (const [check, sequel] of sequelsOf(tries)) sequels.set(check, sequel);
     }
   }
-  for (const [input, names] of namesIn) addRunFacts(merged, input, names, (check) => followers.get(check)?.() ?? []);
+  for (const [input, names] of namesIn) addRunFacts(merged, input, names, amendsFor(input.run, sequels));
   addInformingMarks(merged, runs);
   merged.warnings = [...new Set([...mixedBuilds(merged), ...merged.warnings])];
   return { run: merged, origins };

@@ -5,24 +5,29 @@ import { checkKey, clusterNamed, isTroubled, lastPassPrefix } from '../run-facts
 import { formatTime } from '../text.ts';
 import type { HistoryEntry, PastCheck } from './history.ts';
 
+/** One check's results on one build, by the name of the cluster. */
+type OnBuild = Map<string, PastCheck[]>;
+
 /**
  * Of one check's results, those that this cluster continues. CI names clusters anew, and a bug moves between shards,
  * so on a build without a namesake the only other cluster of the platform stands in, unless the two have run side by side.
  */
-function lineage(cluster: ClusterInfo, byBuild: PastCheck[][], alongside: Set<string>): PastCheck[] {
-  const isNamesake = ({ cluster: name, platform }: PastCheck): boolean =>
-    name === cluster.name && (platform === cluster.platform || [platform, cluster.platform].includes('unknown'));
-  const rivals = new Set(
-    byBuild.filter((results) => results.some(isNamesake)).flatMap((results) => results.map((past) => past.cluster)),
-  );
-  return byBuild
-    .flatMap((results) => {
-      if (results.some(isNamesake)) return results.filter(isNamesake);
-      const peers = results.filter(
-        (past) => past.platform === cluster.platform && !rivals.has(past.cluster) && !alongside.has(past.cluster),
-      );
-      return peers.every((past) => past.cluster === peers[0]?.cluster) ? peers : [];
-    })
+function lineage(cluster: ClusterInfo, builds: OnBuild[], alongside: Set<string>): PastCheck[] {
+  const ownOn = (build: OnBuild): PastCheck[] =>
+    (build.get(cluster.name) ?? []).filter(
+      ({ platform }) => platform === cluster.platform || [platform, cluster.platform].includes('unknown'),
+    );
+  const shared = builds.filter((build) => ownOn(build).length > 0);
+  const standIn = (build: OnBuild): PastCheck[] => {
+    const peers: PastCheck[][] = [];
+    for (const [name, results] of build) {
+      const isRival = alongside.has(name) || shared.some((other) => other.has(name));
+      if (!isRival && results[0]?.platform === cluster.platform && peers.push(results) > 1) return [];
+    }
+    return peers.flat();
+  };
+  return builds
+    .flatMap((build) => (shared.includes(build) ? ownOn(build) : standIn(build)))
     .sort((a, b) => a.startMs - b.startMs);
 }
 
@@ -48,7 +53,7 @@ export function withTrends(run: RunResult, past: HistoryEntry[]): CheckResult[] 
     [...groupBy(results, checkKey)].map(([key, all]) => [
       key,
       {
-        byBuild: [...groupBy(all, ({ build }) => build).values()],
+        builds: [...groupBy(all, ({ build }) => build).values()].map((some) => groupBy(some, ({ cluster }) => cluster)),
         anyPass: all.findLast(({ status }) => status === 'passed'),
         alongside: new Set(now.get(key)?.map(({ cluster }) => cluster)),
       },
@@ -58,7 +63,7 @@ export function withTrends(run: RunResult, past: HistoryEntry[]): CheckResult[] 
     if (!isTroubled(check)) return check;
     const cluster = clusterNamed(run, check.cluster);
     const history = known.get(checkKey(check));
-    const earlier = history ? lineage(cluster, history.byBuild, history.alongside) : [];
+    const earlier = history ? lineage(cluster, history.builds, history.alongside) : [];
     // A check may well keep passing on other platforms, so a pass there is only the second choice.
     const pass = earlier.findLast(({ status }) => status === 'passed') ?? history?.anyPass;
     const lastPass = pass ? [`${lastPassPrefix}${pass.build} (${pass.cluster}, ${formatTime(pass.startMs)}).`] : [];

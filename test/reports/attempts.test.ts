@@ -83,6 +83,9 @@ describe('several attempts', () => {
     const killed = attempt(0, [as('passed'), other('broken', notBegun)], { finished: false, restored: false });
     expect(merged(killed, attempt(1, [other('passed')])).restored).to.equal(false);
     expect(merged({ ...killed, restored: true }, attempt(1, [other('skipped')])).restored).to.equal(false);
+    expect(merged(attempt(0, [as('broken')], { restored: false }), attempt(1, [as('broken')])).restored).to.equal(
+      false,
+    );
     expect(exitOf(killed, attempt(1, [other('passed', cleanedUp)]))).to.equal(0);
   });
 

@@ -1,6 +1,6 @@
 // What a reader of a bug needs of a check's record: no cleanup, and each read once.
 import type { Command, Findings } from '../helpers/scenario/result.ts';
-import { cleanupStep } from './run-facts.ts';
+import { isCleanup } from './run-facts.ts';
 
 const readVerb = /^oc (?:--\S+ (?:"[^"]*" )?)*(?:get|describe|logs|wait|explain|auth can-i|adm top) /;
 
@@ -22,5 +22,5 @@ export function worthTelling<T extends Findings>(check: T): T {
     commands: findings.commands.filter(isNews),
     steps: findings.steps.map(prune),
   });
-  return prune({ ...check, steps: check.steps.filter(({ name }) => name !== cleanupStep) });
+  return prune({ ...check, steps: check.steps.filter((step) => !isCleanup(step)) });
 }

@@ -1,5 +1,5 @@
 // What several writers say about a run, worked out once.
-import type { CheckResult, ClusterInfo, Findings, RunResult } from '../helpers/scenario/result.ts';
+import type { CheckResult, ClusterInfo, Findings, RunResult, StepResult } from '../helpers/scenario/result.ts';
 
 export const labNotice =
   'A build that ends in -lab is the reverify lab, where the operators were models. ' +
@@ -11,8 +11,10 @@ export const lastPassPrefix = 'Last passed on build ';
 /** Starts the warning of a merge whose runs are of different builds. */
 export const mixedBuildsPrefix = 'These runs are of different builds: ';
 
-/** The step in which a run undoes what a check has changed. */
-export const cleanupStep = 'Clean up';
+/** A step in which a run undoes what a check has changed, alone or with others. */
+export function isCleanup({ name }: StepResult): boolean {
+  return name === 'Clean up' || name === 'Clean up what was shared';
+}
 
 /** The same on every cluster and build. */
 export function checkKey({ bug, title }: Pick<CheckResult, 'bug' | 'title'>): string {

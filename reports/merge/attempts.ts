@@ -1,6 +1,6 @@
 // What several attempts on one cluster and build add up to.
 import type { Attempt, CheckResult, RunResult } from '../../helpers/scenario/result.ts';
-import { cleanupStep, isTroubled } from '../run-facts.ts';
+import { isCleanup, isTroubled } from '../run-facts.ts';
 
 /** A check as one run has it. */
 export interface Try {
@@ -72,7 +72,7 @@ export function sequelsOf(tries: Try[]): [CheckResult, Sequel][] {
       ran: sequel.ran || (status !== 'skipped' && !neverBegan(each)),
       skipped: sequel.skipped || status === 'skipped',
       ranThrough: sequel.ranThrough || status === 'passed' || status === 'failed',
-      cleanedUp: sequel.cleanedUp || steps.some((step) => step.name === cleanupStep && step.status === 'passed'),
+      cleanedUp: sequel.cleanedUp || steps.some((step) => isCleanup(step) && step.status === 'passed'),
     };
     return [each.check, sequel];
   });

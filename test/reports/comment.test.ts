@@ -46,6 +46,7 @@ describe('the bug comment', () => {
     const steps = [
       step('One', { commands: [look, wait, look, write] }),
       step('Two', { commands: [wait, look, write] }),
+      step('Clean up what was shared', { commands: [ran('oc delete mcp p')] }),
       step('Clean up', { commands: [ran('oc delete quota q')] }),
     ];
     const comment = commentOn(check({ steps }));

@@ -1,6 +1,6 @@
 // An account of a cluster that owes nothing to the suite's own ledger, to tell whether a run left it as it was found.
 import { isDeepStrictEqual } from 'node:util';
-import { execa } from 'execa';
+import { apiFrom } from './control-plane/kubeconfig.ts';
 import type { Lab } from './lifecycle/start.ts';
 
 interface Item {
@@ -19,22 +19,19 @@ interface Item {
 
 export type Snapshot = Record<string, unknown>;
 
-const builtIn = ['namespaces', 'nodes', 'configmaps', 'services', 'pods', 'poddisruptionbudgets'];
+interface Definition {
+  spec: { group: string; names: { plural: string }; versions: { name: string; served: boolean }[] };
+}
+
+const coreCollections = ['namespaces', 'nodes', 'configmaps', 'services', 'pods'].map((name) => `/api/v1/${name}`);
 /** What the operators and the control plane write on a node for their own use. */
 const bookkeeping = /Drain$|^(node|volumes)(\.alpha)?\.kubernetes\.io\//;
 
-export async function snapshot(lab: Pick<Lab, 'oc' | 'kubeconfig' | 'hubKubeconfig'>): Promise<Snapshot> {
+export async function snapshot(lab: Pick<Lab, 'kubeconfig' | 'hubKubeconfig'>): Promise<Snapshot> {
   const taken: Snapshot = {};
   for (const [side, kubeconfig] of Object.entries({ target: lab.kubeconfig, hub: lab.hubKubeconfig })) {
     if (!kubeconfig) continue;
-    const oc = async (...args: string[]): Promise<string> =>
-      (await execa(lab.oc, args, { env: { KUBECONFIG: kubeconfig } })).stdout;
-    const custom = (await oc('get', 'customresourcedefinitions', '-o', 'jsonpath={.items[*].metadata.name}'))
-      .split(' ')
-      .filter(Boolean);
-    const { items } = JSON.parse(await oc('get', [...builtIn, ...custom].join(), '--all-namespaces', '-o', 'json')) as {
-      items: Item[];
-    };
+    const items = await everythingOn(kubeconfig);
     const pools = items.filter(({ kind }) => kind === 'MachineConfigPool').map(({ metadata }) => metadata.name);
     for (const item of items) {
       const { name, namespace, ownerReferences: [owner] = [] } = item.metadata;
@@ -51,6 +48,30 @@ export async function snapshot(lab: Pick<Lab, 'oc' | 'kubeconfig' | 'hubKubeconf
     }
   }
   return taken;
+}
+
+async function everythingOn(kubeconfig: string): Promise<Item[]> {
+  using api = apiFrom(kubeconfig);
+  const policy = await api.request<{ preferredVersion: { groupVersion: string } }>('GET', '/apis/policy');
+  const definitions = await api.request<{ items: Definition[] }>(
+    'GET',
+    '/apis/apiextensions.k8s.io/v1/customresourcedefinitions',
+  );
+  const custom = definitions.items.map(
+    ({ spec: { group, names, versions } }) =>
+      `/apis/${group}/${versions.findLast(({ served }) => served)?.name}/${names.plural}`,
+  );
+  const all: Item[][] = [];
+  // In turn, so that one connection does.
+  for (const path of [
+    ...coreCollections,
+    `/apis/${policy.preferredVersion.groupVersion}/poddisruptionbudgets`,
+    ...custom,
+  ]) {
+    const { kind, items } = await api.request<{ kind: string; items: Item[] }>('GET', path);
+    all.push(items.map((item) => ({ ...item, kind: kind.replace(/List$/, '') })));
+  }
+  return all.flat();
 }
 
 /** Pods that a controller replaces, and the rendered configs that a pool keeps for good. */

@@ -48,6 +48,10 @@ export class Api {
     this.agent = new https.Agent({ ...credentials, keepAlive: true, maxSockets: 64 });
   }
 
+  [Symbol.dispose](): void {
+    this.agent.destroy();
+  }
+
   async open(method: string, path: string, body?: object): Promise<IncomingMessage> {
     const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
     const payload = body ? JSON.stringify(body) : '';

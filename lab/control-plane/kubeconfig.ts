@@ -1,5 +1,6 @@
-import { stringify } from 'yaml';
-import type { Credentials } from '../api/client.ts';
+import { readFileSync } from 'node:fs';
+import { parse, stringify } from 'yaml';
+import { Api, type Credentials } from '../api/client.ts';
 
 export function contextName(cluster: string): string {
   return `reverify-lab-${cluster}`;
@@ -16,4 +17,18 @@ export function kubeconfigFor(name: string, server: string, { ca, cert, key }: C
     'current-context': contextName(name),
   };
   return stringify(config, { lineWidth: 0 });
+}
+
+/** For a file that `kubeconfigFor` has made. */
+export function apiFrom(kubeconfig: string): Api {
+  type Fields = Record<'server' | `${'certificate-authority' | 'client-certificate' | 'client-key'}-data`, string>;
+  const {
+    clusters: [{ cluster }],
+    users: [{ user }],
+  } = parse(readFileSync(kubeconfig, 'utf8')) as { clusters: [{ cluster: Fields }]; users: [{ user: Fields }] };
+  return new Api(cluster.server, {
+    ca: atob(cluster['certificate-authority-data']),
+    cert: atob(user['client-certificate-data']),
+    key: atob(user['client-key-data']),
+  });
 }

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
+import { apiFrom } from '../../lab/control-plane/kubeconfig.ts';
 import type { Lab } from '../../lab/index.ts';
-import { oc, ocJson } from './lab.ts';
+import { oc } from './lab.ts';
 
 export const ocWrites = ['--spec', fileURLToPath(new URL('specs/oc-writes.spec.ts', import.meta.url))];
 
@@ -29,7 +30,8 @@ export async function giveOthersObjects(lab: Lab) {
 
 /** What the lab's snapshot does not cover. */
 export async function othersDeployments(lab: Lab) {
-  const { items } = await ocJson(lab, ['get', 'deployments', '-n', 'theirs']);
+  using api = apiFrom(lab.kubeconfig);
+  const items = await api.list<any>({ apiVersion: 'apps/v1', kind: 'Deployment' }, { namespace: 'theirs' });
   return Object.fromEntries(
     items.map(({ metadata: { name, labels }, spec }) => [`Deployment ${name}`, { labels, spec }]),
   );

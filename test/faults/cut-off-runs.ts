@@ -8,6 +8,7 @@ import { loadSelection } from '../../cli/specs.ts';
 import { restore } from '../../helpers/run/restore.ts';
 import { Run } from '../../helpers/run/run.ts';
 import { Inconclusive } from '../../helpers/scenario/outcomes.ts';
+import type { RunResult } from '../../helpers/scenario/result.ts';
 import { conclude } from '../../helpers/scenario/verdict.ts';
 import { settingsSchema } from '../../helpers/settings/schema.ts';
 import { RunConsole } from '../../reports/console.ts';
@@ -22,6 +23,8 @@ export interface Order {
 /** The exit code and the output are those of the restore, or of the run if that had too few writes to die. */
 export interface Ending {
   diedAfter?: string;
+  /** Only of a run that did not die. */
+  result?: RunResult;
   exitCode: number;
   output: string;
 }
@@ -59,8 +62,9 @@ async function runUntilWrite({ flags, write, objectsOnly }: Order): Promise<Endi
     witnessWrites({ objectsOnly, onWrite, onAgent: (agent) => agents.add(agent) });
     const runAll = async () => {
       await run.begin();
-      await Promise.all(selection.checks.map((check) => run.perform(check)));
-      return { exitCode: conclude(await run.end()).exitCode, output: transcript.text };
+      for (const check of selection.checks) await run.perform(check);
+      const result = await run.end();
+      return { result, exitCode: conclude(result).exitCode, output: transcript.text };
     };
     runAll().then(resolve, reject);
   });

@@ -5,7 +5,7 @@ import { execaNode } from 'execa';
 import { loadBugs } from '../../cli/specs.ts';
 import type { Bug } from '../../helpers/run/catalog.ts';
 import { differences, labFaults, snapshot, type Lab, type Snapshot } from '../../lab/index.ts';
-import { cleanEnv, reverify, root, scratch, useLab } from '../support/cli.ts';
+import { cleanEnv, resultsIn, reverify, root, scratch, useLab } from '../support/cli.ts';
 import { giveOthersObjects, ocWrites, othersDeployments } from '../support/others-objects.ts';
 import { restoreOn } from '../support/running.ts';
 import type { Ending, Order } from './cut-off-runs.ts';
@@ -72,12 +72,13 @@ async function killCommand(lab: Lab, { flags, write, objectsOnly }: Order, TMPDI
     TMPDIR,
     ...quickBeat,
   };
-  const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
+  const out = scratch();
+  const args = Object.entries({ ...flags, out }).map(([flag, value]) => `--${flag}=${value}`);
   const run = await reverify(['run', '--config', lab.settingsFile, '--allow-disruption', ...args], { env });
   const diedAfter = run.signal === 'SIGKILL' ? /died after (.*)/.exec(run.all)[1] : undefined;
   const { exitCode, all } = diedAfter ? await restoreOn(lab, { TMPDIR }) : run;
   expect(ocFoldersIn(TMPDIR), `write ${write}, ${diedAfter}`).to.deep.equal([]);
-  return { diedAfter, exitCode, output: all };
+  return { diedAfter, result: resultsIn(out).run, exitCode, output: all };
 }
 
 function startCutOffRuns({ kubeconfig, hubKubeconfig, settingsFile }: Lab) {
@@ -133,10 +134,10 @@ export function killPoints(profile: string, labNumber: number) {
         let kills = 0;
         for (; ; kills++) {
           const order = { flags, write: (kills + 1) * (everyObjectWrite ?? 1), objectsOnly: !!everyObjectWrite };
-          const { diedAfter, output } = await dieAndRestore(order, everywhere || kills % 10 === 3);
+          const { diedAfter, result } = await dieAndRestore(order, everywhere || kills % 10 === 3);
           if (diedAfter) continue;
           // Taking the lock, one step with its write and its undo, and giving the lock up.
-          if (output.includes('Clean up')) expect(kills).to.be.at.least(everyObjectWrite ? 1 : 6);
+          if (JSON.stringify(result).includes('Clean up')) expect(kills).to.be.at.least(everyObjectWrite ? 1 : 6);
           break;
         }
         this.test.title += ` (${kills} kill points)`;

@@ -1,3 +1,7 @@
+// Their hundreds of files load three times as fast before there is a hook.
+import '@peculiar/x509';
+import 'execa';
+import 'yaml';
 import { register } from 'tsx/esm/api';
 
 // The tsconfig.json of whatever folder the user stands in must not change how the lab compiles.

@@ -9,7 +9,7 @@ import { root } from '../support/cli.ts';
 describe('drafts from transcripts, and the specs of docs/adding-a-bug.md', () => {
   it('type-check as built-in specs, with nothing unused', () => {
     const transcripts = [
-      readFileSync(join(root, 'test/e2e/fixtures/transcript.txt'), 'utf8'),
+      readFileSync(join(root, 'test/sweeps/fixtures/transcript.txt'), 'utf8'),
       '$ oc get pods | sort',
       '$ oc adm cordon a\n$ sleep 1\n$ oc run a --timeout=1h\nerror: no\n$ oc debug node/a',
       '$ oc create ns b-1\n$ oc get pods -A\nNAMESPACE   AGE\nb-1   5s\n$ oc exec a -- ls\n...\nb-1',

@@ -57,7 +57,8 @@ function triesOf(visits: Visit<InputRun>[]): [InputRun & Try, ...(InputRun & Try
 /** Takes over what a run says beside its checks. What later attempts have made up for is only a warning. */
 function addRunFacts(merged: RunResult, input: InputRun, names: string[], amends: Amends): void {
   const { dir, run } = input;
-  const located = (text: string): string => (names.length > 1 ? text : `${names[0] ?? dir}: ${text}`);
+  const place = `${names[0] ?? dir}: `;
+  const located = (text: string): string => (names.length > 1 || text.startsWith(place) ? text : place + text);
   const add = (problem: string, isOver: boolean): unknown =>
     isOver ? merged.warnings.push(`In an earlier attempt: ${problem}`) : merged.problems.push(problem);
   const isOver = (problem: string): boolean => {

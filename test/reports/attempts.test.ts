@@ -70,6 +70,7 @@ describe('several attempts', () => {
     expect(conclude(result).reasons).to.deep.equal([]);
     expect(result.clusters.map(({ name }) => name)).to.deep.equal(['aws']);
     expect(result.warnings).to.deep.equal(['In an earlier attempt: aws: No answer.']);
+    expect(merged(merged(run({ problems: ['Locked.'] }))).problems).to.deep.equal(['aws: Locked.']);
   });
 
   it('completes an interrupted run only once all that it left has run', () => {

@@ -5,7 +5,7 @@ import { execaNode } from 'execa';
 import { loadBugs } from '../../cli/specs.ts';
 import type { Bug } from '../../helpers/run/catalog.ts';
 import { differences, labFaults, snapshot, type Lab, type Snapshot } from '../../lab/index.ts';
-import { cleanEnv, resultsIn, reverify, root, scratch, useLab } from '../support/cli.ts';
+import { cleanEnv, resultsIn, reverify, root, scratch, useLab, warmTmpdir } from '../support/cli.ts';
 import { giveOthersObjects, ocWrites, othersDeployments } from '../support/others-objects.ts';
 import { restoreOn } from '../support/running.ts';
 import type { Ending, Order } from './cut-off-runs.ts';
@@ -82,7 +82,7 @@ async function killCommand(lab: Lab, { flags, write, objectsOnly }: Order, TMPDI
 }
 
 function startCutOffRuns({ kubeconfig, hubKubeconfig, settingsFile }: Lab) {
-  const TMPDIR = scratch();
+  const TMPDIR = warmTmpdir();
   const host = execaNode(join(import.meta.dirname, 'cut-off-runs.ts'), [kubeconfig, hubKubeconfig].filter(Boolean), {
     nodeOptions: ['--import', join(root, 'cli/load-typescript.js')],
     cwd: scratch(),
@@ -110,7 +110,7 @@ export function killPoints(profile: string, labNumber: number) {
   describe(`death at every write, then restore, on ${profile}`, function () {
     this.timeout(30 * 60_000);
     const lab = useLab({ profile });
-    const TMPDIR = scratch();
+    const TMPDIR = warmTmpdir();
     let found: Snapshot;
     let host: ReturnType<typeof startCutOffRuns>;
     before(async () => {

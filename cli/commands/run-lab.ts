@@ -25,8 +25,8 @@ export async function runOnLabs(flags: Flags): Promise<number> {
 
   console.log(`Starting ${count(labs.length, 'lab')}: ${labs.map(({ profile }) => profile).join(', ')}.`);
   using told = new LabConsole(selection.checks.length, settings.verbose);
-  const { bug, component, spec, extraSpec, exclude, shard, jobs, pool, installer } = flags;
-  const passedOn = { bug, component, spec, extraSpec, exclude, shard, jobs, pool, installer };
+  const { bug, component, spec, extraSpec, exclude, shard, rerun, jobs, pool, installer } = flags;
+  const passedOn = { bug, component, spec, extraSpec, exclude, shard, rerun, jobs, pool, installer };
   const problems: string[] = [];
   const runOn = async (options: LabOptions): Promise<string> => {
     const runDir = `${options.dir}-run`;

@@ -1,11 +1,12 @@
-import { disturbance } from '../scenario/claims.ts';
+import { calm, claim, disturbance } from '../scenario/claims.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
 import { premise } from '../scenario/premise.ts';
+import { here } from '../scenario/scope.ts';
 import type { Cluster } from './cluster.ts';
 import { ignoring } from './connection/api.ts';
 import { clusterVersions } from './identity.ts';
 import { conditionOf, defineKind, isTrue, type Condition, type KubeObject } from './kinds.ts';
-import { defineVitals, type Ailment } from './observe/vitals.ts';
+import { defineVitals, mayDisturbAnything, type Ailment } from './observe/vitals.ts';
 
 export interface ClusterOperator extends KubeObject {
   status?: { conditions?: Condition[] };
@@ -27,11 +28,12 @@ function ailmentOf(operator: ClusterOperator): string | undefined {
   return trouble && `The operator ${operator.metadata.name} is ${trouble.state}: ${trouble.detail}`;
 }
 
-// Many operators call themselves degraded while a node is out.
+// Many operators call themselves degraded while a node is out, and one with a single pod goes down with its node.
 defineVitals({
   kind: clusterOperators,
   ailmentOf: troubleOf,
-  isDoingOf: (holds, _name, state) => state === 'degraded' && holds(disturbance),
+  isDoingOf: (holds, _name, state) => mayDisturbAnything(holds) || (state === 'degraded' && holds(disturbance)),
+  mayBeDoingOf: (holds) => holds(disturbance),
 });
 
 /** One sentence for each ClusterOperator that is unwell. */
@@ -44,6 +46,8 @@ export async function sickOperators(cluster: Cluster): Promise<string[]> {
 export async function requireHealthyOperator(cluster: Cluster, name: string): Promise<void> {
   const operator = await cluster.find(clusterOperators, { name });
   const ailment = operator && ailmentOf(operator);
+  // It may be well again once the other checks have put their nodes back.
+  if (ailment && here().scope.hold?.isContested(calm)) claim(calm);
   if (ailment) throw new Inconclusive(ailment);
   premise(`the operator ${name} is available`, async () => {
     const later = await cluster.find(clusterOperators, { name });

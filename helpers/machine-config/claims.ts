@@ -1,4 +1,4 @@
-import { defineClaims, noneIfOursAndHarmless } from '../cluster/change/write-claims.ts';
+import { defineClaims, itselfIfOursAndHarmless } from '../cluster/change/write-claims.ts';
 import { isOlderThan, type Identity } from '../cluster/identity.ts';
 import type { Kind } from '../cluster/kinds.ts';
 import { own, type Claim } from '../scenario/claims.ts';
@@ -14,4 +14,4 @@ export function newPool(identity: Identity): Claim {
 }
 
 for (const kind of [machineConfigPools, machineConfigs, ...poolConfigKinds] as Kind[])
-  defineClaims(kind, noneIfOursAndHarmless);
+  defineClaims(kind, itselfIfOursAndHarmless);

@@ -4,7 +4,7 @@ import { ignoring } from '../cluster/connection/api.ts';
 import { hasRole, isControlPlane } from '../cluster/identity.ts';
 import { nodes, type Node } from '../cluster/kinds.ts';
 import { toRead } from '../cluster/permissions.ts';
-import { isContested, nodesWithoutOthersWork, ownNode, workerOut } from '../node/claims.ts';
+import { isContested, nodesWithoutOthersWork, ownNode, takingOut, workerOut } from '../node/claims.ts';
 import { claim } from '../scenario/claims.ts';
 import { here } from '../scenario/scope.ts';
 import { machineConfigPools } from './kinds.ts';
@@ -65,7 +65,7 @@ export async function nodeToDisturb(cluster: Cluster, choice: Choice = {}): Prom
       passedOver.set(node, reason);
       continue;
     }
-    claim(ownNode(node.metadata.name));
+    claim(...takingOut(node.metadata.name));
     explains?.(explanationOf(candidate, candidates, passedOver));
     assumeStaying(cluster, node);
     return node;

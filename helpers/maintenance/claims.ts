@@ -1,5 +1,5 @@
 import { defineClaims } from '../cluster/change/write-claims.ts';
-import { ownNode, workerOut } from '../node/claims.ts';
+import { takingOut } from '../node/claims.ts';
 import { own } from '../scenario/claims.ts';
 import { generations } from './kinds.ts';
 
@@ -9,6 +9,6 @@ export const maintenanceOperator = own('the Node Maintenance Operator');
 for (const { kind } of generations) {
   defineClaims(kind, ({ before, after, ours }) => {
     const node = (after ?? before)?.spec?.nodeName;
-    return ours && node ? [maintenanceOperator, ownNode(node), workerOut()] : undefined;
+    return ours && node ? [maintenanceOperator, ...takingOut(node)] : undefined;
   });
 }

@@ -3,6 +3,7 @@ import { requireNoUpgrade } from '../cluster/health.ts';
 import { nodes, type Node, type Pod } from '../cluster/kinds.ts';
 import { toCreate, toPatch } from '../cluster/permissions.ts';
 import { nodeToDisturb, toChooseNode } from '../machine-config/node-choice.ts';
+import { keepNode } from '../node/claims.ts';
 import { spellTaint } from '../node/node-state.ts';
 import type { Need } from '../cluster/need.ts';
 import { claim } from '../scenario/claims.ts';
@@ -31,6 +32,7 @@ export function nodeForMaintenance<Started extends Maintenance>(
 
       claim(maintenanceOperator);
       const operator = await operatorPods(cluster, generation);
+      claim(...operator.flatMap(({ spec }) => (spec?.nodeName ? [keepNode(spec.nodeName)] : [])));
       const [rival] = await cluster.list(generation.kind);
       if (rival) throw new Inconclusive(describeRival(rival));
       const { metadata } = await nodeToDisturb(cluster, {

@@ -5,7 +5,7 @@ import { defineClaims } from '../cluster/change/write-claims.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { isControlPlane } from '../cluster/identity.ts';
 import { defineKind, nodes, pods, type Kind, type Node, type Pod } from '../cluster/kinds.ts';
-import { calm, own, type Claim } from '../scenario/claims.ts';
+import { calm, own, wholeCluster, type Claim } from '../scenario/claims.ts';
 import { here } from '../scenario/scope.ts';
 
 type PodSpec = NonNullable<Pod['spec']>;
@@ -19,6 +19,20 @@ export const newNodes = own('the launching of machines');
 export function workerOut(): Claim {
   return { on: 'a worker to take out', how: 'change', atMost: here().scope.settings.maxWorkersOut };
 }
+
+/** One worker each: a check that would take out a second must have the cluster to itself. */
+export function takingOut(name: string): Claim[] {
+  const { hold } = here().scope;
+  const outage = { ...own(`the outage of node ${name}`), chosen: true };
+  return [
+    ownNode(name),
+    outage,
+    workerOut(),
+    ...(hold?.has(hasTakenOne) && !hold.has(outage) ? [wholeCluster] : [hasTakenOne]),
+  ];
+}
+
+const hasTakenOne: Claim = { on: 'a chosen worker', how: 'keep', chosen: true };
 
 export function isContested(claim: Claim): boolean {
   return here().scope.hold?.isContested(claim) ?? false;
@@ -41,9 +55,9 @@ export async function nodesWithoutOthersWork(cluster: Cluster): Promise<Node[]> 
     if (known && !former && isContested(newNodes)) return [];
     return former && isContested(keepNode(node.metadata.name)) ? [former] : [node];
   });
-  // What a check sees of its own work is no reference for the others.
-  const { hold, writer } = here().scope;
-  if (!writer || !hold) lastUndisturbed.set(cluster.ledger, new Map(seen.map((node) => [node.metadata.name, node])));
+  // What a check's body sees may be its own work, and is no reference for the others.
+  if (!here().scope.writer)
+    lastUndisturbed.set(cluster.ledger, new Map(seen.map((node) => [node.metadata.name, node])));
   return seen;
 }
 
@@ -87,5 +101,5 @@ for (const [kind, path] of podSpecs) {
 
 defineClaims(nodes, ({ subject, before, disturbs }) => {
   if (!before || (disturbs && isControlPlane(before))) return undefined;
-  return [ownNode(subject.name), ...(disturbs ? [workerOut()] : [])];
+  return disturbs ? takingOut(subject.name) : [ownNode(subject.name)];
 });

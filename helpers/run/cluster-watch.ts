@@ -45,7 +45,7 @@ export class ClusterWatch {
     return this.briefly(() => this.watched.map(({ view }) => view.sync()));
   }
 
-  /** What a check seemed to cause, and has outlasted it, was not its doing after all. */
+  /** What a check seemed to cause is reported after all if it has outlasted the run. */
   async end(): Promise<void> {
     await this.catchUp();
     if (!this.scope.signal.aborted) this.watched.forEach((watched) => watched.review());
@@ -63,53 +63,58 @@ export class ClusterWatch {
     const followed = new Map(
       view.items.map((atFirst): [string, Followed] => [atFirst.metadata.name, { atFirst, changes: 0 }]),
     );
-    const look = (name: string): void => {
-      const one = followed.get(name);
-      if (one) this.look(cluster, vitals, one, view.get(name));
-    };
-    view.onChange(({ object }) => look(object.metadata.name));
-    this.watched.push({ view, review: () => [...followed.keys()].forEach(look) });
+    view.onChange(({ object: { metadata } }) => {
+      const one = followed.get(metadata.name);
+      if (one) this.look(cluster, vitals, one, view.get(metadata.name));
+    });
+    const review = (): void =>
+      followed.forEach((one) => {
+        // What a check has removed does not come back.
+        if (one.present?.isExcused && view.get(one.atFirst.metadata.name)) this.report(cluster, vitals, one, true);
+      });
+    this.watched.push({ view, review });
   }
 
-  private look(
-    { identity, ledger }: Cluster,
-    vitals: Vitals,
-    followed: Followed,
-    object: KubeObject | undefined,
-  ): void {
-    const { atFirst } = followed;
+  private look(cluster: Cluster, vitals: Vitals, followed: Followed, object: KubeObject | undefined): void {
+    const { atFirst, present } = followed;
     const { name } = atFirst.metadata;
     const found = object ? vitals.ailmentOf(object, atFirst) : removed;
     const ailment = found?.state === vitals.ailmentOf(atFirst, atFirst)?.state ? undefined : found;
-    if (ailment?.state !== followed.present?.state) {
-      if (followed.present?.change) followed.present.change.endMs = now();
-      followed.present = ailment && { ...ailment, sinceMs: now() };
-    }
-    const { present } = followed;
-    if (!present || present.change || present.isExcused) return;
+    if (ailment?.state === present?.state) return;
+    if (present?.change) present.change.endMs = now();
+    followed.present = ailment && { ...ailment, sinceMs: now() };
+    if (!followed.present) return;
 
-    const isOurs =
-      ledger.steps.some(({ subject }) => subject.name === name && resourceOf(subject) === resourceOf(vitals.kind)) ||
-      this.holders().some((claims) => vitals.isDoingOf(holderOf(claims), name, present.state));
-    // What has gone does not come back when the check ends.
-    present.isExcused = isOurs && !object;
-    if (isOurs || ++followed.changes > mostChangesEach) return;
-    const { state, detail, sinceMs } = present;
-    present.change = {
-      cluster: identity.name,
-      subject: `${vitals.kind.kind} ${name}`,
-      state,
-      detail,
-      startMs: sinceMs,
-    };
+    const { state } = followed.present;
+    const holders = this.holders().map(holderOf);
+    followed.present.isExcused =
+      holders.some((holds) => vitals.isDoingOf(holds, name, state)) ||
+      cluster.ledger.steps.some(
+        ({ subject }) => subject.name === name && resourceOf(subject) === resourceOf(vitals.kind),
+      );
+    // An operator that is on its way back may go from one ailment to another.
+    const inDoubt = !!present?.isExcused || holders.some((holds) => vitals.mayBeDoingOf?.(holds));
+    if (!followed.present.isExcused) this.report(cluster, vitals, followed, inDoubt);
+  }
+
+  private report({ identity }: Cluster, { kind }: Vitals, followed: Followed, inDoubt: boolean): void {
+    const { present, atFirst } = followed;
+    if (!present || ++followed.changes > mostChangesEach) return;
+    const { state, detail, sinceMs: startMs } = present;
+    const subject = `${kind.kind} ${atFirst.metadata.name}`;
+    present.change = { cluster: identity.name, subject, state, detail, startMs, ...(inDoubt && { inDoubt }) };
     this.changes.push(present.change);
   }
 }
 
-export function describeChange({ subject, state, detail, startMs, endMs }: ClusterChange, runStartMs: number): string {
+export function describeChange(
+  { subject, state, detail, startMs, endMs, inDoubt }: ClusterChange,
+  runStartMs: number,
+): string {
   const lasted = endMs === undefined ? 'and stayed so' : `for ${formatDuration(endMs - startMs)}`;
   const when = `${formatDuration(startMs - runStartMs)} into the run, ${lasted}`;
-  return `${subject} was ${state} ${when}, through no doing of the run${detail ? `: ${detail}` : '.'}`;
+  const cause = inDoubt ? 'perhaps because a check had disturbed the cluster' : 'through no doing of the run';
+  return `${subject} was ${state} ${when}, ${cause}${detail ? `: ${detail}` : '.'}`;
 }
 
 export function overlap(change: ClusterChange, check: { startMs: number; durationMs: number }): boolean {

@@ -1,7 +1,8 @@
 // How long checks are expected to take.
-import type { Cost } from '../cluster/need.ts';
+import type { Cost, Need } from '../cluster/need.ts';
 import { now } from '../scenario/clock.ts';
 import type { Settings } from '../settings/schema.ts';
+import type { Check } from './catalog.ts';
 
 export interface Estimate {
   /** Cleanup included. */
@@ -16,6 +17,22 @@ export function estimateOf(cost: Cost, disrupts: boolean, figures: Settings['est
   const totalMs = pastMs ?? statedMs;
   // Undoing a rollout or a launch takes about as long as making it.
   return { totalMs, cleanupMs: Math.round(totalMs / 2) };
+}
+
+export function outlinesOf({ needs = {} }: Check): NonNullable<Need<unknown>['outline']>[] {
+  return Object.values(needs).flatMap(({ outline }) => outline ?? []);
+}
+
+/** Where the needs have not been met, and so have not counted. */
+export function roughEstimateOf(check: Check, figures: Settings['estimates'], pastMs?: number): Estimate {
+  const sum = (unit: 'reboots' | 'machines'): number =>
+    outlinesOf(check).reduce((total, outline) => total + (outline[unit] ?? 0), 0);
+  return estimateOf(
+    { reboots: sum('reboots'), machines: sum('machines'), disturbs: [] },
+    !!check.disrupts,
+    figures,
+    pastMs,
+  );
 }
 
 /** A check that is stopped may be in the middle of a reboot, which its cleanup has to see out first. */

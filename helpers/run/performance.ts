@@ -1,5 +1,5 @@
 // Takes as many turns as a party's checks need for their results.
-import type { Claim } from '../scenario/claims.ts';
+import { covers, wholeCluster } from '../scenario/claims.ts';
 import { excuseSteps } from '../scenario/given.ts';
 import { listSome, withDetails } from '../scenario/outcomes.ts';
 import type { StepResult } from '../scenario/result.ts';
@@ -20,32 +20,50 @@ export function soFar({ outcome, company }: Tried): TimedOutcome {
   return { ...excused, notes, status: 'broken', reason };
 }
 
+type Conclude = (check: Check, outcome: TimedOutcome) => void;
+
+/** Each time that a check starts again it waits for more than before, or has less company, so this ends. */
 export async function perform(
   stage: Stage,
   party: Party,
   rank: number,
-  conclude: (check: Check, outcome: TimedOutcome) => void,
+  conclude: Conclude,
+  claims = claimsOf(party),
 ): Promise<void> {
   const bookingOf = ({ check }: Tried): Booking => party.find((booking) => booking.check === check) ?? party[0];
-  /** Each time round it waits for more than before, so this ends. */
-  const byItself = async (booking: Booking, claims: Claim[]): Promise<TimedOutcome> => {
-    const [tried] = (await Turn.take(stage, [booking], claims, rank)) as [Tried];
-    return tried.lacked ? byItself(booking, tried.lacked) : tried.outcome;
+  const again = async ([first, ...rest]: Tried[]): Promise<void> => {
+    if (!first) return;
+    const wanted = [first, ...rest].flatMap(({ crowded }) => [...(crowded?.had ?? []), ...(crowded?.lacked ?? [])]);
+    const noting: Conclude = (check, outcome) => {
+      const { steps, reason } = [first, ...rest].find((tried) => tried.check === check)?.outcome ?? first.outcome;
+      const notes = steps.length > 0 ? [`It was stopped and started again. ${reason}`] : [];
+      conclude(check, { ...outcome, notes: [...notes, ...outcome.notes] });
+    };
+    await perform(stage, [bookingOf(first), ...rest.map(bookingOf)], rank, noting, wanted);
+  };
+  const alone = async (tried: Tried): Promise<{ tried: Tried; outcome: TimedOutcome }> => {
+    let { outcome } = tried;
+    await perform(stage, [bookingOf(tried)], rank, (_check, concluded) => (outcome = concluded));
+    return { tried, outcome };
   };
 
-  const first = await Turn.take(stage, party, claimsOf(party), rank);
-  const suspects = first.filter(({ company, outcome }) => company.length > 0 && outcome.status === 'failed');
-  const others = first
-    .filter((tried) => !suspects.includes(tried))
-    .map(async (tried) =>
-      conclude(tried.check, tried.lacked ? await byItself(bookingOf(tried), tried.lacked) : soFar(tried)),
-    );
-  const retried = await Promise.all(
-    suspects.map(async (tried) => ({ tried, alone: await byItself(bookingOf(tried), claimsOf([bookingOf(tried)])) })),
+  const all = await Turn.take(stage, party, claims, rank);
+  const crowded = all.filter((tried) => tried.crowded);
+  const suspects = all.filter(({ company, outcome }) => company.length > 0 && outcome.status === 'failed');
+  for (const tried of all)
+    if (!crowded.includes(tried) && !suspects.includes(tried)) conclude(tried.check, soFar(tried));
+  // Those who only lacked something that they can share, such as their node, stay together.
+  const together = crowded.filter(
+    ({ crowded }) => crowded?.lacked.length && !crowded.lacked.some((claim) => covers(claim, wholeCluster)),
   );
-  const hasCulprit = retried.some(({ alone }) => alone.status === 'failed');
-  for (const { tried, alone } of retried) conclude(tried.check, afterTrialAlone(tried, alone, hasCulprit));
-  await Promise.all(others);
+  const apart = crowded.filter((tried) => !together.includes(tried)).map((tried) => [tried]);
+  const [retried] = await Promise.all([Promise.all(suspects.map(alone)), ...[together, ...apart].map(again)]);
+
+  const hasCulprit = retried.some(
+    ({ tried, outcome }) =>
+      tried.letDown && outcome.status === 'failed' && outcome.stoppedIn.join() === tried.outcome.stoppedIn.join(),
+  );
+  for (const { tried, outcome } of retried) conclude(tried.check, afterTrialAlone(tried, outcome, hasCulprit));
 }
 
 function afterTrialAlone(tried: Tried, alone: TimedOutcome, hasCulprit: boolean): TimedOutcome {

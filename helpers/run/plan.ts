@@ -8,7 +8,7 @@ import { listSome, messageOf, statusOf } from '../scenario/outcomes.ts';
 import type { ClusterInfo } from '../scenario/result.ts';
 import { here, Scope } from '../scenario/scope.ts';
 import { besideOf, ownerOf, type Check } from './catalog.ts';
-import { estimateOf, TimeLimit } from './estimates.ts';
+import { estimateOf, roughEstimateOf, TimeLimit } from './estimates.ts';
 import { noForecast, prepare } from './preparation.ts';
 import { foresee, longestOf, type Booking, type Slot } from './schedule.ts';
 import type { Selection } from './selection.ts';
@@ -149,9 +149,13 @@ async function survey(check: Check, clusters: RunClusters, { named, pastMs }: Se
   const isKnown = check.disrupts
     ? cost.reboots + cost.machines + cost.disturbs.length > 0
     : check.disrupts === false || !settings.allowDisruption;
-  const estimate = obstacle
-    ? { totalMs: 0, cleanupMs: 0 }
-    : estimateOf(cost, !isKnown || !!check.disrupts, settings.estimates, pastMs?.get(ownerOf(check)));
+  const past = pastMs?.get(ownerOf(check));
+  // What is broken now is tried again at its turn, and may then run.
+  const estimate = !obstacle
+    ? estimateOf(cost, !isKnown || !!check.disrupts, settings.estimates, past)
+    : obstacle.status === 'broken'
+      ? roughEstimateOf(check, settings.estimates, past)
+      : { totalMs: 0, cleanupMs: 0 };
   return {
     booking: { check, obstacle, claims: obstacle?.status === 'skipped' ? [] : claims, offer, estimate },
     planned: {

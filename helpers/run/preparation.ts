@@ -10,6 +10,7 @@ import type { Cost, NeedContext } from '../cluster/need.ts';
 import { Inconclusive, NotApplicable, statusOf } from '../scenario/outcomes.ts';
 import { here } from '../scenario/scope.ts';
 import type { RunClusters } from './clusters.ts';
+import { basicClaims } from './schedule.ts';
 
 export function usesHub(check: Check): boolean {
   return Object.values(check.needs ?? {}).some((need) => need.usesHub);
@@ -73,7 +74,7 @@ export async function prepare(
     (cost.reboots + cost.machines > 0 && (cost.disturbs.join(' and ') || 'reboots or launches nodes'));
   if (disrupts && !settings.allowDisruption) throw disruptionNotAllowed(disrupts);
   // Leftovers come before any other obstacle, which they may be the cause of.
-  if (disrupts) claim(disturbance);
+  claim(...basicClaims(check), ...(disrupts ? [disturbance] : []));
   if (!reached || obstacles.length > 0)
     throw (obstacles.find((error) => error instanceof Forfeited) ??
       MissingPermissions.merge(obstacles) ??

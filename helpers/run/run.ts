@@ -230,7 +230,9 @@ export class Run {
       [this.clusters.describe(), this.clusters.describe(true)].map((cluster) => [cluster.name, cluster]),
     );
     const { changes } = this.stage.watch;
-    const [blocking, warned] = this.settings.clusterChangesBlock ? [changes, []] : [[], changes];
+    const blocks = ({ inDoubt, endMs }: ClusterChange): boolean =>
+      this.settings.clusterChangesBlock && (!inDoubt || endMs === undefined);
+    const [blocking, warned] = [changes.filter(blocks), changes.filter((change) => !blocks(change))];
     return {
       ...redactAll({
         clusters: [...described.values()],

@@ -1,5 +1,5 @@
 // Which checks go together, in what order, and when each is expected to start.
-import { calm, conflicts, disturbance, wholeCluster, type Claim } from '../scenario/claims.ts';
+import { calm, conflicts, covers, disturbance, wholeCluster, type Claim } from '../scenario/claims.ts';
 import type { Offer } from '../scenario/company.ts';
 import { besideOf, type Check } from './catalog.ts';
 import type { Estimate, TimeLimit } from './estimates.ts';
@@ -40,7 +40,8 @@ export function goTogether(one: Offer | undefined, other: Offer | undefined): bo
 
 /**
  * The checks that may overlap, in the order in which they get their claims. Those that need a calm cluster come before
- * any disturbance, since operators take a while to recover from one. Then the longest go first.
+ * any disturbance, since operators take a while to recover from one. Then the longest go first, and last
+ * those whose needs take the whole cluster.
  */
 export function partiesOf(bookings: Booking[]): Party[] {
   const parties: Party[] = [];
@@ -53,10 +54,13 @@ export function partiesOf(bookings: Booking[]): Party[] {
     if (company) company.push(booking);
     else parties.push([booking]);
   }
-  const needsCalm = (party: Party): number =>
-    Number(!party[0].check.disrupts && claimsOf(party).some((claim) => conflicts(claim, disturbance)));
+  const stageOf = (party: Party): number => {
+    const claims = claimsOf(party);
+    if (party[0].check.disrupts) return claims.some((claim) => covers(claim, wholeCluster)) ? 2 : 1;
+    return claims.some((claim) => conflicts(claim, disturbance)) ? 0 : 1;
+  };
   return parties.sort(
-    (one, other) => needsCalm(other) - needsCalm(one) || longestOf(other).totalMs - longestOf(one).totalMs,
+    (one, other) => stageOf(one) - stageOf(other) || longestOf(other).totalMs - longestOf(one).totalMs,
   );
 }
 

@@ -1,5 +1,5 @@
 // Hands out all of a check's claims at once, and takes them back after its cleanup.
-import { calm, conflicts, covers, Crowded, disturbance, Forfeited, wholeCluster } from '../scenario/claims.ts';
+import { conflicts, covers, Crowded, disturbance, Forfeited, wholeCluster } from '../scenario/claims.ts';
 import type { Claim, Hold } from '../scenario/claims.ts';
 
 /** Whether there is room for the claim beside these holders' claims. */
@@ -58,7 +58,7 @@ export class Grant implements Hold {
 
 export class Scheduler {
   private readonly granted = new Set<Grant>();
-  private readonly forfeited: Grant[] = [];
+  private readonly forfeited: Claim[][] = [];
   private readonly planned = new Map<object, Claim[]>();
   private waiting: { request: Request; grant: (grant: Grant) => void }[] = [];
   private dispatching?: NodeJS.Immediate;
@@ -67,7 +67,7 @@ export class Scheduler {
 
   /** The claims in force, and those of checks whose cleanup has failed. */
   get holders(): Claim[][] {
-    return [...this.granted, ...this.forfeited].map(({ claims }) => claims);
+    return [...[...this.granted].map(({ claims }) => claims), ...this.forfeited];
   }
 
   /** Lets needs choose around what this check will want, until it is called again without claims. */
@@ -84,17 +84,16 @@ export class Scheduler {
   }
 
   /** Claims whose cleanup has failed are never handed out again. */
-  release(grant: Grant, { restored }: { restored: boolean }): void {
+  release(grant: Grant, forfeited?: Claim[]): void {
     this.granted.delete(grant);
-    if (!restored) this.forfeited.push(grant);
+    if (forfeited) this.forfeited.push(forfeited);
     this.dispatchSoon();
   }
 
   /** A check that had the whole cluster, or needs it, is at odds with leftovers only if it would disturb something. */
   isForfeited(claim: Claim, asker?: Grant): boolean {
-    if (covers(claim, disturbance) && this.forfeited.length > 0)
-      return !!asker?.has(wholeCluster) || this.forfeited.some((left) => left.has(wholeCluster) || left.has(calm));
-    return !hasRoom(claim, this.leftovers());
+    const isWholeInvolved = this.forfeited.some((claims) => asker?.has(wholeCluster) || claims.some(isWhole));
+    return (covers(claim, disturbance) && isWholeInvolved) || !hasRoom(claim, this.leftovers());
   }
 
   hasRoom(claim: Claim, asker?: Grant): boolean {
@@ -114,7 +113,7 @@ export class Scheduler {
   }
 
   private leftovers(): Claim[][] {
-    return this.forfeited.map(({ claims }) => claims.filter(({ on }) => on !== wholeCluster.on && on !== calm.on));
+    return this.forfeited.map((claims) => claims.filter(({ on }) => on !== wholeCluster.on));
   }
 
   /** Not at once, so that requests made together are served by their rank. */

@@ -1,10 +1,7 @@
 import { UsageError } from '../scenario/outcomes.ts';
 import { settingsSchema, type Settings } from '../settings/schema.ts';
 import type { Bug, Check } from './catalog.ts';
-import { estimateOf } from './estimates.ts';
-
-const outlinesOf = ({ needs = {} }: Check): NonNullable<NonNullable<Check['needs']>[string]['outline']>[] =>
-  Object.values(needs).flatMap(({ outline }) => outline ?? []);
+import { outlinesOf, roughEstimateOf } from './estimates.ts';
 
 const sharedBy = (check: Check): string[] => outlinesOf(check).flatMap(({ shares }) => shares ?? []);
 
@@ -24,17 +21,11 @@ export function shardOf(bugs: Bug[], { part, of }: NonNullable<Settings['shard']
     throw new UsageError(`${place}: the selected bugs make only ${units.length} of the ${of} shards.`);
 
   const { estimates } = settingsSchema.parse({});
-  const timeOf = (check: Check): number => {
-    const sum = (unit: 'reboots' | 'machines'): number =>
-      outlinesOf(check).reduce((total, outline) => total + (outline[unit] ?? 0), 0);
-    const cost = { reboots: sum('reboots'), machines: sum('machines'), disturbs: [] };
-    return estimateOf(cost, !!check.disrupts, estimates).totalMs;
-  };
   const costOf = (unit: Bug[]): number => {
     const longest = new Map<unknown, number>();
     for (const check of unit.flatMap(({ checks }) => checks)) {
       const key = sharedBy(check)[0] ?? check;
-      longest.set(key, Math.max(longest.get(key) ?? 0, timeOf(check)));
+      longest.set(key, Math.max(longest.get(key) ?? 0, roughEstimateOf(check, estimates).totalMs));
     }
     return [...longest.values()].reduce((total, ms) => total + ms, 0);
   };

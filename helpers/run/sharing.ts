@@ -17,7 +17,7 @@ export class Sharing {
   private readonly members: Map<Check, Offer | undefined>;
   private readonly works = new Map<string, Work>();
   private readonly gatherings = new Map<string, { present: Set<Check>; open: () => void; opened: Promise<void> }>();
-  /** Those who have been given the result of shared work, and those among them for whom it went wrong. */
+  /** Those whose bodies have asked for shared work, and those among them for whom it went wrong. */
   readonly served = new Set<Check>();
   readonly letDown = new Set<Check>();
 
@@ -76,7 +76,7 @@ export class Sharing {
       shared = { findings, done: places.run({ scope: this.scope, findings, steps: [name] }, work) };
       this.works.set(name, shared);
     }
-    this.served.add(check);
+    if (mine.writer) this.served.add(check);
     const { findings, done } = shared;
     let isHandedOver = false;
     const handOver = (): void => {

@@ -8,6 +8,8 @@ import { here } from '../scenario/scope.ts';
 import { cleanUp } from './cleanup.ts';
 import type { RunClusters } from './clusters.ts';
 
+const stepsAtOnce = 200;
+
 function describeStrays(strays: Stray[], { identity }: Cluster): string {
   const subjects = [...new Set(strays.map(({ step }) => describeSubject(step.subject)))];
   return `A run without a ledger has left its marks on ${identity.name}: ${listSome(subjects, 20)}.`;
@@ -43,15 +45,16 @@ export async function removeStrays(cluster: Cluster, clusters: RunClusters): Pro
       if (report.errors.length > 0) throw new Error('They wait for what is named above.');
       if (!runIdSchema.safeParse(runId).success) throw new Error(`"${runId}" is not the id of a run.`);
       await here().scope.finishFirst(ledger.acquire());
-      await here().scope.finishFirst(
-        ledger.adopt(
-          runId,
-          ofRun.map(({ step }) => ({ ...step, id: ledger.newStepId() })),
-        ),
-      );
-      const { errors, conflicts } = await cleanUp([cluster]);
-      report.errors.push(...errors);
-      report.conflicts.push(...conflicts);
+      // In the order of undoing, and few enough at a time for the ledger.
+      for (let end = ofRun.length; end > 0 && report.errors.length === 0; end -= stepsAtOnce) {
+        const steps = ofRun
+          .slice(Math.max(0, end - stepsAtOnce), end)
+          .map(({ step }) => ({ ...step, id: ledger.newStepId() }));
+        await here().scope.finishFirst(ledger.adopt(runId, steps));
+        const { errors, conflicts } = await cleanUp([cluster]);
+        report.errors.push(...errors);
+        report.conflicts.push(...conflicts);
+      }
     } catch (error) {
       report.errors.push(withDetails(describeStrays(ofRun, cluster), [messageOf(error)]));
     }

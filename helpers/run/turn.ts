@@ -3,7 +3,7 @@ import { ocFor } from '../cluster/oc/oc.ts';
 import { Crowded, type Claim, disturbance } from '../scenario/claims.ts';
 import { now } from '../scenario/clock.ts';
 import { note } from '../scenario/findings.ts';
-import { Inconclusive, messageOf } from '../scenario/outcomes.ts';
+import { Inconclusive, messageOf, statusOf } from '../scenario/outcomes.ts';
 import { noFindings, type CheckResult, type StepResult } from '../scenario/result.ts';
 import { here, Scope, type Progress } from '../scenario/scope.ts';
 import { step } from '../scenario/step.ts';
@@ -49,8 +49,8 @@ export interface Stage {
 export interface Tried {
   check: Check;
   outcome: TimedOutcome;
-  /** What it lacked. It has no result yet, and is to start again with these too. */
-  lacked?: Claim[];
+  /** Set if it has no result yet, and is to start again: what it lacked, beside what it had. */
+  crowded?: { lacked: Claim[]; had: Claim[] };
   /** The others whose wishes were in what it shared. */
   company: Check[];
   /** It was the shared work that went wrong. */
@@ -59,7 +59,8 @@ export interface Tried {
 
 export class Turn {
   private readonly checks: Check[];
-  private readonly owners: string[];
+  /** Whose the shared work is in the ledger. */
+  private readonly sharedOwner: string;
   private readonly overtime = new AbortController();
   private readonly stopped: AbortSignal;
 
@@ -69,7 +70,9 @@ export class Turn {
     private readonly grant: Grant,
   ) {
     this.checks = party.map(({ check }) => check);
-    this.owners = this.checks.map(ownerOf);
+    this.sharedOwner = `shared by ${this.checks.map(({ bug }) => bug.id).join(' ')} (${grant.request.rank})`.slice(
+      -200,
+    );
     this.stopped = AbortSignal.any([stage.stopped, this.overtime.signal]);
   }
 
@@ -81,7 +84,7 @@ export class Turn {
       return await turn.play(party);
     } finally {
       if (grant.has(disturbance)) await stage.watch.catchUp();
-      stage.scheduler.release(grant, { restored: !turn.owners.some((owner) => turn.hasLeftovers(owner)) });
+      stage.scheduler.release(grant, turn.forfeited());
     }
   }
 
@@ -113,9 +116,8 @@ export class Turn {
   }
 
   private async inCompany(): Promise<Tried[]> {
-    const { checks, stage } = this;
+    const { checks, stage, sharedOwner: owner } = this;
     using progress = stage.show(checks);
-    const owner = `shared by ${this.owners.join(' and ')}`.slice(0, 200);
     const scope = new Scope(stage.settings, progress);
     const sharing = new Sharing(checks, scope, owner, this.grant);
     const attempts = Promise.all(checks.map((check) => this.tryOut(check, sharing)));
@@ -123,7 +125,6 @@ export class Turn {
     await scope.run(() => attempts, this.stopped).catch(() => undefined);
     const all = await attempts;
 
-    this.owners.push(owner);
     const riders = all.filter(({ check }) => sharing.served.has(check));
     if (this.hasLeftovers(owner)) {
       await Promise.all(riders.map((rider) => stage.beforeCleanup(rider)));
@@ -142,10 +143,14 @@ export class Turn {
     sharing?.leave(check);
     const reason: unknown = scope?.signal.reason;
     if (this.overtime.signal.aborted && reason === this.overtime.signal.reason) stage.ranOutOfTime(check);
+    // A second start must not get to pass what the first has seen fail.
+    const failure = [...(scope?.failures.keys() ?? [])].find((error) => statusOf(error) === 'failed');
+    if (reason instanceof Crowded && failure)
+      outcome.reason += `\nIt is not started again, since a step had failed: ${messageOf(failure)}`;
     const tried: Tried = {
       check,
       outcome: { ...outcome, startMs, durationMs: now() - startMs },
-      lacked: reason instanceof Crowded ? [...this.grant.claims, ...reason.claims] : undefined,
+      crowded: reason instanceof Crowded && !failure ? { lacked: reason.claims, had: this.grant.claims } : undefined,
       company: sharing?.served.has(check) ? [...sharing.served].filter((other) => other !== check) : [],
       letDown: sharing?.letDown.has(check),
     };
@@ -165,12 +170,23 @@ export class Turn {
     const met = await prepare(check, clusters, { named: named.includes(check.bug.id), forecast, shares });
     forecast.notes.forEach(note);
     if (usesHub(check)) await scope.finishFirst(lockForHub(clusters));
-    scope.writer = { check: ownerOf(check), harmless: check.disrupts === false };
+    scope.writer = { check: ownerOf(check), harmless: check.disrupts === false, inCompany: !!sharing };
     const activity = (): number => scope.requests + findings.steps.length + findings.comparisons.length;
     const before = activity();
     await check.body({ oc: ocFor(met.cluster), ...met });
     if (activity() === before)
       throw new Inconclusive('The check took no step, made no assertion and read nothing, so it has verified nothing.');
+  }
+
+  /** Where only a rider has left something, that is in its namespace, and at most holds up a drain. */
+  private forfeited(): Claim[] | undefined {
+    const { checks, grant } = this;
+    if (this.hasLeftovers(this.sharedOwner)) return grant.claims;
+    if (!checks.some((check) => this.hasLeftovers(ownerOf(check)))) return undefined;
+    if (checks.length === 1) return grant.claims;
+    return grant.claims.flatMap((claim) =>
+      claim.how === 'change' || (claim.how === 'own' && !claim.chosen) ? [] : [{ ...claim, how: 'keep' }],
+    );
   }
 
   private hasLeftovers(owner: string): boolean {
@@ -194,7 +210,7 @@ export class Turn {
       outcome.steps.push(...structuredClone<StepResult[]>(scope.findings.steps));
       outcome.durationMs = now() - outcome.startMs;
       if (trouble === undefined) continue;
-      tried.lacked = undefined;
+      tried.crowded = undefined;
       outcome.reason = [outcome.reason, trouble].filter(Boolean).join('\n');
       if (outcome.status !== 'failed') outcome.status = 'broken';
       if (outcome.stoppedIn.length === 0) outcome.stoppedIn = [name];

@@ -107,7 +107,7 @@ export type Attempt = Omit<CheckResult, 'attempts' | 'flaky' | 'trend'>;
 
 /** What earlier builds say about a check that does not pass. */
 export interface Trend {
-  /** It did not pass on the build before either. Otherwise it is new. */
+  /** It did not pass the time before either. Otherwise it is new. */
   standing: boolean;
   lastGoodBuild?: string;
   firstBadBuild: string;
@@ -115,7 +115,7 @@ export interface Trend {
   flips: number;
 }
 
-/** A stretch in which an operator, node or pool was not as the run found it, through no doing of the run. */
+/** A stretch in which an operator, node or pool was not as the run found it, and which the run does not account for. */
 export interface ClusterChange {
   cluster: string;
   /** Such as `ClusterOperator ingress`. */
@@ -127,6 +127,8 @@ export interface ClusterChange {
   startMs: number;
   /** Absent if it lasted to the end of the run. */
   endMs?: number;
+  /** It began while a check was disturbing the cluster in a way that may have caused it. */
+  inDoubt?: boolean;
 }
 
 export interface InformingBug {

@@ -18,6 +18,8 @@ export interface Writer {
   check: string;
   /** It has declared that it disturbs nothing. */
   harmless?: boolean;
+  /** It shares something with other checks. */
+  inCompany?: boolean;
 }
 
 /**

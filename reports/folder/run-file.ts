@@ -70,7 +70,15 @@ const runSchema: z.ZodType<RunResult> = z
     problems: text.array(),
     warnings: text.array(),
     clusterChanges: z
-      .object({ cluster: text, subject: text, state: text, detail: text, startMs: epochMs, endMs: epochMs.optional() })
+      .object({
+        cluster: text,
+        subject: text,
+        state: text,
+        detail: text,
+        startMs: epochMs,
+        endMs: epochMs.optional(),
+        inDoubt: z.boolean().optional(),
+      })
       .array()
       .optional(),
   })

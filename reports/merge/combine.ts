@@ -112,8 +112,11 @@ export function combine(inputs: InputRun[], required: string[], problems: string
     merged.clusters.push({ ...visits[0].cluster, name });
     for (const { input, cluster } of visits) {
       namesIn.get(input)?.push(name);
+      // What lasted to the end of one attempt is not known to have lasted into the next.
+      const [isLast, endMs] = [input === visits.at(-1)?.input, input.run.startMs + input.run.durationMs];
       for (const change of input.run.clusterChanges ?? [])
-        if (change.cluster === cluster.name) (merged.clusterChanges ??= []).push({ ...change, cluster: name });
+        if (change.cluster === cluster.name)
+          (merged.clusterChanges ??= []).push({ endMs: isLast ? undefined : endMs, ...change, cluster: name });
     }
     for (const tries of triesOf(visits)) {
       merged.checks.push(addUp(tries, name));

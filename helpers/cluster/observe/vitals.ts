@@ -11,8 +11,10 @@ export interface Ailment {
 export interface Vitals<T extends KubeObject = KubeObject> {
   kind: Kind<T>;
   ailmentOf(object: T, atFirst: T): Ailment | undefined;
-  /** Whether a check that `holds` what it does may well be the cause. */
+  /** Whether a check that `holds` what it does is taken to be the cause. */
   isDoingOf(holds: (claim: Claim) => boolean, name: string, state: string): boolean;
+  /** The same where that is only possible, so that the change is reported with a doubt. */
+  mayBeDoingOf?(holds: (claim: Claim) => boolean): boolean;
 }
 
 export const allVitals: Vitals[] = [];

@@ -1,5 +1,6 @@
 // Takes a write of oc through the gate, whatever subcommand made it.
 import { randomInt } from 'node:crypto';
+import { claim } from '../../scenario/claims.ts';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import { here } from '../../scenario/scope.ts';
 import { isRecord } from '../../settings/sources.ts';
@@ -10,6 +11,7 @@ import { isOwnNamespace, passGate, RefusedWrite, type Passage } from '../change/
 import { valueAt, withValueAt } from '../change/json.ts';
 import { conflictsTolerated, fetchSubject, isFromRun, patchObject, subjectOf } from '../change/object-writes.ts';
 import { projectMark, runLabel, type Subject } from '../change/undo-step.ts';
+import { hasClaims, ownObject } from '../change/write-claims.ts';
 import type { Cluster } from '../cluster.ts';
 import { namespaces, pathOf, resourceOf, type KubeObject } from '../kinds.ts';
 import { asDryRun, contentOf, withContent, type ApiRequest, type Target } from './api-request.ts';
@@ -68,11 +70,12 @@ export class GuardedWrite {
     return !!this.request.headers['content-type']?.includes('apply-patch');
   }
 
-  /** In the check's own namespace, only what may disturb something or outlast the namespace. */
+  /** In the check's own namespace, only what may disturb something, meet another check or outlast the namespace. */
   private needsALook(): boolean {
     const { method, body } = this.request;
     if (method === 'DELETE' || ![undefined, 'scale'].includes(this.target.subresource)) return false;
-    return body.includes('finalizers') || kindsWithEffects().some((kind) => resourceOf(kind) === this.resource);
+    const isKnown = hasClaims(this.resource) || kindsWithEffects().some((kind) => resourceOf(kind) === this.resource);
+    return isKnown || body.includes('finalizers');
   }
 
   private async create(): Promise<Answer> {
@@ -80,6 +83,9 @@ export class GuardedWrite {
     const sent = contentOf(request);
     // The server spells out Protobuf, and a manifest that lacks its kind.
     const preview = isManifest(sent) ? undefined : await this.relay.exchange(asDryRun(request));
+    // The name may be taken only for as long as another check runs.
+    if (preview?.status === 409 && !this.inside)
+      claim(ownObject({ ...target, name: String(valueAt(objectIn(preview), ['details', 'name']) as unknown) }));
     if (preview && preview.status >= 300) return preview;
     const draft = preview ? objectIn(preview) : (sent as KubeObject);
     // The undo needs the name before the server has given one.

@@ -1,6 +1,5 @@
-import { Api } from '../../lab/api/client.ts';
 import type { Lab } from '../../lab/index.ts';
-import { accessIn } from '../support/front.ts';
+import { labClient } from '../support/witness.ts';
 
 export const group = 'machineconfiguration.openshift.io/v1';
 export const poolKind = { apiVersion: group, kind: 'MachineConfigPool' };
@@ -8,13 +7,7 @@ export const configKind = { apiVersion: group, kind: 'KubeletConfig' };
 
 /** Watches a lab with the lab's own client, so that the truth owes nothing to the helpers being measured. */
 export async function witness(lab: Lab) {
-  const { cluster, user } = accessIn(lab.kubeconfig);
-  const [ca, cert, key] = [
-    cluster['certificate-authority-data'],
-    user['client-certificate-data'],
-    user['client-key-data'],
-  ].map(atob);
-  const api = new Api(cluster.server, { ca, cert, key });
+  const api = labClient(lab);
   const [pools, nodes, configs] = await Promise.all(
     [poolKind, { apiVersion: 'v1', kind: 'Node' }, configKind].map((kind) => api.watch<any>(kind)),
   );

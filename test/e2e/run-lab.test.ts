@@ -15,6 +15,7 @@ describe('run --lab', function () {
       join(root, 'cli/reverify.js'),
       'run',
       '--lab',
+      '--verbose',
       '--profile',
       'aws-upi',
       '--bug',

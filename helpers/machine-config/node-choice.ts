@@ -40,9 +40,11 @@ export async function nodeToDisturb(cluster: Cluster, choice: Choice = {}): Prom
   const { objection, advice = '', edit = newRole, explains } = choice;
   claim(workerOut());
   const workers = await workersAtRest(cluster, advice);
+  const held = await blockedEvictions(cluster);
   // The pods and budgets of another check will have gone by the time that this one gets such a node.
-  const isInUse = (name: string): boolean => isContested(ownNode(name));
-  const blocked = (await blockedEvictions(cluster)).filter(({ node }) => !isInUse(node));
+  const inUse = workers.map(({ metadata }) => metadata.name).filter((name) => isContested(ownNode(name)));
+  const isInUse = (name: string): boolean => inUse.includes(name);
+  const blocked = held.filter(({ node }) => !isInUse(node));
   const turn = ({ metadata: { name } }: Node): number =>
     here().scope.hold?.has(ownNode(name)) ? -1 : Number(isInUse(name));
   const candidates = ranked(
@@ -61,6 +63,8 @@ export async function nodeToDisturb(cluster: Cluster, choice: Choice = {}): Prom
       unfitnessForPods(node) ??
       (isInUse(node.metadata.name) ? undefined : await unfitnessForDrain(cluster, node, blocked)) ??
       (await objection?.(node));
+    // Another check has come to use it meanwhile, which may make a different node the better one.
+    if (!isInUse(node.metadata.name) && isContested(ownNode(node.metadata.name))) return nodeToDisturb(cluster, choice);
     if (reason) {
       passedOver.set(node, reason);
       continue;

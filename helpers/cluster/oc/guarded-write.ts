@@ -85,7 +85,7 @@ export class GuardedWrite {
     const preview = isManifest(sent) ? undefined : await this.relay.exchange(asDryRun(request));
     // The name may be taken only for as long as another check runs.
     if (preview?.status === 409 && !this.inside)
-      claim(ownObject({ ...target, name: String(valueAt(objectIn(preview), ['details', 'name']) as unknown) }));
+      claim(ownObject({ ...target, name: valueAt(objectIn(preview), ['details', 'name']) as string }));
     if (preview && preview.status >= 300) return preview;
     const draft = preview ? objectIn(preview) : (sent as KubeObject);
     // The undo needs the name before the server has given one.

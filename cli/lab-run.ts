@@ -26,12 +26,13 @@ export async function withLab<T>(options: LabOptions, use: (lab: Lab) => Promise
   }
 }
 
-/** A run against the lab, where disruption costs nothing. */
+/** A run against the lab, where disruption costs nothing. One whose folder is not kept needs no `page`. */
 export function runAgainst(
   lab: Lab,
-  flags: Flags,
+  { page, ...flags }: Flags & { page: boolean },
   interruption: Interruption,
   onLine: (line: string) => void,
 ): Promise<void> {
-  return childRun({ ...flags, config: lab.settingsFile, allowDisruption: true }, labEnvironment, interruption, onLine);
+  const env = { ...labEnvironment, REVERIFY_PAGE: String(page) };
+  return childRun({ ...flags, config: lab.settingsFile, allowDisruption: true }, env, interruption, onLine);
 }

@@ -63,7 +63,7 @@ export class MochaRun extends RunConsole implements RunListener {
   async end(): Promise<number> {
     const result = await this.run.end();
     await this.saving;
-    const page = await this.folder.finish(result);
+    const page = await this.folder.finish(result, this.chosen.settings);
     console.log(formatSummary(result, page));
     return conclude(result).exitCode;
   }
@@ -72,7 +72,7 @@ export class MochaRun extends RunConsole implements RunListener {
     const saved = this.saving.then(async () => {
       await this.folder.writeResults(result);
       // An abort is followed by a kill, which may come before cleanup ends.
-      if (!result.interruptedBy || result.restored || this.pageIsSafe) return;
+      if (!result.interruptedBy || result.restored || this.pageIsSafe || !this.chosen.settings.page) return;
       this.pageIsSafe = true;
       await this.folder.writePage(result);
     });

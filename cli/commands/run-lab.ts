@@ -35,7 +35,7 @@ export async function runOnLabs(flags: Flags): Promise<number> {
     const timeLeft = (): string | undefined =>
       settings.maxTime ? `${Math.max(1, Math.round(settings.maxTime - performance.now()))}ms` : undefined;
     await withLab({ ...options, signal: interruption.signal, onProgress: say }, (lab) =>
-      runAgainst(lab, { ...passedOn, maxTime: timeLeft(), out: runDir }, interruption, say),
+      runAgainst(lab, { ...passedOn, maxTime: timeLeft(), out: runDir, page: false }, interruption, say),
     ).catch((error: unknown) => {
       if (!interruption.by) problems.push(`The ${options.profile} lab did not run: ${redact(messageOf(error))}`);
     });

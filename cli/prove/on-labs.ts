@@ -40,7 +40,7 @@ export async function proveOnLabs(flags: Flags): Promise<{ proofs: Proof[]; inte
     const runOne = async (trial: LabTrial): Promise<void> => {
       const { spec, extraSpec } = flags;
       const runFlags = { ...trial.runFlags, spec, extraSpec, bug: trial.bugs.map(({ id }) => id), out: outOf(trial) };
-      done.set(trial, await runOnLab(optionsOf(trial), runFlags, interruption));
+      done.set(trial, await runOnLab(optionsOf(trial), { ...runFlags, page: !!settings.out }, interruption));
       if (!interruption.by) console.log(`Ran ${trial.name}`);
     };
     await pMap(trials, runOne, { concurrency: labsAtOnce });
@@ -81,7 +81,11 @@ function announce(trials: LabTrial[]): void {
   }
 }
 
-function runOnLab(options: LabOptions, flags: Flags & { out: string }, interruption: Interruption): Promise<Trial> {
+function runOnLab(
+  options: LabOptions,
+  flags: Flags & { out: string; page: boolean },
+  interruption: Interruption,
+): Promise<Trial> {
   return withLab(options, async (lab): Promise<Trial> => {
     const before = await snapshot(lab);
     await runAgainst(lab, flags, interruption, () => undefined);

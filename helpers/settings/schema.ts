@@ -58,6 +58,7 @@ const coreSettings = {
     .prefault({})
     .describe('What plan and maxTime expect of a check that has no history.'),
   history: text.optional().describe('A history file to read and extend.'),
+  page: flag.prefault(true).describe('Build the report page. A run that is only to be merged can spare that time.'),
   verbose: flag.prefault(false).describe('Print every step and wait, also on a terminal and with --lab.'),
   junit: z
     .strictObject({

@@ -24,7 +24,7 @@ export interface RunFolder {
    * and tests `<check title>`.
    */
   listenTo(runner: Mocha.Runner): void;
-  /** Writes everything but the page, each file atomically. Cheap enough to call after each check. */
+  /** Writes everything but the page, each file atomically. Only those that have changed are written. */
   writeResults(run: RunResult): Promise<void>;
   /** Writes reverify-summary.html and returns its path. Of several calls, the last one wins. */
   writePage(run: RunResult): Promise<string>;
@@ -32,7 +32,7 @@ export interface RunFolder {
    * Writes everything, frees the folder for other runs, and returns the page's path. A failure is added to the run's
    * problems instead of being thrown.
    */
-  finish(run: RunResult): Promise<string | undefined>;
+  finish(run: RunResult, options?: { page: boolean }): Promise<string | undefined>;
 }
 
 export class OpenRunFolder implements RunFolder {
@@ -71,10 +71,10 @@ export class OpenRunFolder implements RunFolder {
     return writing;
   }
 
-  async finish(run: RunResult): Promise<string | undefined> {
+  async finish(run: RunResult, { page } = { page: true }): Promise<string | undefined> {
     try {
       await this.writeResults(run);
-      return await this.writePage(run);
+      return page ? await this.writePage(run) : undefined;
     } catch (error) {
       run.problems.push(`The reports in ${this.dir} are incomplete: ${messageOf(error)}`);
       // No verdict is better than one that disagrees with the exit code.

@@ -7,6 +7,8 @@ import type { Oc } from './oc/oc.ts';
 /** What running a check costs its cluster, cleanup included. */
 export interface Cost {
   reboots: number;
+  /** How many of the reboots go side by side, if more than one. */
+  rebootsAtOnce?: number;
   /** Machines created. */
   machines: number;
   /** Short phrases, such as `drains node worker-1`. */

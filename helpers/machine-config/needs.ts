@@ -30,7 +30,7 @@ import { configInForce, machineConfigsOf } from './kubelet-config.ts';
 import { newPoolName } from './marks.ts';
 import { heirsOf, membersOf } from './membership.ts';
 import { policyAgainstReboot, requireLogEndpoint, requireNotLayered, requireWritesAdmitted } from './obstacles.ts';
-import { degradationOf, describeUnavailable, pauseOf, rolloutOf, stallOf } from './pool-state.ts';
+import { degradationOf, describeUnavailable, maxUnavailableOf, pauseOf, rolloutOf, stallOf } from './pool-state.ts';
 import { Pool } from './pool.ts';
 import { canaryOffer, RidingPool, sharedCanary } from './riding-pool.ts';
 import { RollingPool } from './rolling-pool.ts';
@@ -106,8 +106,10 @@ export function poolToReconfigure(requirements: PoolRequirements = {}): Need<Rol
 
       const names = listSome(affected.map(({ metadata }) => metadata.name));
       const times = rollouts + 1;
+      const atOnce = Math.min(maxUnavailableOf(base, members(base)), affected.length);
       costs({
         reboots: times * affected.length,
+        ...(atOnce > 1 && { rebootsAtOnce: atOnce }),
         disturbs: [`drains and reboots ${names} ${times === 2 ? 'twice' : `${times} times`}`],
       });
       const terms = { isNew: !named, owner, advice };

@@ -61,16 +61,17 @@ export function isOutForOtherReasons(node: Node): boolean {
   return !isMidUpdate(node) && unavailability(node) !== undefined;
 }
 
-/** Nodes that are out for other reasons use up maxUnavailable, and the operator then waits without a word. */
-export function stallOf({ metadata, spec }: MachineConfigPool, members: Node[]): string | undefined {
+export function maxUnavailableOf({ spec }: MachineConfigPool, members: Node[]): number {
   const written = spec.maxUnavailable ?? 1;
-  const allowed = Math.max(
-    1,
-    typeof written === 'number' ? written : Math.floor((members.length * parseFloat(written)) / 100),
-  );
+  return Math.max(1, typeof written === 'number' ? written : Math.floor((members.length * parseFloat(written)) / 100));
+}
+
+/** Nodes that are out for other reasons use up maxUnavailable, and the operator then waits without a word. */
+export function stallOf(pool: MachineConfigPool, members: Node[]): string | undefined {
+  const allowed = maxUnavailableOf(pool, members);
   const out = members.filter(isOutForOtherReasons);
   return out.length >= allowed
-    ? `Pool ${metadata.name} may have ${allowed} node unavailable, and ${describeUnavailable(out)}.`
+    ? `Pool ${pool.metadata.name} may have ${allowed} node unavailable, and ${describeUnavailable(out)}.`
     : undefined;
 }
 

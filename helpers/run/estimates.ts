@@ -12,7 +12,8 @@ export interface Estimate {
 
 /** From the figures in the settings, or in the same proportions from what the check has taken before. */
 export function estimateOf(cost: Cost, disrupts: boolean, figures: Settings['estimates'], pastMs?: number): Estimate {
-  const costlyMs = cost.reboots * figures.reboot + cost.machines * figures.machine;
+  const costlyMs =
+    Math.ceil(cost.reboots / (cost.rebootsAtOnce ?? 1)) * figures.reboot + cost.machines * figures.machine;
   const statedMs = figures.check + (costlyMs || (disrupts ? figures.disruption : 0));
   const totalMs = pastMs ?? statedMs;
   // Undoing a rollout or a launch takes about as long as making it.

@@ -42,8 +42,8 @@ export async function prepare(
   const { settings } = here().scope;
   const { cost, notes } = forecast;
   const explains = (sentence: string): void => void notes.push(sentence);
-  const costs = ({ reboots = 0, machines = 0, disturbs = [] }: Partial<Cost>): void => {
-    Object.assign(cost, {
+  const costs = ({ reboots = 0, machines = 0, disturbs = [], ...rest }: Partial<Cost>): void => {
+    Object.assign(cost, rest, {
       reboots: cost.reboots + reboots,
       machines: cost.machines + machines,
       disturbs: [...cost.disturbs, ...disturbs],

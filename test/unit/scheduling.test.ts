@@ -126,6 +126,11 @@ describe('a schedule', () => {
     ]).to.deep.equal([true, false, false, false]);
   });
 
+  it('counts reboots that go side by side once', () => {
+    const cost = { reboots: 24, rebootsAtOnce: 3, machines: 0, disturbs: [] };
+    expect(estimateOf(cost, true, loadSettings({}, {}).settings.estimates).totalMs).to.equal(49 * minute);
+  });
+
   it('takes a history over the stated figures', () => {
     const { estimates } = loadSettings({}, {}).settings;
     const cost = { reboots: 2, machines: 0, disturbs: [] };

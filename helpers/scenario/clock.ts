@@ -25,5 +25,5 @@ setInterval(beat, beatMs).unref();
 /** For how long this process has not run since then. */
 export function suspendedMsSince(sinceMs: number): number {
   beat();
-  return suspensions.reduce((total, { endMs, lengthMs }) => total + (endMs > sinceMs ? lengthMs : 0), 0);
+  return suspensions.reduce((total, { endMs, lengthMs }) => total + (endMs >= sinceMs ? lengthMs : 0), 0);
 }

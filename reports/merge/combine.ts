@@ -116,7 +116,7 @@ export function combine(inputs: InputRun[], required: string[], problems: string
       const [isLast, endMs] = [input === visits.at(-1)?.input, input.run.startMs + input.run.durationMs];
       for (const change of input.run.clusterChanges ?? [])
         if (change.cluster === cluster.name)
-          (merged.clusterChanges ??= []).push({ endMs: isLast ? undefined : endMs, ...change, cluster: name });
+          (merged.clusterChanges ??= []).push({ ...(!isLast && { endMs }), ...change, cluster: name });
     }
     for (const tries of triesOf(visits)) {
       merged.checks.push(addUp(tries, name));

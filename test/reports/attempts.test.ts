@@ -21,6 +21,12 @@ const notBegun = { steps: [], durationMs: 0 };
 const cleanedUp = { steps: [step('Act'), step('Clean up')] };
 
 describe('several attempts', () => {
+  it('end with its own run a change that lasted through an earlier one', () => {
+    const change = { cluster: 'aws', subject: 'Node a', state: 'not ready', detail: '', startMs: t0 };
+    const [first, second] = attempts('broken', 'passed').map((each) => ({ ...each, clusterChanges: [change] }));
+    expect(merged(first, second).clusterChanges).to.deep.equal([{ ...change, endMs: t0 + first.durationMs }, change]);
+  });
+
   const cases: [string, string, boolean?][] = [
     ['broken passed', 'passed'],
     ['failed passed', 'failed', true],

@@ -88,6 +88,7 @@ export class Api {
     const firstSentAtMs = now();
     const scope = places.getStore()?.scope;
     if (scope) scope.requests++;
+    using tries: Disposable = { [Symbol.dispose]: () => this.outages.dismiss(tries) };
     for (let failures = 0, refusals = 0; ; failures++) {
       signal?.throwIfAborted();
       const sentAtMs = now();
@@ -111,6 +112,8 @@ export class Api {
         if (leftMs <= 0) throw error instanceof ApiError ? error : this.unreachable(error, failingForMs);
         const pauseMs = Math.max(backoffMs(failures), error instanceof ApiError ? error.retryAfterMs : 0);
         await delay(Math.min(pauseMs, leftMs), undefined, { signal }).catch(() => signal?.throwIfAborted());
+        if (!(error instanceof ApiError) || error.status > 500)
+          await this.outages.standBy(tries, Math.max(0, leftMs - pauseMs), signal);
       }
     }
   }

@@ -1,10 +1,17 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { now } from '../../scenario/clock.ts';
+
+/** The trouble may be about that one request alone. */
+const longestStandbyMs = 30_000;
 
 /** The stretches of time in which the API did not answer. */
 export class Outages {
   private readonly past: { startMs: number; endMs: number }[] = [];
   private presentSinceMs?: number;
   private lastAnswerMs?: number;
+  /** The request that tries for all, and those that wait for its news. */
+  private scout?: object;
+  private readonly standingBy = new Set<AbortController>();
 
   get everAnswered(): boolean {
     return this.lastAnswerMs !== undefined;
@@ -25,6 +32,29 @@ export class Outages {
     if (this.presentSinceMs !== undefined)
       this.past.push({ startMs: this.presentSinceMs - 1, endMs: this.lastAnswerMs });
     this.presentSinceMs = undefined;
+    this.wake();
+  }
+
+  /** While the API is away, one request goes on trying and the others wait for it, however many checks are at work. */
+  async standBy(request: object, atMostMs: number, signal?: AbortSignal): Promise<void> {
+    if (this.presentSinceMs === undefined || (this.scout ??= request) === request) return;
+    const woken = new AbortController();
+    const wake = (): void => woken.abort();
+    this.standingBy.add(woken);
+    signal?.addEventListener('abort', wake);
+    await delay(Math.min(atMostMs, longestStandbyMs), undefined, { signal: woken.signal }).catch(() => undefined);
+    signal?.removeEventListener('abort', wake);
+    this.standingBy.delete(woken);
+  }
+
+  /** For a request that has ended, in whatever way. */
+  dismiss(request: object): void {
+    if (this.scout === request) this.wake();
+  }
+
+  private wake(): void {
+    this.scout = undefined;
+    this.standingBy.forEach((woken) => woken.abort());
   }
 
   totalMsSince(sinceMs: number): number {

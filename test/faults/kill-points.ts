@@ -20,6 +20,7 @@ interface Case {
   profile: string;
   /** Kills only after writes to other objects than the ledger, and only after every so many of them. */
   everyObjectWrite?: number;
+  half?: 'odd' | 'even';
 }
 
 const faults = await labFaults();
@@ -28,12 +29,18 @@ const profileOf = (id: string) => faults.find(({ name }) => name === id)?.profil
 const isSampled = ({ id, brokenKubernetes }: Bug) =>
   !everywhere && (!!brokenKubernetes || ['BZ-2041814', 'OCPBUGS-2079', 'OCPBUGS-31710'].includes(id));
 const cases: Case[] = [
-  { name: 'BZ-1779348 on a whole pool', flags: { bug: ['BZ-1779348'], pool: 'worker' }, profile: 'aws-upi' },
   ...(await loadBugs()).map((bug) => ({
     name: bug.id,
     flags: { bug: [bug.id] },
     profile: profileOf(bug.id),
     everyObjectWrite: isSampled(bug) ? 3 : undefined,
+  })),
+  // It takes longer than any lab's share, so two labs have half each.
+  ...(['odd', 'even'] as const).map((half) => ({
+    name: `BZ-1779348 on a whole pool, at the ${half} writes`,
+    flags: { bug: ['BZ-1779348'], pool: 'worker' },
+    profile: 'aws-upi',
+    half,
   })),
   ...Object.entries({
     'OC-1': 'oc create, --raw and apply',
@@ -129,11 +136,12 @@ export function killPoints(profile: string, labNumber: number) {
       return ending.diedAfter === 'oc debug' && !really ? dieAndRestore(order, true) : ending;
     }
 
-    for (const { name, flags, everyObjectWrite } of share) {
+    for (const { name, flags, everyObjectWrite, half } of share) {
       it(name, async function () {
         let kills = 0;
         for (; ; kills++) {
-          const order = { flags, write: (kills + 1) * (everyObjectWrite ?? 1), objectsOnly: !!everyObjectWrite };
+          const write = (kills + 1) * (everyObjectWrite ?? (half ? 2 : 1)) - Number(half === 'odd');
+          const order = { flags, write, objectsOnly: !!everyObjectWrite };
           const { diedAfter, result } = await dieAndRestore(order, everywhere || kills % 10 === 3);
           if (diedAfter) continue;
           // Taking the lock, one step with its write and its undo, and giving the lock up.

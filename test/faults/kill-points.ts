@@ -35,7 +35,7 @@ const cases: Case[] = [
     profile: profileOf(bug.id),
     everyObjectWrite: isSampled(bug) ? 3 : undefined,
   })),
-  // It takes longer than any lab's share, so two labs have half each.
+  // It takes longer than any lab's share, so the first and the last have half each.
   ...(['odd', 'even'] as const).map((half) => ({
     name: `BZ-1779348 on a whole pool, at the ${half} writes`,
     flags: { bug: ['BZ-1779348'], pool: 'worker' },
@@ -108,11 +108,12 @@ function startCutOffRuns({ kubeconfig, hubKubeconfig, settingsFile }: Lab) {
 
 /** Declares the tests of this one of the profile's labs, counted from 1. */
 export function killPoints(profile: string, labNumber: number) {
+  const labs = labsOf(profile);
   const share = cases
     .filter((one) => one.profile === profile)
     // The long ones are dealt out first.
     .sort((one, other) => (one.everyObjectWrite ?? 0) - (other.everyObjectWrite ?? 0))
-    .filter((_, at) => at % labsOf(profile) === labNumber - 1);
+    .filter(({ half }, at) => labNumber === (half ? { odd: 1, even: labs }[half] : (at % labs) + 1));
 
   describe(`death at every write, then restore, on ${profile}`, function () {
     this.timeout(30 * 60_000);

@@ -25,9 +25,9 @@ async function collectionsIn(api: Api, namespace: string): Promise<string[]> {
 async function sweep(api: Api, collection: string): Promise<boolean> {
   type Items = { items: { metadata: { name: string; deletionTimestamp?: string } }[] };
   const { items } = await api.request<Items>('GET', collection);
-  for (const { metadata } of items.filter((item) => !item.metadata.deletionTimestamp)) {
-    await api.request('DELETE', `${collection}/${metadata.name}`).catch(ignoring(404));
-  }
+  // At once: in turn, each would queue behind the requests of a large pool that is rolling back.
+  const names = items.filter(({ metadata }) => !metadata.deletionTimestamp).map(({ metadata }) => metadata.name);
+  await Promise.all(names.map((name) => api.request('DELETE', `${collection}/${name}`).catch(ignoring(404))));
   return items.length === 0;
 }
 

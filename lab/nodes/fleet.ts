@@ -10,6 +10,9 @@ function labelsOf({ name, role, instanceType, region, zone }: MachineSpec, era: 
     'kubernetes.io/hostname': name.split('.')[0] ?? name,
     'kubernetes.io/os': 'linux',
     'kubernetes.io/arch': 'amd64',
+    // A kubelet registers these too. Left out, the node controller adds them at some time after the lab is ready.
+    'beta.kubernetes.io/os': 'linux',
+    'beta.kubernetes.io/arch': 'amd64',
     'node.openshift.io/os_id': 'rhcos',
     [`node-role.kubernetes.io/${role}`]: '',
     'beta.kubernetes.io/instance-type': instanceType,

@@ -17,7 +17,7 @@ import { bug, check, nodes, pending, step } from 'reverify';
 bug('OWN-1', { title: 'Holds the cluster', component: 'Test' }, () => {
   check('waits', {}, async ({ cluster }) => {
     const [{ metadata }] = await cluster.list(nodes);
-    await cluster.change.label(nodes, metadata, 'kubernetes.io/arch', 'ours');
+    await cluster.change.label(nodes, metadata, 'node.openshift.io/os_id', 'ours');
     await step('Holding', () => cluster.waitForObject(nodes, metadata, { who: 'it', to: 'end', deadline: 'check', blame: 'cluster', until: () => pending('no') }));
   });
 });`;
@@ -149,7 +149,7 @@ export function interruptionSuite(lab: Lab) {
         expect([second.exitCode, ...statuses(second)]).to.deep.equal([3, 'broken', 'broken']);
         expect(second.output).to.match(/locked by .+@.+ since \d{4}-\d\d-\d\dT/);
         expect([restore.exitCode, restore.all.includes('A run is at work')]).to.deep.equal([3, true]);
-        expect(await oc(lab, ['get', 'nodes', '-l', 'kubernetes.io/arch=ours', '-o', 'name'])).to.not.equal('');
+        expect(await oc(lab, ['get', 'nodes', '-l', 'node.openshift.io/os_id=ours', '-o', 'name'])).to.not.equal('');
         first.kill('SIGTERM');
         expect((await first.ended).exitCode).to.equal(143);
       }));

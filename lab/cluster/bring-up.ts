@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import type { Api } from '../api/client.ts';
 import { installCrds } from '../api/crds.ts';
-import { isReady, nodes, pods, type Node } from '../api/kinds.ts';
+import { isReady, namespaces, nodes, pods, type Node } from '../api/kinds.ts';
 import { loadOperators, loadProfile } from '../catalog.ts';
+import { publishesRootCa } from '../control-plane/flags.ts';
 import { ControlPlane } from '../control-plane/index.ts';
 import type { Context, Part, Setup } from '../extension.ts';
 import type { Host } from '../lifecycle/host.ts';
@@ -48,7 +50,14 @@ async function untilUsable(api: Api, nodeCount: number, operatorPodCount: number
   await accounts.until(() => accounts.get('default/default'));
 }
 
-/** Starts everything, in order, and resolves when the cluster is ready. */
+/** It polls, because a view would go on to follow every ledger that a run writes. */
+async function untilRootCaIsPublished(api: Api): Promise<void> {
+  for (const { metadata } of await api.list(namespaces))
+    while (!(await api.get({ apiVersion: 'v1', kind: 'ConfigMap' }, 'kube-root-ca.crt', metadata.name)))
+      await sleep(20);
+}
+
+/** Starts everything, in order. Resolves when the cluster is ready and at rest: `prove` blames later writes on a check. */
 export async function bringUp(plan: Plan, host: Host): Promise<Fleet> {
   const { dir, kubernetes, openshift } = plan;
   const setup = await setupOf(plan);
@@ -102,6 +111,7 @@ export async function bringUp(plan: Plan, host: Host): Promise<Fleet> {
   await pMap(specs, (spec) => fleet.add(spec), { concurrency: 16 });
   await pMap([...running, ...vacant.parts], async ([name, part]) => part.start?.(contextOf(name, part)));
   await untilUsable(target.api, specs.length, deployments.length);
+  if (publishesRootCa(kubernetes)) await untilRootCaIsPublished(target.api);
   writeSettings(setup, plan, [
     ...[...operators.values()].map((operator) => operator.settings?.(setup) ?? {}),
     vacant.settings,

@@ -97,12 +97,18 @@ function componentFlags(kubernetes: string): Flags {
 
 export const schedulerFlags = componentFlags;
 
+/** Whether the controller manager gives each namespace the ConfigMap kube-root-ca.crt. */
+export function publishesRootCa(kubernetes: string): boolean {
+  return since(20, kubernetes);
+}
+
 export function controllerManagerFlags(kubernetes: string): Flags {
   const controllers = [
     ...['clusterrole-aggregation', 'daemonset', 'deployment', 'disruption', 'garbagecollector', 'namespace'],
     ...['nodelifecycle', 'podgc', 'replicaset', 'serviceaccount', 'serviceaccount-token'],
     ...['cronjob', 'endpoint', 'job', 'pvc-protection', 'replicationcontroller', 'resourcequota', 'statefulset'],
-    ...(since(20, kubernetes) ? ['endpointslice', 'root-ca-cert-publisher'] : []),
+    ...(since(20, kubernetes) ? ['endpointslice'] : []),
+    ...(publishesRootCa(kubernetes) ? ['root-ca-cert-publisher'] : []),
     ...(since(29, kubernetes) ? ['taint-eviction-controller'] : []),
   ];
   return {

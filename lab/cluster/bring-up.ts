@@ -1,12 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import type { Api } from '../api/client.ts';
 import { installCrds } from '../api/crds.ts';
-import { isReady, namespaces, nodes, pods, type Node } from '../api/kinds.ts';
 import { loadOperators, loadProfile } from '../catalog.ts';
-import { publishesRootCa } from '../control-plane/flags.ts';
 import { ControlPlane } from '../control-plane/index.ts';
 import type { Context, Part, Setup } from '../extension.ts';
 import type { Host } from '../lifecycle/host.ts';
@@ -19,7 +16,8 @@ import { obtainPrograms } from '../programs/index.ts';
 import { readGivenCrds } from './given-crds.ts';
 import { identity, identityCrds } from './identity.ts';
 import { sweepNamespaces } from './namespace-sweeper.ts';
-import { ModelLogs, modelOf, operatorDeployment } from './operator-pods.ts';
+import { ModelLogs, operatorDeployment } from './operator-pods.ts';
+import { untilControlPlaneRests, untilUsable } from './readiness.ts';
 import { seed } from './seed.ts';
 import { writeOc, writeSettings } from './user-files.ts';
 import { vacanciesOf } from './vacancies.ts';
@@ -37,27 +35,7 @@ async function setupOf(plan: Plan): Promise<Setup> {
   };
 }
 
-async function untilUsable(api: Api, nodeCount: number, operatorPodCount: number): Promise<void> {
-  const [nodeView, podView, accounts] = await Promise.all([
-    api.watch(nodes),
-    api.watch(pods),
-    api.watch({ apiVersion: 'v1', kind: 'ServiceAccount' }),
-  ]);
-  const usable = (node: Node): boolean =>
-    isReady(node) && !node.spec.taints?.some(({ key }) => key === 'node.kubernetes.io/not-ready');
-  await nodeView.until(() => nodeView.all().filter(usable).length >= nodeCount);
-  await podView.until(() => podView.all().filter((pod) => modelOf(pod) && isReady(pod)).length >= operatorPodCount);
-  await accounts.until(() => accounts.get('default/default'));
-}
-
-/** It polls, because a view would go on to follow every ledger that a run writes. */
-async function untilRootCaIsPublished(api: Api): Promise<void> {
-  for (const { metadata } of await api.list(namespaces))
-    while (!(await api.get({ apiVersion: 'v1', kind: 'ConfigMap' }, 'kube-root-ca.crt', metadata.name)))
-      await sleep(20);
-}
-
-/** Starts everything, in order. Resolves when the cluster is ready and at rest: `prove` blames later writes on a check. */
+/** Starts everything, in order, and resolves when the cluster is ready and at rest. */
 export async function bringUp(plan: Plan, host: Host): Promise<Fleet> {
   const { dir, kubernetes, openshift } = plan;
   const setup = await setupOf(plan);
@@ -111,7 +89,7 @@ export async function bringUp(plan: Plan, host: Host): Promise<Fleet> {
   await pMap(specs, (spec) => fleet.add(spec), { concurrency: 16 });
   await pMap([...running, ...vacant.parts], async ([name, part]) => part.start?.(contextOf(name, part)));
   await untilUsable(target.api, specs.length, deployments.length);
-  if (publishesRootCa(kubernetes)) await untilRootCaIsPublished(target.api);
+  await untilControlPlaneRests(kubernetes, target.api, hub?.api);
   writeSettings(setup, plan, [
     ...[...operators.values()].map((operator) => operator.settings?.(setup) ?? {}),
     vacant.settings,

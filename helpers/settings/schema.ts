@@ -59,7 +59,7 @@ const coreSettings = {
     .describe('What plan and maxTime expect of a check that has no history.'),
   history: text.optional().describe('A history file to read and extend.'),
   page: flag.prefault(true).describe('Build the report page. A run that is only to be merged can spare that time.'),
-  verbose: flag.prefault(false).describe('Print every step and wait, also on a terminal and with --lab.'),
+  verbose: flag.prefault(false).describe('Print every step and wait, also on a terminal.'),
   junit: z
     .strictObject({
       style: z.enum(['default', 'openshift-ci']).prefault('default').describe('openshift-ci is how Sippy reads it.'),

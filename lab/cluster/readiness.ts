@@ -4,22 +4,18 @@ import { isReady, namespaces, nodes, pods, type Node } from '../api/kinds.ts';
 import { publishesRootCa } from '../control-plane/flags.ts';
 import { modelOf } from './operator-pods.ts';
 
+/** It polls, because a view lasts as long as the lab, and would follow every ledger that a run writes. */
+async function untilExists(api: Api, kind: string, name: string, namespace: string): Promise<void> {
+  while (!(await api.get({ apiVersion: 'v1', kind }, name, namespace))) await sleep(20);
+}
+
 export async function untilUsable(api: Api, nodeCount: number, operatorPodCount: number): Promise<void> {
-  const [nodeView, podView, accounts] = await Promise.all([
-    api.watch(nodes),
-    api.watch(pods),
-    api.watch({ apiVersion: 'v1', kind: 'ServiceAccount' }),
-  ]);
+  const [nodeView, podView] = await Promise.all([api.watch(nodes), api.watch(pods)]);
   const usable = (node: Node): boolean =>
     isReady(node) && !node.spec.taints?.some(({ key }) => key === 'node.kubernetes.io/not-ready');
   await nodeView.until(() => nodeView.all().filter(usable).length >= nodeCount);
   await podView.until(() => podView.all().filter((pod) => modelOf(pod) && isReady(pod)).length >= operatorPodCount);
-  await accounts.until(() => accounts.get('default/default'));
-}
-
-/** It polls, because a view of ConfigMaps would go on to follow every ledger that a run writes. */
-async function untilExists(api: Api, kind: string, name: string, namespace: string): Promise<void> {
-  while (!(await api.get({ apiVersion: 'v1', kind }, name, namespace))) await sleep(20);
+  await untilExists(api, 'ServiceAccount', 'default', 'default');
 }
 
 /** Waits for what the control plane creates in its own time, or `prove` would take it for something that a check left. */

@@ -9,12 +9,13 @@ import { obtainPrograms } from '../../lab/programs/index.ts';
 import { eventually, labStartMs, ocJson, startTestLab } from '../support/lab.ts';
 
 describe('a lab whose controller manager publishes the CA late', () => {
-  const root = mkdtempSync(path.join(tmpdir(), 'reverify-test-'));
+  let root: string;
   let lab: Lab;
   let whenReady: Snapshot;
 
   before(async function () {
     this.timeout(labStartMs);
+    root = mkdtempSync(path.join(tmpdir(), 'reverify-test-'));
     const host = { children: new Children(root), progress() {}, fail() {}, onStop() {} };
     const { 'kube-controller-manager': manager, ...others } = await obtainPrograms(
       releaseFor({}).kubernetes,

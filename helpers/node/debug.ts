@@ -6,6 +6,7 @@ import { nodes, pods } from '../cluster/kinds.ts';
 import { toUseNamespaces } from '../cluster/namespaces.ts';
 import { toCreate, toDo, toRead } from '../cluster/permissions.ts';
 import { claim } from '../scenario/claims.ts';
+import { limitOf } from '../scenario/deadline.ts';
 import { note } from '../scenario/findings.ts';
 import type { Need } from '../cluster/need.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
@@ -32,16 +33,20 @@ export function nodeAccess(): Need<void> {
         toCreate(pods),
         toDo(['get'], pods, { subresource: 'log' }),
       );
-      const { exitCode, stderr } = await runOc(
-        cluster.api.connection,
-        ['version', '--client'],
-        AbortSignal.timeout(settings.deadlines.request),
-      );
-      if (exitCode !== 0)
-        throw new Inconclusive(`${settings.oc} does not work: ${stderr.trim() || 'it gave no answer.'}`);
+      await requireWorkingOc(cluster, settings.oc);
       if (!(await debugImage(cluster))) explains?.(noDebugImage);
     },
   };
+}
+
+/** It asks no server, so the request deadline is not its measure: oc is large, and slow to start on a busy machine. */
+async function requireWorkingOc(cluster: Cluster, program: string): Promise<void> {
+  const limit = limitOf('command');
+  const overdue = AbortSignal.timeout(limit.ms);
+  const { exitCode, stderr } = await runOc(cluster.api.connection, ['version', '--client'], overdue);
+  if (exitCode === 0) return;
+  if (overdue.aborted) throw new Inconclusive(`${program} version --client did not finish within ${limit.text}.`);
+  throw new Inconclusive(`${program} does not work: ${stderr.trim() || 'it gave no answer.'}`);
 }
 
 /** Runs a shell script in the node's own root file system, with `oc debug node`. */

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'chai';
 import { nodeAccess, workloads } from '../../api/node.ts';
 import { effectsOf } from '../../helpers/cluster/change/effects.ts';
@@ -6,6 +8,7 @@ import { settled } from '../../helpers/cluster/change/settle.ts';
 import { findStrays } from '../../helpers/cluster/change/strays.ts';
 import { defineKind } from '../../helpers/cluster/kinds.ts';
 import { debugImage } from '../../helpers/node/images.ts';
+import { scratch } from '../support/cli.ts';
 import { MockApi } from '../support/mock-api.ts';
 import { bare, podOn, worker } from '../support/node-objects.ts';
 import { clusterAt, inScope, rejection } from '../support/scope.ts';
@@ -181,5 +184,24 @@ describe('nodes, pods, maintenances and load balancers, on a mock server', () =>
         },
         { oc: 'true' },
       ));
+
+    const withOc = (script: string, deadlines = {}) => {
+      const oc = join(scratch(), 'oc');
+      writeFileSync(oc, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+      const said: string[] = [];
+      const meeting = (cluster, scope) => meet(nodeAccess(), cluster, scope, (sentence) => said.push(sentence));
+      return on(meeting, { oc, deadlines }).then(() => said);
+    };
+
+    it('waits for an oc that takes longer to start than an API request may', async () => {
+      expect((await withOc('exec sleep 3', { request: '2s' })).join()).to.include('images.debug');
+    });
+
+    it('names the deadline that a hanging oc has missed, and quotes one that fails', async () => {
+      expect((await rejection(withOc('exec sleep 5', { command: '100ms', request: '1s' }))).message).to.match(
+        /oc version --client did not finish within 100ms \(deadlines\.command\)\.$/,
+      );
+      expect((await rejection(withOc('echo no libc >&2; exit 1'))).message).to.match(/oc does not work: no libc$/);
+    });
   });
 });

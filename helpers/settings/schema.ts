@@ -13,7 +13,7 @@ const coreDeadlines = {
   check: deadline('12h', 'One whole check, without its cleanup.'),
   controller: deadline('5m', 'A controller reacting to a change: rendering a config, making a ServiceAccount.'),
   deletion: deadline('10m', 'A deleted object going away.'),
-  command: deadline('10m', 'One oc command of a spec.'),
+  command: deadline('10m', 'One oc command of a spec, or the check that oc starts.'),
 };
 
 const coreSettings = {

@@ -1,18 +1,12 @@
-import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
 
-const layers = ['api', 'specs', 'helpers', 'reports', 'cli', 'lab', 'test'];
-
-// A folder of helpers/ imports only from those before it, so there can be no cycle. A domain that is not listed comes
-// last, and no other folder may import it.
-const core = ['settings', 'scenario', 'cluster', 'run'];
-const sharedDomains = ['node', 'machine-config', 'machine-api'];
-const helperFolders = readdirSync(new URL('helpers', import.meta.url));
+const layers = ['core', 'specs', 'helpers', 'reports', 'cli', 'lab', 'test'];
+/** A folder of core/ imports only from those before it. */
+const coreFolders = ['settings', 'scenario', 'cluster', 'run', 'markdown'];
 
 const reaching = (folders) => `^(\\.\\.\\x2f)+(${folders.join('|')})\\x2f`;
-const anEntry = `${reaching(['api'])}(${readdirSync(new URL('api', import.meta.url)).join('|')})$`;
 const thePackage = '^reverify($|\\x2f)';
 
 /** Keeps these files from the imports that match, static or dynamic. */
@@ -31,17 +25,9 @@ function forbid(files, patterns, message, extraSyntax = []) {
 }
 
 function layerImports(layer, allowed, extraSyntax) {
-  // The lab has a folder api/ of its own.
-  const banned = layers.filter(
-    (other) => other !== layer && !allowed.includes(other) && `${layer}/${other}` !== 'lab/api',
-  );
+  const banned = layers.filter((other) => other !== layer && !allowed.includes(other));
   const message = `${layer}/ may import from: ${allowed.join(', ') || 'no other folder'}.`;
-  return forbid(
-    `${layer}/**`,
-    [reaching(banned), thePackage, ...(allowed.includes('api') || layer === 'api' ? [] : [anEntry])],
-    message,
-    extraSyntax,
-  );
+  return forbid(`${layer}/**`, [reaching(banned), thePackage], message, extraSyntax);
 }
 
 const wallClock = {
@@ -49,20 +35,18 @@ const wallClock = {
   message: 'The wall clock can be set: use now() from scenario/clock.ts.',
 };
 
-function helperImports(folder) {
-  const order = [...core, ...sharedDomains];
-  const allowed = order.includes(folder) ? order.slice(0, order.indexOf(folder)) : order;
-  const banned = [...layers, ...helperFolders].filter((other) => other !== folder && !allowed.includes(other));
-  const message = `helpers/${folder}/ may import from: ${allowed.join(', ') || 'no other folder'}.`;
-  return forbid(`helpers/${folder}/**`, [reaching(banned), thePackage], message, [wallClock]);
+function coreImports(folder, index) {
+  const banned = [...layers, ...coreFolders.slice(index + 1)];
+  const message = `core/${folder}/ may import from: ${coreFolders.slice(0, index).join(', ') || 'no other folder'}.`;
+  return forbid(`core/${folder}/**`, [reaching(banned), thePackage], message, [wallClock]);
 }
 
 export default defineConfig(
-  { ignores: ['dist', 'reports/out', 'test/api/released'] },
+  { ignores: ['dist', 'reports/out'] },
   js.configs.recommended,
   { rules: { 'no-undef': 'off' } },
   {
-    files: ['{api,cli,helpers,lab,reports,specs}/**/*.ts'],
+    files: ['{cli,core,helpers,lab,reports,specs}/**/*.ts'],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -75,15 +59,15 @@ export default defineConfig(
     extends: [tseslint.configs.recommended],
     rules: { '@typescript-eslint/no-explicit-any': 'off' },
   },
-  helperFolders.map(helperImports),
-  layerImports('specs', ['helpers'], [wallClock]),
+  coreFolders.map(coreImports),
+  layerImports('helpers', ['core'], [wallClock]),
+  layerImports('specs', ['core', 'helpers'], [wallClock]),
   forbid('specs/**/*.spec.ts', [reaching(layers)], 'A spec imports reverify, as one in another repository would.', [
     { selector: 'TryStatement', message: 'A spec holds no cleanup: the ledger undoes every change.' },
     { selector: 'WhileStatement, DoWhileStatement', message: 'A spec holds no polling: use a wait.' },
     { selector: 'Identifier[name=/^set(Timeout|Interval)$/]', message: 'A spec never sleeps: use a wait.' },
   ]),
-  layerImports('api', ['helpers', 'specs']),
-  layerImports('reports', ['helpers']),
+  layerImports('reports', ['core']),
   layerImports('lab', []),
-  layerImports('cli', ['api', 'helpers', 'reports', 'lab']),
+  layerImports('cli', ['core', 'helpers', 'reports', 'lab']),
 );

@@ -1,5 +1,5 @@
-import { messageOf, UsageError } from '../helpers/scenario/outcomes.ts';
-import { exitCodes } from '../helpers/scenario/verdict.ts';
+import { messageOf, UsageError } from '../core/scenario/outcomes.ts';
+import { exitCodes } from '../core/scenario/verdict.ts';
 import { LabUsageError } from '../lab/usage-error.ts';
 import { forTerminal } from '../reports/console-progress.ts';
 import { ReportUsageError } from '../reports/errors.ts';

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError, type Option } from 'commander';
-import { exitCodes } from '../helpers/scenario/verdict.ts';
+import { exitCodes } from '../core/scenario/verdict.ts';
 import { exitCodeFor } from './failure.ts';
 import { flags, type Flags, single } from './flags.ts';
 

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { split } from 'shlex';
 import { globSync } from 'tinyglobby';
-import { UsageError } from '../helpers/scenario/outcomes.ts';
+import { UsageError } from '../core/scenario/outcomes.ts';
 
 /** Mocha's options that take a value, which must not be taken for a spec. */
 const withValue = [

@@ -1,11 +1,10 @@
-import { setFlagsFromString } from 'node:v8';
 import { AssertionError } from 'chai';
 import type Mocha from 'mocha';
-import { checkOf, performChecksWith, type Check, type TestContext } from '../helpers/run/catalog.ts';
-import { Run, type RunListener } from '../helpers/run/run.ts';
-import { messageOf } from '../helpers/scenario/outcomes.ts';
-import type { RunResult } from '../helpers/scenario/result.ts';
-import { conclude } from '../helpers/scenario/verdict.ts';
+import { checkOf, performChecksWith, type Check, type TestContext } from '../core/run/catalog.ts';
+import { Run, type RunListener } from '../core/run/run.ts';
+import { messageOf } from '../core/scenario/outcomes.ts';
+import type { RunResult } from '../core/scenario/result.ts';
+import { conclude } from '../core/scenario/verdict.ts';
 import { forTerminal } from '../reports/console-progress.ts';
 import { RunConsole } from '../reports/console.ts';
 import { openRunFolder, type RunFolder } from '../reports/index.ts';
@@ -34,8 +33,6 @@ export class MochaRun extends RunConsole implements RunListener {
 
   /** Throws for bad usage, with nothing changed. */
   static async open(chosen: Chosen): Promise<MochaRun> {
-    // Watches make garbage steadily, and V8 would let the heap reach four times its live size before collecting it.
-    setFlagsFromString('--heap-growing-percent=30');
     const opened = new MochaRun(chosen);
     opened.folder = await openRunFolder(outFolder(chosen.settings), chosen.settings);
     await opened.folder.writeResults(opened.run.result());

@@ -1,6 +1,6 @@
 // Fits mocha's tree of suites to a selection.
 import type Mocha from 'mocha';
-import { checkOf, type Check } from '../helpers/run/catalog.ts';
+import { checkOf, type Check } from '../core/run/catalog.ts';
 
 export function testsIn(suite: Mocha.Suite): Mocha.Test[] {
   return [...suite.tests, ...suite.suites.flatMap(testsIn)];

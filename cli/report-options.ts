@@ -1,7 +1,7 @@
 // `report` and `run --lab` take no settings from their surroundings, except for how JUnit is written.
-import '../api/domains.ts';
-import { messageOf } from '../helpers/scenario/outcomes.ts';
-import { loadSettings } from '../helpers/settings/load.ts';
+import '../helpers/index.ts';
+import { messageOf } from '../core/scenario/outcomes.ts';
+import { loadSettings } from '../core/settings/load.ts';
 import { forTerminal } from '../reports/console-progress.ts';
 import { checkReportOptions, type ReportOptions } from '../reports/index.ts';
 

@@ -1,12 +1,12 @@
 // `--rerun DIR`: which checks are worth a second attempt.
-import { resolveKubeconfig } from '../helpers/cluster/connection/kubeconfig.ts';
-import type { Bug, Check } from '../helpers/run/catalog.ts';
-import type { Selection } from '../helpers/run/selection.ts';
-import { messageOf, UsageError } from '../helpers/scenario/outcomes.ts';
-import type { CheckResult, RunResult } from '../helpers/scenario/result.ts';
-import { bugStatus, conclude, groupBy } from '../helpers/scenario/verdict.ts';
-import type { LoadedSettings } from '../helpers/settings/load.ts';
-import type { Settings } from '../helpers/settings/schema.ts';
+import { resolveKubeconfig } from '../core/cluster/connection/kubeconfig.ts';
+import type { Bug, Check } from '../core/run/catalog.ts';
+import type { Selection } from '../core/run/selection.ts';
+import { messageOf, UsageError } from '../core/scenario/outcomes.ts';
+import type { CheckResult, RunResult } from '../core/scenario/result.ts';
+import { bugStatus, conclude, groupBy } from '../core/scenario/verdict.ts';
+import type { LoadedSettings } from '../core/settings/load.ts';
+import type { Settings } from '../core/settings/schema.ts';
 import { readEarlierAttempt } from '../reports/index.ts';
 import { neverBegan } from '../reports/merge/attempts.ts';
 import { isAboutAbsentRun } from '../reports/merge/combine.ts';

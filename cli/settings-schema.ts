@@ -1,5 +1,5 @@
 // Prints the JSON Schema of the settings file, for `npm run schema`.
-import '../api/domains.ts';
-import { settingsJsonSchema } from '../helpers/settings/sources.ts';
+import '../helpers/index.ts';
+import { settingsJsonSchema } from '../core/settings/sources.ts';
 
 console.log(JSON.stringify(settingsJsonSchema(), undefined, 2));

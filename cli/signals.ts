@@ -1,4 +1,4 @@
-import { Inconclusive } from '../helpers/scenario/outcomes.ts';
+import { Inconclusive } from '../core/scenario/outcomes.ts';
 
 export type StopSignal = 'SIGINT' | 'SIGTERM';
 

@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { UsageError } from '../helpers/scenario/outcomes.ts';
+import { UsageError } from '../core/scenario/outcomes.ts';
 
 const builtInSpecs = fileURLToPath(new URL('../specs', import.meta.url));
 

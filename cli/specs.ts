@@ -1,11 +1,11 @@
 import { pathToFileURL } from 'node:url';
 import Mocha from 'mocha';
-import '../api/domains.ts';
-import { select, type Selection } from '../helpers/run/selection.ts';
-import { declaredBugs, type Bug } from '../helpers/run/catalog.ts';
-import { messageOf, UsageError } from '../helpers/scenario/outcomes.ts';
-import { loadSettings, type LoadedSettings } from '../helpers/settings/load.ts';
-import type { Settings } from '../helpers/settings/schema.ts';
+import '../helpers/index.ts';
+import { select, type Selection } from '../core/run/selection.ts';
+import { declaredBugs, type Bug } from '../core/run/catalog.ts';
+import { messageOf, UsageError } from '../core/scenario/outcomes.ts';
+import { loadSettings, type LoadedSettings } from '../core/settings/load.ts';
+import type { Settings } from '../core/settings/schema.ts';
 import { pastDurations } from '../reports/index.ts';
 import type { Flags } from './flags.ts';
 import { keepHookedChecksAlone } from './mocha-suites.ts';

@@ -1,4 +1,4 @@
-import type { Command } from '../helpers/scenario/result.ts';
+import type { Command } from '../core/scenario/result.ts';
 
 const headings = { ran: '# ran:', equivalent: '# equivalent of an API call:' } as const;
 

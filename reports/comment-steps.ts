@@ -1,5 +1,5 @@
 // What a reader of a bug needs of a check's record: no cleanup, and each read once.
-import type { Command, Findings } from '../helpers/scenario/result.ts';
+import type { Command, Findings } from '../core/scenario/result.ts';
 import { isCleanup } from './run-facts.ts';
 
 const readVerb = /^oc (?:--\S+ (?:"[^"]*" )?)*(?:get|describe|logs|wait|explain|auth can-i|adm top) /;

@@ -7,9 +7,9 @@ import {
   type RunResult,
   type Status,
   type StepResult,
-} from '../helpers/scenario/result.ts';
-import type { BugVerdict } from '../helpers/scenario/verdict.ts';
-import { formatDuration } from '../helpers/settings/duration.ts';
+} from '../core/scenario/result.ts';
+import type { BugVerdict } from '../core/scenario/verdict.ts';
+import { formatDuration } from '../core/settings/duration.ts';
 import { commandScript } from './commands.ts';
 import { worthTelling } from './comment-steps.ts';
 import { foldSteps } from './fold-steps.ts';

@@ -1,9 +1,9 @@
 import { clearScreenDown, cursorTo, moveCursor } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
 import prettyMilliseconds from 'pretty-ms';
-import { now } from '../helpers/scenario/clock.ts';
-import { redact } from '../helpers/scenario/redact.ts';
-import type { Progress } from '../helpers/scenario/scope.ts';
+import { now } from '../core/scenario/clock.ts';
+import { redact } from '../core/scenario/redact.ts';
+import type { Progress } from '../core/scenario/scope.ts';
 
 type Stream = NodeJS.WritableStream & { isTTY?: boolean; columns?: number; rows?: number };
 

@@ -1,8 +1,8 @@
-import type { Plan } from '../helpers/run/plan.ts';
-import type { Check } from '../helpers/run/catalog.ts';
-import type { CheckResult } from '../helpers/scenario/result.ts';
-import type { Progress } from '../helpers/scenario/scope.ts';
-import { formatDuration } from '../helpers/settings/duration.ts';
+import type { Plan } from '../core/run/plan.ts';
+import type { Check } from '../core/run/catalog.ts';
+import type { CheckResult } from '../core/scenario/result.ts';
+import type { Progress } from '../core/scenario/scope.ts';
+import { formatDuration } from '../core/settings/duration.ts';
 import { ConsoleProgress, forTerminal, withoutControls } from './console-progress.ts';
 import { badge, colors, indented } from './paint.ts';
 import { count } from './text.ts';

@@ -1,4 +1,4 @@
-import { noFindings, statuses, type StepResult } from '../helpers/scenario/result.ts';
+import { noFindings, statuses, type StepResult } from '../core/scenario/result.ts';
 
 /** A step that stands for the steps inside it. */
 interface FoldedSteps extends StepResult {

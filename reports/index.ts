@@ -1,7 +1,7 @@
 // The writers load on first use, so that commands which write no report do not pay for them. Both entry points load
 // all of them at once: the TypeScript compiler does not survive a Ctrl-C, and reports are written after one.
 import { resolve } from 'node:path';
-import type { RunResult } from '../helpers/scenario/result.ts';
+import type { RunResult } from '../core/scenario/result.ts';
 import type { RunFolder } from './folder/run-folder.ts';
 import type { MergeOptions } from './merge/merge-folders.ts';
 import type { ReportOptions } from './merge/recorded-folder.ts';

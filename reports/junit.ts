@@ -1,7 +1,7 @@
 import { create } from 'xmlbuilder2';
-import type { CheckResult, RunResult, Status } from '../helpers/scenario/result.ts';
-import { conclude, groupBy } from '../helpers/scenario/verdict.ts';
-import type { Settings } from '../helpers/settings/schema.ts';
+import type { CheckResult, RunResult, Status } from '../core/scenario/result.ts';
+import { conclude, groupBy } from '../core/scenario/verdict.ts';
+import type { Settings } from '../core/settings/schema.ts';
 import {
   attemptsLine,
   buildsOf,

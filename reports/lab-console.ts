@@ -1,4 +1,4 @@
-import { now } from '../helpers/scenario/clock.ts';
+import { now } from '../core/scenario/clock.ts';
 import { stopwatch } from './console-progress.ts';
 
 const everyMs = 60_000;

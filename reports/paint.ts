@@ -1,6 +1,6 @@
 // How results look on a console.
 import picocolors from 'picocolors';
-import type { Status } from '../helpers/scenario/result.ts';
+import type { Status } from '../core/scenario/result.ts';
 import { forTerminal } from './console-progress.ts';
 
 // The library's own guess would also colour a CI log.

@@ -1,5 +1,5 @@
-import type { Check } from '../helpers/run/catalog.ts';
-import type { CheckResult, RunResult } from '../helpers/scenario/result.ts';
+import type { Check } from '../core/run/catalog.ts';
+import type { CheckResult, RunResult } from '../core/scenario/result.ts';
 import { forTerminal } from './console-progress.ts';
 
 /** One run on one cluster, and how the cluster differed afterwards. */

@@ -1,5 +1,5 @@
 // What several writers say about a run, worked out once.
-import type { CheckResult, ClusterInfo, Findings, RunResult, StepResult } from '../helpers/scenario/result.ts';
+import type { CheckResult, ClusterInfo, Findings, RunResult, StepResult } from '../core/scenario/result.ts';
 
 export const labNotice =
   'A build that ends in -lab is the reverify lab, where the operators were models. ' +

@@ -1,7 +1,7 @@
 // The last thing that a run or a merge prints.
-import type { CheckResult, RunResult } from '../helpers/scenario/result.ts';
-import { conclude, groupBy } from '../helpers/scenario/verdict.ts';
-import { formatDuration } from '../helpers/settings/duration.ts';
+import type { CheckResult, RunResult } from '../core/scenario/result.ts';
+import { conclude, groupBy } from '../core/scenario/verdict.ts';
+import { formatDuration } from '../core/settings/duration.ts';
 import { forTerminal, withoutControls } from './console-progress.ts';
 import { badge, colors, indented } from './paint.ts';
 import { attemptsLine, isLab, isTroubled, labNotice, lastPassOf, trendLine } from './run-facts.ts';

@@ -1,5 +1,5 @@
-import type { RunResult } from '../helpers/scenario/result.ts';
-import { conclude } from '../helpers/scenario/verdict.ts';
+import type { RunResult } from '../core/scenario/result.ts';
+import { conclude } from '../core/scenario/verdict.ts';
 import { signedJson } from './folder/signed-json.ts';
 import { clustersOf, isLab, labNotice, lastPassOf } from './run-facts.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'shlex';
-import { exitCodes } from '../../helpers/scenario/verdict.ts';
-import { expandHome } from '../../helpers/settings/load.ts';
+import { exitCodes } from '../../core/scenario/verdict.ts';
+import { expandHome } from '../../core/settings/load.ts';
 import { labState, startLab, stopLab } from '../../lab/index.ts';
 import type { Flags } from '../flags.ts';
 import { listenForInterruption } from '../signals.ts';

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { componentSlug } from '../../helpers/run/selection.ts';
-import { canonicalBugId } from '../../helpers/scenario/bug-id.ts';
-import { UsageError, withDetails } from '../../helpers/scenario/outcomes.ts';
-import { expandHome } from '../../helpers/settings/load.ts';
-import { readTextFile } from '../../helpers/settings/text-file.ts';
+import { componentSlug } from '../../core/run/selection.ts';
+import { canonicalBugId } from '../../core/scenario/bug-id.ts';
+import { UsageError, withDetails } from '../../core/scenario/outcomes.ts';
+import { expandHome } from '../../core/settings/load.ts';
+import { readTextFile } from '../../core/settings/text-file.ts';
 import { loadBugs } from '../specs.ts';
 import { translate, type Translation } from '../transcript/index.ts';
 import { stringLiteral } from '../transcript/literals.ts';

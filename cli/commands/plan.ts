@@ -1,8 +1,8 @@
-import { makePlan, type PlannedCheck } from '../../helpers/run/plan.ts';
-import { RunClusters } from '../../helpers/run/clusters.ts';
-import { redactAll } from '../../helpers/scenario/redact.ts';
-import { Scope } from '../../helpers/scenario/scope.ts';
-import { exitCodes } from '../../helpers/scenario/verdict.ts';
+import { makePlan, type PlannedCheck } from '../../core/run/plan.ts';
+import { RunClusters } from '../../core/run/clusters.ts';
+import { redactAll } from '../../core/scenario/redact.ts';
+import { Scope } from '../../core/scenario/scope.ts';
+import { exitCodes } from '../../core/scenario/verdict.ts';
 import { ConsoleProgress } from '../../reports/console-progress.ts';
 import { formatPlan } from '../../reports/console.ts';
 import type { Flags } from '../flags.ts';

@@ -1,4 +1,4 @@
-import { exitCodes } from '../../helpers/scenario/verdict.ts';
+import { exitCodes } from '../../core/scenario/verdict.ts';
 import { formatProof } from '../../reports/proof.ts';
 import type { Flags } from '../flags.ts';
 import { proveOnClusters } from '../prove/on-clusters.ts';

@@ -1,6 +1,6 @@
-import { knownBugId } from '../../helpers/run/selection.ts';
-import { conclude } from '../../helpers/scenario/verdict.ts';
-import { expandHome } from '../../helpers/settings/load.ts';
+import { knownBugId } from '../../core/run/selection.ts';
+import { conclude } from '../../core/scenario/verdict.ts';
+import { expandHome } from '../../core/settings/load.ts';
 import { bugIdsIn, mergeRuns } from '../../reports/index.ts';
 import { formatSummary } from '../../reports/summary.ts';
 import type { Flags } from '../flags.ts';

@@ -1,5 +1,5 @@
-import { restore } from '../../helpers/run/restore.ts';
-import { exitCodes } from '../../helpers/scenario/verdict.ts';
+import { restore } from '../../core/run/restore.ts';
+import { exitCodes } from '../../core/scenario/verdict.ts';
 import { ConsoleProgress } from '../../reports/console-progress.ts';
 import type { Flags } from '../flags.ts';
 import { listenForInterruption } from '../signals.ts';

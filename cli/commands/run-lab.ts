@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { messageOf } from '../../helpers/scenario/outcomes.ts';
-import { redact } from '../../helpers/scenario/redact.ts';
-import { conclude } from '../../helpers/scenario/verdict.ts';
+import { messageOf } from '../../core/scenario/outcomes.ts';
+import { redact } from '../../core/scenario/redact.ts';
+import { conclude } from '../../core/scenario/verdict.ts';
 import { labFaults, labProfiles, planLab, type LabOptions } from '../../lab/index.ts';
 import { mergeRuns, openRunFolder } from '../../reports/index.ts';
 import { LabConsole } from '../../reports/lab-console.ts';

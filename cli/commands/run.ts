@@ -1,5 +1,5 @@
 import type Mocha from 'mocha';
-import { UsageError } from '../../helpers/scenario/outcomes.ts';
+import { UsageError } from '../../core/scenario/outcomes.ts';
 import type { Flags } from '../flags.ts';
 import { MochaRun } from '../mocha-run.ts';
 import { loadSelection, specMocha } from '../specs.ts';

@@ -1,7 +1,7 @@
-import { namespaces } from '../../helpers/cluster/kinds.ts';
-import { RunClusters } from '../../helpers/run/clusters.ts';
-import { Inconclusive, messageOf, UsageError } from '../../helpers/scenario/outcomes.ts';
-import { Scope } from '../../helpers/scenario/scope.ts';
+import { namespaces } from '../../core/cluster/kinds.ts';
+import { RunClusters } from '../../core/run/clusters.ts';
+import { Inconclusive, messageOf, UsageError } from '../../core/scenario/outcomes.ts';
+import { Scope } from '../../core/scenario/scope.ts';
 import { ConsoleProgress } from '../../reports/console-progress.ts';
 import type { GivenCluster } from './given-cluster.ts';
 

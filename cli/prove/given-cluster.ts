@@ -1,9 +1,9 @@
 // What --broken or --fixed names: a settings file or a kubeconfig.
 import { statSync } from 'node:fs';
 import { parseDocument } from 'yaml';
-import { UsageError } from '../../helpers/scenario/outcomes.ts';
-import { expandHome, type LoadedSettings } from '../../helpers/settings/load.ts';
-import { readTextFile } from '../../helpers/settings/text-file.ts';
+import { UsageError } from '../../core/scenario/outcomes.ts';
+import { expandHome, type LoadedSettings } from '../../core/settings/load.ts';
+import { readTextFile } from '../../core/settings/text-file.ts';
 import type { Flags } from '../flags.ts';
 import { settingsFor } from '../specs.ts';
 

@@ -1,6 +1,6 @@
 // Which labs a proof takes, and which bugs are run on each.
-import type { Bug } from '../../helpers/run/catalog.ts';
-import { UsageError } from '../../helpers/scenario/outcomes.ts';
+import type { Bug } from '../../core/run/catalog.ts';
+import { UsageError } from '../../core/scenario/outcomes.ts';
 import { releaseFor, type Fault, type LabOptions } from '../../lab/index.ts';
 import type { Flags } from '../flags.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { select, type Selection } from '../../helpers/run/selection.ts';
-import { messageOf, UsageError } from '../../helpers/scenario/outcomes.ts';
-import { expandHome } from '../../helpers/settings/load.ts';
+import { select, type Selection } from '../../core/run/selection.ts';
+import { messageOf, UsageError } from '../../core/scenario/outcomes.ts';
+import { expandHome } from '../../core/settings/load.ts';
 import { emptyRunFolder, readRun } from '../../reports/index.ts';
 import { judgeProof, redFromCluster, type Proof, type Trial } from '../../reports/proof.ts';
 import { childRun } from '../child-run.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import pMap from 'p-map';
-import type { Check } from '../../helpers/run/catalog.ts';
-import { messageOf, UsageError } from '../../helpers/scenario/outcomes.ts';
+import type { Check } from '../../core/run/catalog.ts';
+import { messageOf, UsageError } from '../../core/scenario/outcomes.ts';
 import { differences, labFaults, labProfiles, planLab, snapshot, type LabOptions } from '../../lab/index.ts';
 import { emptyRunFolder, readRun } from '../../reports/index.ts';
 import { judgeProof, resultOf, type Proof, type Sides, type Trial } from '../../reports/proof.ts';

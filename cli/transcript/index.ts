@@ -1,4 +1,4 @@
-import { UsageError } from '../../helpers/scenario/outcomes.ts';
+import { UsageError } from '../../core/scenario/outcomes.ts';
 import { actionsOf } from './actions.ts';
 import { readTranscript } from './read.ts';
 import { specSource } from './spec.ts';

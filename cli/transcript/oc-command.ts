@@ -1,4 +1,4 @@
-import { readCommandLine, type Flag } from '../../helpers/cluster/oc/command-line.ts';
+import { readCommandLine, type Flag } from '../../core/cluster/oc/command-line.ts';
 
 const reads =
   /^(get|describe|logs|wait|explain|whoami|version|status|events|api-\w+|auth can-i|rollout (status|history))( |$)/;

@@ -1,6 +1,6 @@
 // Tells apart, in pasted text, what was typed, what it printed, and what the reporter wrote around it.
 import { stripVTControlCharacters } from 'node:util';
-import { UsageError } from '../../helpers/scenario/outcomes.ts';
+import { UsageError } from '../../core/scenario/outcomes.ts';
 import { hasExpansion, tokenize, unescapeHeredoc, type Token } from './shell.ts';
 
 export interface Command {

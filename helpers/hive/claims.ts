@@ -1,4 +1,4 @@
-import { defineClaims, itselfIfOursAndHarmless } from '../cluster/change/write-claims.ts';
+import { defineClaims, itselfIfOursAndHarmless } from '../../core/cluster/change/write-claims.ts';
 import { machinePools } from './kinds.ts';
 
 defineClaims(machinePools, itselfIfOursAndHarmless);

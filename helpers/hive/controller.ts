@@ -1,8 +1,8 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { ignoring } from '../cluster/connection/api.ts';
-import { defineKind, nameOf, type KubeObject } from '../cluster/kinds.ts';
-import { Inconclusive } from '../scenario/outcomes.ts';
-import { premise } from '../scenario/premise.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { ignoring } from '../../core/cluster/connection/api.ts';
+import { defineKind, nameOf, type KubeObject } from '../../core/cluster/kinds.ts';
+import { Inconclusive } from '../../core/scenario/outcomes.ts';
+import { premise } from '../../core/scenario/premise.ts';
 
 interface Workload extends KubeObject {
   spec?: { replicas?: number };

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { defineEffects } from '../cluster/change/effects.ts';
-import { defineControllerFinalizers } from '../cluster/change/finalizers.ts';
-import type { Settle } from '../cluster/change/undo-step.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { ignoring } from '../cluster/connection/api.ts';
+import { defineEffects } from '../../core/cluster/change/effects.ts';
+import { defineControllerFinalizers } from '../../core/cluster/change/finalizers.ts';
+import type { Settle } from '../../core/cluster/change/undo-step.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { ignoring } from '../../core/cluster/connection/api.ts';
 import { inMachineApi, machineSets } from '../machine-api/kinds.ts';
 import { countsOf } from '../machine-api/machine-state.ts';
 import { machinePools, type MachinePool } from './kinds.ts';

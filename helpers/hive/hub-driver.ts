@@ -1,9 +1,9 @@
-import { defineHubDriver } from '../cluster/hub.ts';
-import { toDo } from '../cluster/permissions.ts';
+import { defineHubDriver } from '../../core/cluster/hub.ts';
+import { toDo } from '../../core/cluster/permissions.ts';
 import { connectToManaged, findDeployment, whyUnmanaged } from './hub.ts';
 import { clusterDeployments, machinePools, type ClusterDeployment, type MachinePool } from './kinds.ts';
 
-declare module '../cluster/hub.ts' {
+declare module '../../core/cluster/hub.ts' {
   interface Hub {
     deployment: ClusterDeployment;
   }

@@ -1,8 +1,16 @@
-import { Api, ignoring } from '../cluster/connection/api.ts';
-import { resolveUntrustedKubeconfig } from '../cluster/connection/kubeconfig.ts';
-import { conditionOf, defineKind, isTrue, nameOf, pathOf, type KubeObject, type Name } from '../cluster/kinds.ts';
-import { listAll } from '../cluster/listing.ts';
-import { Inconclusive, listSome, NotApplicable } from '../scenario/outcomes.ts';
+import { Api, ignoring } from '../../core/cluster/connection/api.ts';
+import { resolveUntrustedKubeconfig } from '../../core/cluster/connection/kubeconfig.ts';
+import {
+  conditionOf,
+  defineKind,
+  isTrue,
+  nameOf,
+  pathOf,
+  type KubeObject,
+  type Name,
+} from '../../core/cluster/kinds.ts';
+import { listAll } from '../../core/cluster/listing.ts';
+import { Inconclusive, listSome, NotApplicable } from '../../core/scenario/outcomes.ts';
 import { clusterDeployments, type ClusterDeployment } from './kinds.ts';
 
 type Secret = KubeObject & { data?: Record<string, string> };

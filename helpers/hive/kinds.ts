@@ -1,4 +1,4 @@
-import { defineKind, type Condition, type KubeObject, type Taint } from '../cluster/kinds.ts';
+import { defineKind, type Condition, type KubeObject, type Taint } from '../../core/cluster/kinds.ts';
 import type { Labels } from '../machine-api/kinds.ts';
 
 export interface ClusterDeployment extends KubeObject {

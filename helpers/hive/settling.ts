@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { defineSettle } from '../cluster/change/settle.ts';
-import { Cluster } from '../cluster/cluster.ts';
-import { done, pending, waitFor, watchFor } from '../cluster/observe/wait.ts';
+import { defineSettle } from '../../core/cluster/change/settle.ts';
+import { Cluster } from '../../core/cluster/cluster.ts';
+import { done, pending, waitFor, watchFor } from '../../core/cluster/observe/wait.ts';
 import { inMachineApi, machineSets, type MachineSet } from '../machine-api/kinds.ts';
 import { MachineGroup } from '../machine-api/machine-group.ts';
 import { countsOf } from '../machine-api/machine-state.ts';
 import { lookForRest, waitForOrphansToGo } from '../machine-api/settling.ts';
-import { listSome } from '../scenario/outcomes.ts';
-import { here } from '../scenario/scope.ts';
+import { listSome } from '../../core/scenario/outcomes.ts';
+import { here } from '../../core/scenario/scope.ts';
 import { connectToManaged } from './hub.ts';
 import { clusterDeployments, machinePools, poolLabel } from './kinds.ts';
 import { belongsTo, complaintsOf, PoolWatch } from './pool-watch.ts';

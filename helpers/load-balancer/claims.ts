@@ -1,5 +1,5 @@
-import { defineClaims } from '../cluster/change/write-claims.ts';
-import { own } from '../scenario/claims.ts';
+import { defineClaims } from '../../core/cluster/change/write-claims.ts';
+import { own } from '../../core/scenario/claims.ts';
 import { services } from './kinds.ts';
 
 /** The service controller works on one at a time. */

@@ -1,7 +1,7 @@
 // A Service of type LoadBalancer makes something in the cloud.
-import { defineEffects } from '../cluster/change/effects.ts';
-import { defineControllerFinalizers } from '../cluster/change/finalizers.ts';
-import { nameOf } from '../cluster/kinds.ts';
+import { defineEffects } from '../../core/cluster/change/effects.ts';
+import { defineControllerFinalizers } from '../../core/cluster/change/finalizers.ts';
+import { nameOf } from '../../core/cluster/kinds.ts';
 import { cleanupFinalizer, isLoadBalancer, services } from './kinds.ts';
 import { loadBalancerRemoved } from './removal.ts';
 

@@ -1,5 +1,5 @@
 import type { V1Service } from '@kubernetes/client-node';
-import { defineKind, type Wire } from '../cluster/kinds.ts';
+import { defineKind, type Wire } from '../../core/cluster/kinds.ts';
 
 export type Service = Wire<V1Service>;
 export const services = defineKind<Service>('v1', 'Service');

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { defineSettle } from '../cluster/change/settle.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { isOlderThan } from '../cluster/identity.ts';
-import { nameOf, type Name } from '../cluster/kinds.ts';
-import { done, pending, waitFor } from '../cluster/observe/wait.ts';
+import { defineSettle } from '../../core/cluster/change/settle.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { isOlderThan } from '../../core/cluster/identity.ts';
+import { nameOf, type Name } from '../../core/cluster/kinds.ts';
+import { done, pending, waitFor } from '../../core/cluster/observe/wait.ts';
 import { cleanupFinalizer, isLoadBalancer, services } from './kinds.ts';
 import { blamesEnvironment, isTakenUp, latestWarning, viewServiceEvents } from './service-events.ts';
 

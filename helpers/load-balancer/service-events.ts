@@ -1,6 +1,6 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { events, type Event, type Name } from '../cluster/kinds.ts';
-import type { View } from '../cluster/observe/view.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { events, type Event, type Name } from '../../core/cluster/kinds.ts';
+import type { View } from '../../core/cluster/observe/view.ts';
 
 export function viewServiceEvents(cluster: Cluster, { namespace, name }: Name): Promise<View<Event>> {
   return cluster.view(events, { namespace, fields: `involvedObject.kind=Service,involvedObject.name=${name}` });

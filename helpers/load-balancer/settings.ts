@@ -1,5 +1,5 @@
-import { addSettings } from '../settings/schema.ts';
-import { deadline } from '../settings/values.ts';
+import { addSettings } from '../../core/settings/schema.ts';
+import { deadline } from '../../core/settings/values.ts';
 
 const added = {
   settings: {},
@@ -10,7 +10,7 @@ const added = {
 
 addSettings(added);
 
-declare module '../settings/schema.ts' {
+declare module '../../core/settings/schema.ts' {
   interface Domains {
     loadBalancer: typeof added;
   }

@@ -1,4 +1,4 @@
-import { defineClaims } from '../cluster/change/write-claims.ts';
+import { defineClaims } from '../../core/cluster/change/write-claims.ts';
 import { newNodes } from '../node/claims.ts';
 import { machines, machineSets } from './kinds.ts';
 

@@ -1,12 +1,12 @@
 // Drafts are a stranger's and may be invalid, so no field is taken for granted.
-import { changes, defineEffects, type Effect } from '../cluster/change/effects.ts';
-import { defineControllerFinalizers } from '../cluster/change/finalizers.ts';
-import { isFromRun } from '../cluster/change/object-writes.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { ignoring } from '../cluster/connection/api.ts';
-import type { Kind, KubeObject } from '../cluster/kinds.ts';
-import { isEmptySelector, selects } from '../cluster/selector.ts';
-import { listSome } from '../scenario/outcomes.ts';
+import { changes, defineEffects, type Effect } from '../../core/cluster/change/effects.ts';
+import { defineControllerFinalizers } from '../../core/cluster/change/finalizers.ts';
+import { isFromRun } from '../../core/cluster/change/object-writes.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { ignoring } from '../../core/cluster/connection/api.ts';
+import type { Kind, KubeObject } from '../../core/cluster/kinds.ts';
+import { isEmptySelector, selects } from '../../core/cluster/selector.ts';
+import { listSome } from '../../core/scenario/outcomes.ts';
 import { autoscalerBounds, clusterAutoscalers, controlPlaneMachineSets, inMachineApi } from './kinds.ts';
 import { machineAutoscalers, machines, machineSets, type Machine, type MachineSet } from './kinds.ts';
 import { isAutoscaled, keeperOf } from './machine-state.ts';

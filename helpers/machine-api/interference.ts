@@ -1,8 +1,8 @@
-import { describePath, type Json, type Path } from '../cluster/change/json.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { nameOf, type Kind, type KubeObject } from '../cluster/kinds.ts';
-import { driftOf, whoWrote } from '../cluster/premises.ts';
-import { Inconclusive } from '../scenario/outcomes.ts';
+import { describePath, type Json, type Path } from '../../core/cluster/change/json.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { nameOf, type Kind, type KubeObject } from '../../core/cluster/kinds.ts';
+import { driftOf, whoWrote } from '../../core/cluster/premises.ts';
+import { Inconclusive } from '../../core/scenario/outcomes.ts';
 
 /** Ends a wait at once. Its condition cannot read the cluster, so `namingCulprit` adds who it was. */
 export class Interference extends Inconclusive {

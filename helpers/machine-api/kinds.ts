@@ -1,5 +1,5 @@
-import { defineKind, type Condition, type KubeObject, type Taint } from '../cluster/kinds.ts';
-import type { LabelSelector } from '../cluster/selector.ts';
+import { defineKind, type Condition, type KubeObject, type Taint } from '../../core/cluster/kinds.ts';
+import type { LabelSelector } from '../../core/cluster/selector.ts';
 
 export type Labels = Record<string, string>;
 

@@ -1,14 +1,14 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { nodes as nodeKind, type Node } from '../cluster/kinds.ts';
-import type { View } from '../cluster/observe/view.ts';
-import { done, pending, waitFor, type Look, type Wait, type Watched } from '../cluster/observe/wait.ts';
-import { toRead } from '../cluster/permissions.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { nodes as nodeKind, type Node } from '../../core/cluster/kinds.ts';
+import type { View } from '../../core/cluster/observe/view.ts';
+import { done, pending, waitFor, type Look, type Wait, type Watched } from '../../core/cluster/observe/wait.ts';
+import { toRead } from '../../core/cluster/permissions.ts';
 import { blockedEvictions, toSeeBudgets } from '../node/budgets.ts';
 import { isReady } from '../node/node-state.ts';
-import { now } from '../scenario/clock.ts';
-import { attach, chart } from '../scenario/findings.ts';
-import { Inconclusive, listSome } from '../scenario/outcomes.ts';
-import type { StepChart } from '../scenario/result.ts';
+import { now } from '../../core/scenario/clock.ts';
+import { attach, chart } from '../../core/scenario/findings.ts';
+import { Inconclusive, listSome } from '../../core/scenario/outcomes.ts';
+import type { StepChart } from '../../core/scenario/result.ts';
 import { namingCulprit } from './interference.ts';
 import { inMachineApi, machines as machineKind, machineSets, type Machine, type MachineSet } from './kinds.ts';
 import {

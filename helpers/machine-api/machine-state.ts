@@ -1,4 +1,4 @@
-import { selects } from '../cluster/selector.ts';
+import { selects } from '../../core/cluster/selector.ts';
 import { autoscalerBounds, machineLabels, type Machine, type MachineSet } from './kinds.ts';
 
 export function isLeaving({ metadata }: Machine): boolean {

@@ -1,10 +1,10 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { clusterOperators } from '../cluster/health.ts';
-import { conditionOf, isTrue } from '../cluster/kinds.ts';
-import { done, pending, watchFor } from '../cluster/observe/wait.ts';
-import { expectEqual } from '../scenario/expectations.ts';
-import { Inconclusive, listSome, Regression } from '../scenario/outcomes.ts';
-import { premise } from '../scenario/premise.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { clusterOperators } from '../../core/cluster/health.ts';
+import { conditionOf, isTrue } from '../../core/cluster/kinds.ts';
+import { done, pending, watchFor } from '../../core/cluster/observe/wait.ts';
+import { expectEqual } from '../../core/scenario/expectations.ts';
+import { Inconclusive, listSome, Regression } from '../../core/scenario/outcomes.ts';
+import { premise } from '../../core/scenario/premise.ts';
 import { draftOf, probeLabel, type MachineTemplate } from './drafts.ts';
 import { requireField } from './interference.ts';
 import { inMachineApi, machines as machineKind, machineSets, type Machine, type MachineSet } from './kinds.ts';

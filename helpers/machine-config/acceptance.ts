@@ -1,9 +1,9 @@
 // The operator's answer to a KubeletConfig of ours.
-import type { Cluster } from '../cluster/cluster.ts';
-import { isOlderThan } from '../cluster/identity.ts';
-import { done, pending, type WaitTerms } from '../cluster/observe/wait.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { isOlderThan } from '../../core/cluster/identity.ts';
+import { done, pending, type WaitTerms } from '../../core/cluster/observe/wait.ts';
 import type { KubeletSettings } from '../node/kubelet-conf.ts';
-import { Inconclusive, NotApplicable, Regression } from '../scenario/outcomes.ts';
+import { Inconclusive, NotApplicable, Regression } from '../../core/scenario/outcomes.ts';
 import { kubeletConfigs, type KubeletConfig } from './kinds.ts';
 import { answerTo, machineConfigsOf } from './kubelet-config.ts';
 

@@ -1,7 +1,7 @@
-import { defineClaims, itselfIfOursAndHarmless } from '../cluster/change/write-claims.ts';
-import { isOlderThan, type Identity } from '../cluster/identity.ts';
-import type { Kind } from '../cluster/kinds.ts';
-import { own, type Claim } from '../scenario/claims.ts';
+import { defineClaims, itselfIfOursAndHarmless } from '../../core/cluster/change/write-claims.ts';
+import { isOlderThan, type Identity } from '../../core/cluster/identity.ts';
+import type { Kind } from '../../core/cluster/kinds.ts';
+import { own, type Claim } from '../../core/scenario/claims.ts';
 import { machineConfigPools, machineConfigs, poolConfigKinds } from './kinds.ts';
 
 /**

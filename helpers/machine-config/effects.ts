@@ -1,11 +1,11 @@
 // What a write to a config disturbs. Writes to pools and nodes are in pool-effects.ts.
-import { changes, defineEffects, type Effect, type Write } from '../cluster/change/effects.ts';
-import { defineControllerFinalizers } from '../cluster/change/finalizers.ts';
-import type { Path } from '../cluster/change/json.ts';
-import { runLabel } from '../cluster/change/undo-step.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { isOlderThan } from '../cluster/identity.ts';
-import { configMaps, defineKind, nameOf, type Kind, type KubeObject } from '../cluster/kinds.ts';
+import { changes, defineEffects, type Effect, type Write } from '../../core/cluster/change/effects.ts';
+import { defineControllerFinalizers } from '../../core/cluster/change/finalizers.ts';
+import type { Path } from '../../core/cluster/change/json.ts';
+import { runLabel } from '../../core/cluster/change/undo-step.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { isOlderThan } from '../../core/cluster/identity.ts';
+import { configMaps, defineKind, nameOf, type Kind, type KubeObject } from '../../core/cluster/kinds.ts';
 import { group, machineConfigs, machineOsConfigs, performanceProfiles, poolConfigKinds } from './kinds.ts';
 import type { MachineConfigPool } from './kinds.ts';
 import { matches, membersOf } from './membership.ts';

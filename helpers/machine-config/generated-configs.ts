@@ -1,9 +1,9 @@
 // A controller that restarts makes MachineConfigs for every pool. They have no owner, and so outlive the pool.
-import { deleteObject, subjectOf } from '../cluster/change/object-writes.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { hasStatus, ignoring } from '../cluster/connection/api.ts';
-import { recordCommand } from '../scenario/findings.ts';
-import { here } from '../scenario/scope.ts';
+import { deleteObject, subjectOf } from '../../core/cluster/change/object-writes.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { hasStatus, ignoring } from '../../core/cluster/connection/api.ts';
+import { recordCommand } from '../../core/scenario/findings.ts';
+import { here } from '../../core/scenario/scope.ts';
 import { machineConfigPools, machineConfigs, roleLabel, type MachineConfig } from './kinds.ts';
 import { matches } from './membership.ts';
 

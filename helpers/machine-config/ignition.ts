@@ -1,8 +1,8 @@
 import { unescape } from 'node:querystring';
 import { gunzipSync } from 'node:zlib';
-import type { Cluster } from '../cluster/cluster.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
 import { kubeletConfPath } from '../node/kubelet-conf.ts';
-import { Inconclusive } from '../scenario/outcomes.ts';
+import { Inconclusive } from '../../core/scenario/outcomes.ts';
 import { machineConfigs, type MachineConfig } from './kinds.ts';
 
 export function pathsIn(config: MachineConfig | undefined): string[] {

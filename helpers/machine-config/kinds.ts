@@ -1,5 +1,5 @@
-import { defineKind, type Condition, type Kind, type KubeObject } from '../cluster/kinds.ts';
-import type { LabelSelector } from '../cluster/selector.ts';
+import { defineKind, type Condition, type Kind, type KubeObject } from '../../core/cluster/kinds.ts';
+import type { LabelSelector } from '../../core/cluster/selector.ts';
 import type { KubeletSettings } from '../node/kubelet-conf.ts';
 
 interface Configuration {

@@ -1,6 +1,6 @@
 // The names by which a run's pools, and its marks on other people's objects, can be told.
-import type { Draft } from '../cluster/change/changes.ts';
-import type { Cluster } from '../cluster/cluster.ts';
+import type { Draft } from '../../core/cluster/change/changes.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
 import { roleLabel, type MachineConfigPool } from './kinds.ts';
 
 /** Not the report's `custom-kubelet`: the owner's own KubeletConfig may well select on that one. */

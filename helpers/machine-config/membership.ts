@@ -1,5 +1,5 @@
-import type { Node } from '../cluster/kinds.ts';
-import { isEmptySelector, selects, type LabelSelector } from '../cluster/selector.ts';
+import type { Node } from '../../core/cluster/kinds.ts';
+import { isEmptySelector, selects, type LabelSelector } from '../../core/cluster/selector.ts';
 import { isWindows } from '../node/node-state.ts';
 import { roleLabel, type MachineConfigPool } from './kinds.ts';
 

@@ -1,22 +1,22 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { ignoring } from '../cluster/connection/api.ts';
-import { requireHealthyOperator, requireNoUpgrade } from '../cluster/health.ts';
-import { infrastructures, isOlderThan } from '../cluster/identity.ts';
-import { nodes as nodeKind, type Node } from '../cluster/kinds.ts';
-import { toCreate, toDo, toPatch, toRead, type Permission } from '../cluster/permissions.ts';
-import { selects } from '../cluster/selector.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { ignoring } from '../../core/cluster/connection/api.ts';
+import { requireHealthyOperator, requireNoUpgrade } from '../../core/cluster/health.ts';
+import { infrastructures, isOlderThan } from '../../core/cluster/identity.ts';
+import { nodes as nodeKind, type Node } from '../../core/cluster/kinds.ts';
+import { toCreate, toDo, toPatch, toRead, type Permission } from '../../core/cluster/permissions.ts';
+import { selects } from '../../core/cluster/selector.ts';
 import { blockedEvictions } from '../node/budgets.ts';
 import { nodesWithoutOthersWork } from '../node/claims.ts';
 import type { KubeletSettings } from '../node/kubelet-conf.ts';
-import { claim, wholeCluster } from '../scenario/claims.ts';
+import { claim, wholeCluster } from '../../core/scenario/claims.ts';
 import { newPool } from './claims.ts';
 import { nodeToDisturb, toChooseNode } from './node-choice.ts';
 import { unavailability } from '../node/node-state.ts';
 import { cpuCount } from '../node/reservations.ts';
-import type { Need } from '../cluster/need.ts';
-import { Inconclusive, listSome, NotApplicable } from '../scenario/outcomes.ts';
-import { premise } from '../scenario/premise.ts';
-import { didYouMean } from '../settings/spelling.ts';
+import type { Need } from '../../core/cluster/need.ts';
+import { Inconclusive, listSome, NotApplicable } from '../../core/scenario/outcomes.ts';
+import { premise } from '../../core/scenario/premise.ts';
+import { didYouMean } from '../../core/settings/spelling.ts';
 import {
   controllerPods,
   group,

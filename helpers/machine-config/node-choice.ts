@@ -1,20 +1,20 @@
-import { requirePatchAdmitted } from '../cluster/change/admission.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { ignoring } from '../cluster/connection/api.ts';
-import { hasRole, isControlPlane } from '../cluster/identity.ts';
-import { nodes, type Node } from '../cluster/kinds.ts';
-import { toRead } from '../cluster/permissions.ts';
+import { requirePatchAdmitted } from '../../core/cluster/change/admission.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { ignoring } from '../../core/cluster/connection/api.ts';
+import { hasRole, isControlPlane } from '../../core/cluster/identity.ts';
+import { nodes, type Node } from '../../core/cluster/kinds.ts';
+import { toRead } from '../../core/cluster/permissions.ts';
 import { isContested, nodesWithoutOthersWork, ownNode, takingOut, workerOut } from '../node/claims.ts';
-import { claim } from '../scenario/claims.ts';
-import { here } from '../scenario/scope.ts';
+import { claim } from '../../core/scenario/claims.ts';
+import { here } from '../../core/scenario/scope.ts';
 import { machineConfigPools } from './kinds.ts';
 import { poolsOf } from './membership.ts';
 import { degradationOf, rolloutOf } from './pool-state.ts';
-import { Inconclusive, listSome, NotApplicable, withDetails } from '../scenario/outcomes.ts';
+import { Inconclusive, listSome, NotApplicable, withDetails } from '../../core/scenario/outcomes.ts';
 import { blockedEvictions, toSeeBudgets } from '../node/budgets.ts';
 import { departureOf, ranked, unfitnessForDrain, unfitnessForPods, type RankedNode } from '../node/fitness.ts';
 import { isWindows } from '../node/node-state.ts';
-import { premise } from '../scenario/premise.ts';
+import { premise } from '../../core/scenario/premise.ts';
 
 export const toChooseNode = [...toRead(nodes), ...toRead(machineConfigPools), ...toSeeBudgets];
 

@@ -1,10 +1,10 @@
 // What would make a check lose something, or fail to answer. All of it is known before the first write.
-import { requireCreateAdmitted, requirePatchAdmitted } from '../cluster/change/admission.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { ignoring } from '../cluster/connection/api.ts';
-import { defineKind, type KubeObject, type Node } from '../cluster/kinds.ts';
+import { requireCreateAdmitted, requirePatchAdmitted } from '../../core/cluster/change/admission.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { ignoring } from '../../core/cluster/connection/api.ts';
+import { defineKind, type KubeObject, type Node } from '../../core/cluster/kinds.ts';
 import { kubeletConfPath } from '../node/kubelet-conf.ts';
-import { NotApplicable } from '../scenario/outcomes.ts';
+import { NotApplicable } from '../../core/scenario/outcomes.ts';
 import { group, kubeletConfigs, machineConfigPools, machineOsConfigs } from './kinds.ts';
 import type { KubeletConfig, MachineConfigPool } from './kinds.ts';
 import { newPoolDraft, selectorLabel } from './marks.ts';

@@ -1,10 +1,10 @@
 // What a write to a pool or a node disturbs: it may bring a config to nodes, or nodes to another config.
-import { changes, defineEffects, type Effect, type Write } from '../cluster/change/effects.ts';
-import { isFromRun } from '../cluster/change/object-writes.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { hasStatus, ignoring } from '../cluster/connection/api.ts';
-import { nodes as nodeKind, type Node } from '../cluster/kinds.ts';
-import { listSome } from '../scenario/outcomes.ts';
+import { changes, defineEffects, type Effect, type Write } from '../../core/cluster/change/effects.ts';
+import { isFromRun } from '../../core/cluster/change/object-writes.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { hasStatus, ignoring } from '../../core/cluster/connection/api.ts';
+import { nodes as nodeKind, type Node } from '../../core/cluster/kinds.ts';
+import { listSome } from '../../core/scenario/outcomes.ts';
 import { generatedConfigsOf } from './generated-configs.ts';
 import { group, kubeletConfigs, machineConfigPools, poolConfigKinds, type MachineConfigPool } from './kinds.ts';
 import { nodeRolePrefix } from './marks.ts';

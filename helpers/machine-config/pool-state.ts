@@ -1,6 +1,6 @@
-import { conditionOf, isTrue, type Node } from '../cluster/kinds.ts';
+import { conditionOf, isTrue, type Node } from '../../core/cluster/kinds.ts';
 import { isReady, unavailability } from '../node/node-state.ts';
-import { listSome } from '../scenario/outcomes.ts';
+import { listSome } from '../../core/scenario/outcomes.ts';
 import { group, type MachineConfigPool } from './kinds.ts';
 
 export function annotation({ metadata }: Node, key: string): string | undefined {

@@ -1,13 +1,13 @@
 // What a verdict on a pool's config rests on.
 import { isDeepStrictEqual } from 'node:util';
-import { isFromRun } from '../cluster/change/object-writes.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { nodes, type Kind } from '../cluster/kinds.ts';
-import { fieldPremise, whoWrote } from '../cluster/premises.ts';
+import { isFromRun } from '../../core/cluster/change/object-writes.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { nodes, type Kind } from '../../core/cluster/kinds.ts';
+import { fieldPremise, whoWrote } from '../../core/cluster/premises.ts';
 import { isReady } from '../node/node-state.ts';
-import { show } from '../scenario/expectations.ts';
-import { Inconclusive } from '../scenario/outcomes.ts';
-import { premise, type Premise } from '../scenario/premise.ts';
+import { show } from '../../core/scenario/expectations.ts';
+import { Inconclusive } from '../../core/scenario/outcomes.ts';
+import { premise, type Premise } from '../../core/scenario/premise.ts';
 import { fileIn, pathsIn } from './ignition.ts';
 import { kubeletConfigs, machineConfigPools, machineConfigs, sourcesOf } from './kinds.ts';
 import type { KubeletConfig, MachineConfig } from './kinds.ts';

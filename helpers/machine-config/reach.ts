@@ -1,9 +1,9 @@
 // Which nodes a write gets to, and the effect of that.
-import type { Effect, Write } from '../cluster/change/effects.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { hasStatus } from '../cluster/connection/api.ts';
-import { nodes as nodeKind, type Node } from '../cluster/kinds.ts';
-import { listSome } from '../scenario/outcomes.ts';
+import type { Effect, Write } from '../../core/cluster/change/effects.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { hasStatus } from '../../core/cluster/connection/api.ts';
+import { nodes as nodeKind, type Node } from '../../core/cluster/kinds.ts';
+import { listSome } from '../../core/scenario/outcomes.ts';
 import { machineConfigPools, type MachineConfigPool } from './kinds.ts';
 import { heirsOf, membersOf } from './membership.ts';
 import { baselineOf } from './rest.ts';

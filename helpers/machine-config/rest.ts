@@ -1,14 +1,14 @@
 // When pools are at rest after an undo. A pool looks at rest also while the operator has yet to notice it.
 import { setTimeout as delay } from 'node:timers/promises';
 import { z } from 'zod';
-import type { Cluster } from '../cluster/cluster.ts';
-import { ignoring } from '../cluster/connection/api.ts';
-import { isTrue, nodes as nodeKind, resourceOf, type Node } from '../cluster/kinds.ts';
-import { done, pending, waitFor, watchFor } from '../cluster/observe/wait.ts';
-import { podsOf } from '../cluster/operator.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { ignoring } from '../../core/cluster/connection/api.ts';
+import { isTrue, nodes as nodeKind, resourceOf, type Node } from '../../core/cluster/kinds.ts';
+import { done, pending, waitFor, watchFor } from '../../core/cluster/observe/wait.ts';
+import { podsOf } from '../../core/cluster/operator.ts';
 import { unavailability } from '../node/node-state.ts';
-import { Inconclusive, listSome } from '../scenario/outcomes.ts';
-import { here } from '../scenario/scope.ts';
+import { Inconclusive, listSome } from '../../core/scenario/outcomes.ts';
+import { here } from '../../core/scenario/scope.ts';
 import { controllerPods, machineConfigPools, machineConfigs, poolConfigKinds, sourcesOf } from './kinds.ts';
 import type { MachineConfigPool } from './kinds.ts';
 import { membersOf } from './membership.ts';

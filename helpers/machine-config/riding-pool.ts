@@ -1,12 +1,12 @@
 // One canary for several checks: one pool, one KubeletConfig with all of their settings, one rollout and one rollback.
 import { isDeepStrictEqual } from 'node:util';
-import type { Cluster } from '../cluster/cluster.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
 import type { ClusterNode } from '../node/cluster-node.ts';
 import type { KubeletSettings } from '../node/kubelet-conf.ts';
-import { Crowded } from '../scenario/claims.ts';
-import type { Company, Offer } from '../scenario/company.ts';
-import { here } from '../scenario/scope.ts';
-import { isRecord } from '../settings/sources.ts';
+import { Crowded } from '../../core/scenario/claims.ts';
+import type { Company, Offer } from '../../core/scenario/company.ts';
+import { here } from '../../core/scenario/scope.ts';
+import { isRecord } from '../../core/settings/sources.ts';
 import type { AppliedConfig, PoolTerms } from './pool.ts';
 import { RollingPool } from './rolling-pool.ts';
 

@@ -1,9 +1,9 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { nodes, type Node } from '../cluster/kinds.ts';
-import { fieldPremise } from '../cluster/premises.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { nodes, type Node } from '../../core/cluster/kinds.ts';
+import { fieldPremise } from '../../core/cluster/premises.ts';
 import { ClusterNode } from '../node/cluster-node.ts';
 import type { KubeletSettings } from '../node/kubelet-conf.ts';
-import { Inconclusive } from '../scenario/outcomes.ts';
+import { Inconclusive } from '../../core/scenario/outcomes.ts';
 import { nodeRolePrefix } from './marks.ts';
 import { annotation } from './pool-state.ts';
 import { Pool, type AppliedConfig, type PoolTerms } from './pool.ts';

@@ -1,8 +1,8 @@
-import type { Node } from '../cluster/kinds.ts';
-import type { View } from '../cluster/observe/view.ts';
-import { now } from '../scenario/clock.ts';
-import { chart } from '../scenario/findings.ts';
-import type { TimelineChart } from '../scenario/result.ts';
+import type { Node } from '../../core/cluster/kinds.ts';
+import type { View } from '../../core/cluster/observe/view.ts';
+import { now } from '../../core/scenario/clock.ts';
+import { chart } from '../../core/scenario/findings.ts';
+import type { TimelineChart } from '../../core/scenario/result.ts';
 import { phaseOf } from './pool-state.ts';
 
 /** Charts each node's way through a rollout, until disposed. */

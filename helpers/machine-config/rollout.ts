@@ -1,8 +1,8 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { nodes as nodeKind, type Node } from '../cluster/kinds.ts';
-import { done, pending, waitFor, type Look } from '../cluster/observe/wait.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { nodes as nodeKind, type Node } from '../../core/cluster/kinds.ts';
+import { done, pending, waitFor, type Look } from '../../core/cluster/observe/wait.ts';
 import { blockedEvictions } from '../node/budgets.ts';
-import { Inconclusive, listSome } from '../scenario/outcomes.ts';
+import { Inconclusive, listSome } from '../../core/scenario/outcomes.ts';
 import { machineConfigPools, sourcesOf, type MachineConfigPool } from './kinds.ts';
 import { membersOf } from './membership.ts';
 import {

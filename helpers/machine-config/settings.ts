@@ -1,5 +1,5 @@
-import { addSettings } from '../settings/schema.ts';
-import { deadline, text } from '../settings/values.ts';
+import { addSettings } from '../../core/settings/schema.ts';
+import { deadline, text } from '../../core/settings/values.ts';
 
 const added = {
   settings: {
@@ -17,7 +17,7 @@ const added = {
 
 addSettings(added);
 
-declare module '../settings/schema.ts' {
+declare module '../../core/settings/schema.ts' {
   interface Domains {
     machineConfig: typeof added;
   }

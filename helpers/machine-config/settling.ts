@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { defineSettle } from '../cluster/change/settle.ts';
-import { nodes } from '../cluster/kinds.ts';
+import { defineSettle } from '../../core/cluster/change/settle.ts';
+import { nodes } from '../../core/cluster/kinds.ts';
 import { removeGeneratedConfigs } from './generated-configs.ts';
 import { kubeletConfigs, machineConfigPools } from './kinds.ts';
 import { heirsOf, managingPool } from './membership.ts';

@@ -1,8 +1,8 @@
 // What a run that has lost its ledger leaves without its label.
-import { subjectOf } from '../cluster/change/object-writes.ts';
-import { defineTraces, type Trace } from '../cluster/change/strays.ts';
-import { runLabel, type NewUndoStep } from '../cluster/change/undo-step.ts';
-import { nodes, type Kind, type KubeObject } from '../cluster/kinds.ts';
+import { subjectOf } from '../../core/cluster/change/object-writes.ts';
+import { defineTraces, type Trace } from '../../core/cluster/change/strays.ts';
+import { runLabel, type NewUndoStep } from '../../core/cluster/change/undo-step.ts';
+import { nodes, type Kind, type KubeObject } from '../../core/cluster/kinds.ts';
 import { poolGeneratedFor } from './generated-configs.ts';
 import { machineConfigPools, machineConfigs, roleLabel } from './kinds.ts';
 import { nodeRolePrefix, runOfPoolName, selectorLabel } from './marks.ts';

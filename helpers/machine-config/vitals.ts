@@ -1,4 +1,4 @@
-import { defineVitals, mayDisturbAnything } from '../cluster/observe/vitals.ts';
+import { defineVitals, mayDisturbAnything } from '../../core/cluster/observe/vitals.ts';
 import { machineConfigPools } from './kinds.ts';
 import { degradationOf } from './pool-state.ts';
 

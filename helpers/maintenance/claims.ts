@@ -1,6 +1,6 @@
-import { defineClaims } from '../cluster/change/write-claims.ts';
+import { defineClaims } from '../../core/cluster/change/write-claims.ts';
 import { takingOut } from '../node/claims.ts';
-import { own } from '../scenario/claims.ts';
+import { own } from '../../core/scenario/claims.ts';
 import { generations } from './kinds.ts';
 
 /** It makes maintenances take turns, which would also spoil a timed one. */

@@ -1,11 +1,11 @@
 // What a NodeMaintenance disturbs, and the mark that a run leaves on a node.
-import { defineEffects } from '../cluster/change/effects.ts';
-import { defineControllerFinalizers } from '../cluster/change/finalizers.ts';
-import { subjectOf } from '../cluster/change/object-writes.ts';
-import { defineTraces, type Trace } from '../cluster/change/strays.ts';
-import { runIdSchema } from '../cluster/change/undo-step.ts';
-import { ignoring } from '../cluster/connection/api.ts';
-import { nodes } from '../cluster/kinds.ts';
+import { defineEffects } from '../../core/cluster/change/effects.ts';
+import { defineControllerFinalizers } from '../../core/cluster/change/finalizers.ts';
+import { subjectOf } from '../../core/cluster/change/object-writes.ts';
+import { defineTraces, type Trace } from '../../core/cluster/change/strays.ts';
+import { runIdSchema } from '../../core/cluster/change/undo-step.ts';
+import { ignoring } from '../../core/cluster/connection/api.ts';
+import { nodes } from '../../core/cluster/kinds.ts';
 import { lossOn } from '../node/evictions.ts';
 import { generations, privateTaintKey, type NodeMaintenance } from './kinds.ts';
 import { nodeOutOfMaintenance } from './settling.ts';

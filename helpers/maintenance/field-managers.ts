@@ -1,8 +1,8 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { ignoring } from '../cluster/connection/api.ts';
-import type { Kind, KubeObject, Metadata } from '../cluster/kinds.ts';
-import { collectionUrl } from '../cluster/listing.ts';
-import { writersIn } from '../cluster/premises.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { ignoring } from '../../core/cluster/connection/api.ts';
+import type { Kind, KubeObject, Metadata } from '../../core/cluster/kinds.ts';
+import { collectionUrl } from '../../core/cluster/listing.ts';
+import { writersIn } from '../../core/cluster/premises.ts';
 
 /**
  * Who had written the field as of that very version of the object. None where the field is absent, the server keeps

@@ -1,5 +1,5 @@
-import type { Draft } from '../cluster/change/changes.ts';
-import { defineKind, type Kind, type KubeObject, type Taint } from '../cluster/kinds.ts';
+import type { Draft } from '../../core/cluster/change/changes.ts';
+import { defineKind, type Kind, type KubeObject, type Taint } from '../../core/cluster/kinds.ts';
 
 /** Zeros, empty strings and empty lists are left out. */
 export interface MaintenanceStatus {

@@ -1,11 +1,11 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { nodes, type Metadata, type Node } from '../cluster/kinds.ts';
-import type { Change, View } from '../cluster/observe/view.ts';
-import { done, pending, waitFor } from '../cluster/observe/wait.ts';
-import { ourManager } from '../cluster/premises.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { nodes, type Metadata, type Node } from '../../core/cluster/kinds.ts';
+import type { Change, View } from '../../core/cluster/observe/view.ts';
+import { done, pending, waitFor } from '../../core/cluster/observe/wait.ts';
+import { ourManager } from '../../core/cluster/premises.ts';
 import { hasTaint, spellTaint } from '../node/node-state.ts';
-import { now } from '../scenario/clock.ts';
-import { premise } from '../scenario/premise.ts';
+import { now } from '../../core/scenario/clock.ts';
+import { premise } from '../../core/scenario/premise.ts';
 import { managersAt } from './field-managers.ts';
 import { privateTaint } from './kinds.ts';
 

@@ -1,7 +1,7 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { isTrue, nameOf, pods, type Pod } from '../cluster/kinds.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { isTrue, nameOf, pods, type Pod } from '../../core/cluster/kinds.ts';
 import { hasEnded } from '../node/node-state.ts';
-import { Inconclusive, NotApplicable } from '../scenario/outcomes.ts';
+import { Inconclusive, NotApplicable } from '../../core/scenario/outcomes.ts';
 import { generations, type Generation, type NodeMaintenance } from './kinds.ts';
 
 export async function servedGeneration(cluster: Cluster): Promise<Generation> {

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { defineSettle } from '../cluster/change/settle.ts';
-import { nodes, type Node } from '../cluster/kinds.ts';
-import { done, pending, waitFor } from '../cluster/observe/wait.ts';
+import { defineSettle } from '../../core/cluster/change/settle.ts';
+import { nodes, type Node } from '../../core/cluster/kinds.ts';
+import { done, pending, waitFor } from '../../core/cluster/observe/wait.ts';
 import { hasTaint, unschedulableTaint } from '../node/node-state.ts';
-import { Inconclusive } from '../scenario/outcomes.ts';
+import { Inconclusive } from '../../core/scenario/outcomes.ts';
 import { generations } from './kinds.ts';
 
 /** After a NodeMaintenance has gone: its marks are off the node. */

@@ -1,7 +1,7 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { conditionOf, defineKind, nameOf, pods, type Budget, type Kind, type Pod } from '../cluster/kinds.ts';
-import { toRead } from '../cluster/permissions.ts';
-import { isEmptySelector, selects } from '../cluster/selector.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { conditionOf, defineKind, nameOf, pods, type Budget, type Kind, type Pod } from '../../core/cluster/kinds.ts';
+import { toRead } from '../../core/cluster/permissions.ts';
+import { isEmptySelector, selects } from '../../core/cluster/selector.ts';
 import { isDrained } from './node-state.ts';
 
 const budgets = defineKind<Budget>('policy/v1', 'PodDisruptionBudget');

@@ -1,12 +1,12 @@
 // What checks claim of nodes, and how nodes look to a check while others are at work on them.
-import { valueAt, type Path } from '../cluster/change/json.ts';
-import type { Ledger } from '../cluster/change/ledger.ts';
-import { defineClaims } from '../cluster/change/write-claims.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { isControlPlane } from '../cluster/identity.ts';
-import { defineKind, nodes, pods, type Kind, type Node, type Pod } from '../cluster/kinds.ts';
-import { calm, own, wholeCluster, type Claim } from '../scenario/claims.ts';
-import { here } from '../scenario/scope.ts';
+import { valueAt, type Path } from '../../core/cluster/change/json.ts';
+import type { Ledger } from '../../core/cluster/change/ledger.ts';
+import { defineClaims } from '../../core/cluster/change/write-claims.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { isControlPlane } from '../../core/cluster/identity.ts';
+import { defineKind, nodes, pods, type Kind, type Node, type Pod } from '../../core/cluster/kinds.ts';
+import { calm, own, wholeCluster, type Claim } from '../../core/scenario/claims.ts';
+import { here } from '../../core/scenario/scope.ts';
 
 type PodSpec = NonNullable<Pod['spec']>;
 

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import type { Cluster } from '../cluster/cluster.ts';
-import { runOc, type OcResult } from '../cluster/connection/oc.ts';
-import { pods, type Pod } from '../cluster/kinds.ts';
-import { ownNamespace } from '../cluster/namespaces.ts';
-import { done, pending, waitFor } from '../cluster/observe/wait.ts';
-import { note, recordCommand } from '../scenario/findings.ts';
-import { Inconclusive, withDetails } from '../scenario/outcomes.ts';
-import { formatDuration } from '../settings/duration.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { runOc, type OcResult } from '../../core/cluster/connection/oc.ts';
+import { pods, type Pod } from '../../core/cluster/kinds.ts';
+import { ownNamespace } from '../../core/cluster/namespaces.ts';
+import { done, pending, waitFor } from '../../core/cluster/observe/wait.ts';
+import { note, recordCommand } from '../../core/scenario/findings.ts';
+import { Inconclusive, withDetails } from '../../core/scenario/outcomes.ts';
+import { formatDuration } from '../../core/settings/duration.ts';
 import { debugImage, noDebugImage } from './images.ts';
 import { startingState } from './pod-state.ts';
 

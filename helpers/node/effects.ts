@@ -1,9 +1,9 @@
 // What writes to nodes and pods disturb.
 import { z } from 'zod';
-import { defineEffects } from '../cluster/change/effects.ts';
-import { defineSettle } from '../cluster/change/settle.ts';
-import { nameOf, nodes, pods, type Node, type Pod, type Taint } from '../cluster/kinds.ts';
-import { done, pending } from '../cluster/observe/wait.ts';
+import { defineEffects } from '../../core/cluster/change/effects.ts';
+import { defineSettle } from '../../core/cluster/change/settle.ts';
+import { nameOf, nodes, pods, type Node, type Pod, type Taint } from '../../core/cluster/kinds.ts';
+import { done, pending } from '../../core/cluster/observe/wait.ts';
 import { isExpendable, lossOn } from './evictions.ts';
 import { hasTaint, rolesOf, spellTaint, unschedulableTaint } from './node-state.ts';
 

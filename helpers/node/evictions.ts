@@ -1,8 +1,8 @@
 // Which pods come back after an eviction, and which are lost.
-import { isOwn } from '../cluster/change/object-writes.ts';
-import type { Cluster } from '../cluster/cluster.ts';
-import { ignoring } from '../cluster/connection/api.ts';
-import { nameOf, pods, type Pod } from '../cluster/kinds.ts';
+import { isOwn } from '../../core/cluster/change/object-writes.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { ignoring } from '../../core/cluster/connection/api.ts';
+import { nameOf, pods, type Pod } from '../../core/cluster/kinds.ts';
 import { hasEnded, isDrained } from './node-state.ts';
 
 /** A controller brings it back, or there is nothing left to lose. */

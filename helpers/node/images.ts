@@ -1,8 +1,8 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { ignoring } from '../cluster/connection/api.ts';
-import { defineKind, type KubeObject } from '../cluster/kinds.ts';
-import { toDo } from '../cluster/permissions.ts';
-import { here } from '../scenario/scope.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { ignoring } from '../../core/cluster/connection/api.ts';
+import { defineKind, type KubeObject } from '../../core/cluster/kinds.ts';
+import { toDo } from '../../core/cluster/permissions.ts';
+import { here } from '../../core/scenario/scope.ts';
 
 interface ImageStream extends KubeObject {
   status?: { tags?: { tag: string; items?: { dockerImageReference: string }[] | null }[] };

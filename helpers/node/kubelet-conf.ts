@@ -1,6 +1,6 @@
 import { parseDocument } from 'yaml';
-import { Inconclusive } from '../scenario/outcomes.ts';
-import { isRecord } from '../settings/sources.ts';
+import { Inconclusive } from '../../core/scenario/outcomes.ts';
+import { isRecord } from '../../core/settings/sources.ts';
 
 export const kubeletConfPath = '/etc/kubernetes/kubelet.conf';
 

@@ -1,9 +1,9 @@
-import type { Cluster } from '../cluster/cluster.ts';
-import { pods } from '../cluster/kinds.ts';
-import { fieldPremise } from '../cluster/premises.ts';
-import { expectThat } from '../scenario/expectations.ts';
-import { note } from '../scenario/findings.ts';
-import { Inconclusive } from '../scenario/outcomes.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import { pods } from '../../core/cluster/kinds.ts';
+import { fieldPremise } from '../../core/cluster/premises.ts';
+import { expectThat } from '../../core/scenario/expectations.ts';
+import { note } from '../../core/scenario/findings.ts';
+import { Inconclusive } from '../../core/scenario/outcomes.ts';
 import type { ClusterNode } from './cluster-node.ts';
 import { parseCpuSet } from './cpu-set.ts';
 import type { Workloads } from './workload.ts';

@@ -1,6 +1,6 @@
-import type { Node } from '../cluster/kinds.ts';
-import { parseQuantity } from '../cluster/quantity.ts';
-import { expectThat } from '../scenario/expectations.ts';
+import type { Node } from '../../core/cluster/kinds.ts';
+import { parseQuantity } from '../../core/cluster/quantity.ts';
+import { expectThat } from '../../core/scenario/expectations.ts';
 import { parseCpuSet } from './cpu-set.ts';
 import type { KubeletSettings } from './kubelet-conf.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { addSettings } from '../settings/schema.ts';
-import { count, deadline, text } from '../settings/values.ts';
+import { addSettings } from '../../core/settings/schema.ts';
+import { count, deadline, text } from '../../core/settings/values.ts';
 
 const added = {
   settings: {
@@ -23,7 +23,7 @@ const added = {
 
 addSettings(added);
 
-declare module '../settings/schema.ts' {
+declare module '../../core/settings/schema.ts' {
   interface Domains {
     node: typeof added;
   }

@@ -1,5 +1,5 @@
-import { conditionOf, nodes } from '../cluster/kinds.ts';
-import { defineVitals, mayDisturbAnything } from '../cluster/observe/vitals.ts';
+import { conditionOf, nodes } from '../../core/cluster/kinds.ts';
+import { defineVitals, mayDisturbAnything } from '../../core/cluster/observe/vitals.ts';
 import { ownNode } from './claims.ts';
 import { isReady, unavailability } from './node-state.ts';
 

@@ -1,7 +1,7 @@
 // What a cluster runs can be changed in one direction only.
-import { changes, defineEffects } from '../cluster/change/effects.ts';
-import { clusterVersions } from '../cluster/identity.ts';
-import { defineKind } from '../cluster/kinds.ts';
+import { changes, defineEffects } from '../../core/cluster/change/effects.ts';
+import { clusterVersions } from '../../core/cluster/identity.ts';
+import { defineKind } from '../../core/cluster/kinds.ts';
 
 const featureGates = defineKind('config.openshift.io/v1', 'FeatureGate');
 

@@ -1,6 +1,6 @@
 // Names and ids in allure-results/.
 import type { Attachment } from 'allure-js-commons';
-import type { CheckResult } from '../../helpers/scenario/result.ts';
+import type { CheckResult } from '../../core/scenario/result.ts';
 import { md5, oneLine } from '../text.ts';
 
 /** Tells our files from those of another suite that shares the folder. */

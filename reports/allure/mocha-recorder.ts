@@ -3,9 +3,9 @@ import { InMemoryWriter } from 'allure-js-commons/sdk/reporter';
 import { getGlobalTestRuntime, MessageTestRuntime, setGlobalTestRuntime } from 'allure-js-commons/sdk/runtime';
 import AllureMochaReporter from 'allure-mocha';
 import type Mocha from 'mocha';
-import { checkOf, ownerOf } from '../../helpers/run/catalog.ts';
-import type { CheckResult } from '../../helpers/scenario/result.ts';
-import { places, type Scope } from '../../helpers/scenario/scope.ts';
+import { checkOf, ownerOf } from '../../core/run/catalog.ts';
+import type { CheckResult } from '../../core/scenario/result.ts';
+import { places, type Scope } from '../../core/scenario/scope.ts';
 import { recordedAdditions, type Additions } from './additions.ts';
 
 // The package's declarations describe its CommonJS build, where the class is a property of the default export.

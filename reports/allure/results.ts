@@ -1,6 +1,6 @@
 // One Allure result a check. Whatever the run result knows replaces what allure-mocha recorded.
 import type { Link, TestResult } from 'allure-js-commons';
-import type { Attempt, CheckResult, Comparison, RunResult } from '../../helpers/scenario/result.ts';
+import type { Attempt, CheckResult, Comparison, RunResult } from '../../core/scenario/result.ts';
 import { chartSvg } from '../charts/chart.ts';
 import { claimName, clusterNamed, isLab, labNotice, trendLine, withNested } from '../run-facts.ts';
 import { escapeMarkup, md5, oneLine, printable, webLink } from '../text.ts';

@@ -1,6 +1,6 @@
 // Findings as Allure steps.
 import { Stage, type Status as AllureStatus, type StepResult as AllureStep } from 'allure-js-commons';
-import type { CheckResult, Comparison, Status, StepResult } from '../../helpers/scenario/result.ts';
+import type { CheckResult, Comparison, Status, StepResult } from '../../core/scenario/result.ts';
 import { commandScript } from '../commands.ts';
 import { foldSteps } from '../fold-steps.ts';
 import { oneLine, printable } from '../text.ts';

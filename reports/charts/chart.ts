@@ -1,4 +1,4 @@
-import type { Chart } from '../../helpers/scenario/result.ts';
+import type { Chart } from '../../core/scenario/result.ts';
 import { stepChartSvg } from './step-chart.ts';
 import { timelineSvg } from './timeline.ts';
 

@@ -1,4 +1,4 @@
-import type { StepChart } from '../../helpers/scenario/result.ts';
+import type { StepChart } from '../../core/scenario/result.ts';
 import { oneLine, shorten } from '../text.ts';
 import * as svg from './svg.ts';
 

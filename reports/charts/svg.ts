@@ -1,5 +1,5 @@
 // What both charts are drawn with: elements, a legend and a time axis.
-import { formatDuration } from '../../helpers/settings/duration.ts';
+import { formatDuration } from '../../core/settings/duration.ts';
 import { escapeMarkup, formatTime, oneLine, shorten } from '../text.ts';
 
 type Attributes = Record<string, string | number>;

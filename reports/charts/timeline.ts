@@ -1,5 +1,5 @@
-import type { TimelineChart } from '../../helpers/scenario/result.ts';
-import { formatDuration } from '../../helpers/settings/duration.ts';
+import type { TimelineChart } from '../../core/scenario/result.ts';
+import { formatDuration } from '../../core/settings/duration.ts';
 import { oneLine } from '../text.ts';
 import { charPx, element, emptyChart, label, legend, marginPx, svgDocument, TimeAxis, tooltip } from './svg.ts';
 

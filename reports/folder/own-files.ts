@@ -2,7 +2,7 @@
 // killed run could leave incomplete, or that a copy of the folder could lose.
 import { accessSync, constants, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { messageOf } from '../../helpers/scenario/outcomes.ts';
+import { messageOf } from '../../core/scenario/outcomes.ts';
 import { allureFileName } from '../allure/files.ts';
 import { commentSignature } from '../comment.ts';
 import { ReportUsageError } from '../errors.ts';

@@ -1,6 +1,6 @@
 // run.json: the whole run result, from which a merge rebuilds everything else.
 import { z } from 'zod';
-import { statuses, type RunResult, type StepResult } from '../../helpers/scenario/result.ts';
+import { statuses, type RunResult, type StepResult } from '../../core/scenario/result.ts';
 import { epochMs, readVersioned, signedJson } from './signed-json.ts';
 
 const text = z.string();

@@ -1,9 +1,9 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type Mocha from 'mocha';
-import { messageOf } from '../../helpers/scenario/outcomes.ts';
-import type { CheckResult, RunResult } from '../../helpers/scenario/result.ts';
-import { conclude } from '../../helpers/scenario/verdict.ts';
+import { messageOf } from '../../core/scenario/outcomes.ts';
+import type { CheckResult, RunResult } from '../../core/scenario/result.ts';
+import { conclude } from '../../core/scenario/verdict.ts';
 import type { Additions } from '../allure/additions.ts';
 import { recordMocha } from '../allure/mocha-recorder.ts';
 import { allureResults } from '../allure/results.ts';

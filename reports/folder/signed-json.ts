@@ -1,8 +1,8 @@
 // JSON files that say who wrote them, and how they are read back.
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { z } from 'zod';
-import { messageOf } from '../../helpers/scenario/outcomes.ts';
-import { readLimited } from '../../helpers/settings/text-file.ts';
+import { messageOf } from '../../core/scenario/outcomes.ts';
+import { readLimited } from '../../core/settings/text-file.ts';
 
 const MiB = 1024 * 1024;
 export const maxFileBytes = 128 * MiB;

@@ -1,5 +1,5 @@
 // What several attempts on one cluster and build add up to.
-import type { Attempt, CheckResult, RunResult } from '../../helpers/scenario/result.ts';
+import type { Attempt, CheckResult, RunResult } from '../../core/scenario/result.ts';
 import { isCleanup, isTroubled } from '../run-facts.ts';
 
 /** A check as one run has it. */

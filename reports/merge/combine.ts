@@ -1,6 +1,6 @@
 // Several run results as one.
-import type { CheckResult, RunResult } from '../../helpers/scenario/result.ts';
-import { groupBy } from '../../helpers/scenario/verdict.ts';
+import type { CheckResult, RunResult } from '../../core/scenario/result.ts';
+import { groupBy } from '../../core/scenario/verdict.ts';
 import { buildsOf, checkKey, claimName, mixedBuildsPrefix } from '../run-facts.ts';
 import { oneLine } from '../text.ts';
 import { addUp, amendsFor, decidingTry, sequelsOf, type Amends, type Sequel, type Try } from './attempts.ts';

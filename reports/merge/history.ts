@@ -2,8 +2,8 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
-import { messageOf } from '../../helpers/scenario/outcomes.ts';
-import { statuses, type Attempt, type ClusterInfo, type RunResult } from '../../helpers/scenario/result.ts';
+import { messageOf } from '../../core/scenario/outcomes.ts';
+import { statuses, type Attempt, type ClusterInfo, type RunResult } from '../../core/scenario/result.ts';
 import { ReportUsageError } from '../errors.ts';
 import { epochMs, readVersioned, signedJson } from '../folder/signed-json.ts';
 import { checkKey, clusterNamed } from '../run-facts.ts';

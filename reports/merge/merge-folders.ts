@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../../helpers/scenario/outcomes.ts';
-import type { RunResult } from '../../helpers/scenario/result.ts';
-import { groupBy } from '../../helpers/scenario/verdict.ts';
+import { messageOf } from '../../core/scenario/outcomes.ts';
+import type { RunResult } from '../../core/scenario/result.ts';
+import { groupBy } from '../../core/scenario/verdict.ts';
 import { readAdditions } from '../allure/additions.ts';
 import { uuidOf } from '../allure/files.ts';
 import { ReportUsageError } from '../errors.ts';

@@ -1,8 +1,8 @@
 // An output folder whose run is compared with a history, and then added to it.
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { messageOf } from '../../helpers/scenario/outcomes.ts';
-import type { CheckResult, RunResult } from '../../helpers/scenario/result.ts';
+import { messageOf } from '../../core/scenario/outcomes.ts';
+import type { CheckResult, RunResult } from '../../core/scenario/result.ts';
 import type { Additions } from '../allure/additions.ts';
 import { ReportUsageError } from '../errors.ts';
 import { fileNames, folderNames } from '../folder/own-files.ts';

@@ -1,6 +1,6 @@
 // Which clusters of several runs are one cluster on one build.
-import type { CheckResult, ClusterInfo, RunResult } from '../../helpers/scenario/result.ts';
-import { groupBy } from '../../helpers/scenario/verdict.ts';
+import type { CheckResult, ClusterInfo, RunResult } from '../../core/scenario/result.ts';
+import { groupBy } from '../../core/scenario/verdict.ts';
 import { clustersOf, isLab } from '../run-facts.ts';
 
 /** A cluster as one run saw it. */

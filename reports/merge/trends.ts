@@ -1,6 +1,6 @@
 // What the history says about each check that failed or broke.
-import type { CheckResult, ClusterInfo, RunResult, Trend } from '../../helpers/scenario/result.ts';
-import { groupBy } from '../../helpers/scenario/verdict.ts';
+import type { CheckResult, ClusterInfo, RunResult, Trend } from '../../core/scenario/result.ts';
+import { groupBy } from '../../core/scenario/verdict.ts';
 import { checkKey, clusterNamed, isTroubled, lastPassPrefix } from '../run-facts.ts';
 import { formatTime } from '../text.ts';
 import type { HistoryEntry, PastCheck } from './history.ts';

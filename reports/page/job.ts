@@ -1,7 +1,7 @@
 // What Allure needs to build the page: results, environments, categories and history.
 import type { TestResult } from 'allure-js-commons';
-import type { RunResult } from '../../helpers/scenario/result.ts';
-import { groupBy } from '../../helpers/scenario/verdict.ts';
+import type { RunResult } from '../../core/scenario/result.ts';
+import { groupBy } from '../../core/scenario/verdict.ts';
 import { testCaseIdOf } from '../allure/files.ts';
 import type { AllureResults } from '../allure/results.ts';
 import { successorOf, type HistoryEntry } from '../merge/history.ts';

@@ -1,5 +1,5 @@
 // `npm run bench [-- NAME... [--tiny]]` prints each measure beside its target. A missed target is shown, and is no error.
-import '../../api/domains.ts';
+import '../../helpers/index.ts';
 import { npmStart, wholeCatalogue } from './catalogue.ts';
 import { manyChecks, manyRuns } from './growth.ts';
 import { manyObjects } from './objects.ts';

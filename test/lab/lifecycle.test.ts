@@ -5,7 +5,7 @@ import path from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
 import { parse } from 'yaml';
-import { settingsSchema } from '../../helpers/settings/schema.ts';
+import { settingsSchema } from '../../core/settings/schema.ts';
 import { etcdEnv } from '../../lab/control-plane/flags.ts';
 import { labFaults, labProfiles, labState, LabUsageError, startLab, stopLab } from '../../lab/index.ts';
 import { reverify } from '../support/cli.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { conclude } from '../../helpers/scenario/verdict.ts';
+import { conclude } from '../../core/scenario/verdict.ts';
 import { combine } from '../../reports/merge/combine.ts';
 import { formatSummary } from '../../reports/summary.ts';
 import { verdictFile } from '../../reports/verdict-file.ts';

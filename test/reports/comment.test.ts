@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import MarkdownIt from 'markdown-it';
-import { conclude } from '../../helpers/scenario/verdict.ts';
+import { conclude } from '../../core/scenario/verdict.ts';
 import { bugComment } from '../../reports/comment.ts';
 import { check, hostile, kubeletCheck, run, step } from './samples.ts';
 

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { expect } from 'chai';
-import { conclude } from '../../helpers/scenario/verdict.ts';
+import { conclude } from '../../core/scenario/verdict.ts';
 import { readRunFile } from '../../reports/folder/run-file.ts';
 import { mergeRuns, ReportUsageError } from '../../reports/index.ts';
 import { combine } from '../../reports/merge/combine.ts';

@@ -3,7 +3,7 @@ import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { expect } from 'chai';
 import { execa, execaSync } from 'execa';
-import { conclude } from '../../helpers/scenario/verdict.ts';
+import { conclude } from '../../core/scenario/verdict.ts';
 import { firstScreen } from '../../reports/page/first-screen/screen.ts';
 import { mixedBuildsPrefix } from '../../reports/run-facts.ts';
 import { allureSource, badNightly, check, fixture, nightly, program, read, run, scratch } from './samples.ts';

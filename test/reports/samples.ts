@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
-import { noFindings, type CheckResult, type RunResult } from '../../helpers/scenario/result.ts';
+import { noFindings, type CheckResult, type RunResult } from '../../core/scenario/result.ts';
 import { openRunFolder } from '../../reports/index.ts';
 
 export const t0 = Date.UTC(2026, 2, 1, 2);

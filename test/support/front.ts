@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { Agent, request as send } from 'node:https';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { toKubeconfig } from '../../helpers/cluster/connection/kubeconfig.ts';
+import { toKubeconfig } from '../../core/cluster/connection/kubeconfig.ts';
 import { scratch } from './cli.ts';
 
 /** The one cluster and user of a lab's kubeconfig. */

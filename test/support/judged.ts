@@ -1,5 +1,5 @@
-import { attempt } from '../../helpers/run/attempt.ts';
-import { here, type Scope } from '../../helpers/scenario/scope.ts';
+import { attempt } from '../../core/run/attempt.ts';
+import { here, type Scope } from '../../core/scenario/scope.ts';
 import { inScope } from './scope.ts';
 
 /** Runs helpers as a check's body would, and has a failure judged by its premises. */

@@ -1,6 +1,6 @@
 // Pools, nodes and configs for the mock API.
-import type { Cluster } from '../../helpers/cluster/cluster.ts';
-import type { Scope } from '../../helpers/scenario/scope.ts';
+import type { Cluster } from '../../core/cluster/cluster.ts';
+import type { Scope } from '../../core/scenario/scope.ts';
 import { MockApi } from './mock-api.ts';
 import { clusterAt, inScope } from './scope.ts';
 

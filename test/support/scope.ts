@@ -1,8 +1,8 @@
-import { clusterLedgerPlace, Ledger } from '../../helpers/cluster/change/ledger.ts';
-import { Cluster } from '../../helpers/cluster/cluster.ts';
-import { Api } from '../../helpers/cluster/connection/api.ts';
-import { Scope } from '../../helpers/scenario/scope.ts';
-import { settingsSchema } from '../../helpers/settings/schema.ts';
+import { clusterLedgerPlace, Ledger } from '../../core/cluster/change/ledger.ts';
+import { Cluster } from '../../core/cluster/cluster.ts';
+import { Api } from '../../core/cluster/connection/api.ts';
+import { Scope } from '../../core/scenario/scope.ts';
+import { settingsSchema } from '../../core/settings/schema.ts';
 
 /** Runs helpers as a check's body would. What they print and record comes back with their value. */
 export async function inScope<T>(settings: object, work: (scope: Scope, lines: string[]) => Promise<T>): Promise<T> {

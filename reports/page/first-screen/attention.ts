@@ -1,6 +1,6 @@
 // A card for each bug that needs attention: its whole cause, whether it is new, and what went on around it.
-import type { CheckResult, ClusterChange, Trend } from '../../../helpers/scenario/result.ts';
-import { groupBy } from '../../../helpers/scenario/verdict.ts';
+import type { CheckResult, ClusterChange, Trend } from '../../../core/scenario/result.ts';
+import { groupBy } from '../../../core/scenario/verdict.ts';
 import { firstMismatch } from '../../allure/results.ts';
 import { count } from '../../text.ts';
 import { markup, type Markup } from '../markup.ts';

@@ -1,6 +1,6 @@
 // What every section of the first screen is made of.
-import type { Attempt, CheckResult, ClusterChange, ClusterInfo } from '../../../helpers/scenario/result.ts';
-import type { BugVerdict } from '../../../helpers/scenario/verdict.ts';
+import type { Attempt, CheckResult, ClusterChange, ClusterInfo } from '../../../core/scenario/result.ts';
+import type { BugVerdict } from '../../../core/scenario/verdict.ts';
 import { formatTime } from '../../text.ts';
 import { externalLink, markup, type Markup } from '../markup.ts';
 

@@ -1,6 +1,6 @@
 // One line a bug, with a mark for each cluster. It opens to the bug's checks and their reasons.
-import { statuses, type CheckResult, type Status } from '../../../helpers/scenario/result.ts';
-import { bugStatus, groupBy } from '../../../helpers/scenario/verdict.ts';
+import { statuses, type CheckResult, type Status } from '../../../core/scenario/result.ts';
+import { bugStatus, groupBy } from '../../../core/scenario/verdict.ts';
 import { count } from '../../text.ts';
 import { markup, type Markup } from '../markup.ts';
 import { attemptList, bugName, statusLink, tag, type Bug, type Screen } from './parts.ts';

@@ -1,7 +1,7 @@
 // Answers "can this build ship?" in plain HTML, which shows even where scripts may not run.
-import type { RunResult } from '../../../helpers/scenario/result.ts';
-import { groupBy, type Verdict } from '../../../helpers/scenario/verdict.ts';
-import { formatDuration } from '../../../helpers/settings/duration.ts';
+import type { RunResult } from '../../../core/scenario/result.ts';
+import { groupBy, type Verdict } from '../../../core/scenario/verdict.ts';
+import { formatDuration } from '../../../core/settings/duration.ts';
 import type { AllureResults } from '../../allure/results.ts';
 import { buildsOf, clustersOf, isLab, labNotice, mixedBuildsPrefix } from '../../run-facts.ts';
 import { count, formatTime } from '../../text.ts';

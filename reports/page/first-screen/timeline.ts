@@ -1,7 +1,7 @@
 // One timeline a cluster: its checks, side by side where they overlapped, under what changed on the cluster.
-import type { Attempt, CheckResult, ClusterChange, ClusterInfo } from '../../../helpers/scenario/result.ts';
-import { groupBy } from '../../../helpers/scenario/verdict.ts';
-import { formatDuration } from '../../../helpers/settings/duration.ts';
+import type { Attempt, CheckResult, ClusterChange, ClusterInfo } from '../../../core/scenario/result.ts';
+import { groupBy } from '../../../core/scenario/verdict.ts';
+import { formatDuration } from '../../../core/settings/duration.ts';
 import { tickOffsets } from '../../charts/svg.ts';
 import { count, formatTime } from '../../text.ts';
 import { markup, type Markup } from '../markup.ts';

@@ -1,10 +1,10 @@
-import type { Cluster } from '../../../helpers/cluster/cluster.ts';
-import { whoWrote } from '../../../helpers/cluster/premises.ts';
+import type { Cluster } from '../../../core/cluster/cluster.ts';
+import { whoWrote } from '../../../core/cluster/premises.ts';
 import { Interference, requireField } from '../../../helpers/machine-api/interference.ts';
 import { machines, machineSets, type Machine } from '../../../helpers/machine-api/kinds.ts';
 import { isLeaving } from '../../../helpers/machine-api/machine-state.ts';
 import type { OwnMachineSet } from '../../../helpers/machine-api/own-machine-set.ts';
-import { Inconclusive } from '../../../helpers/scenario/outcomes.ts';
+import { Inconclusive } from '../../../core/scenario/outcomes.ts';
 
 export const oldAnnotation = 'machine.openshift.io/cluster-api-delete-machine';
 const deleteAnnotations = [oldAnnotation, 'machine.openshift.io/delete-machine'];

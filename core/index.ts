@@ -1,0 +1,30 @@
+// The spec API. Each domain adds its own entry, such as `reverify/machine-config`.
+
+export type { ChangeOptions, Draft } from './cluster/change/changes.ts';
+export { defineSettle } from './cluster/change/settle.ts';
+export type { Cluster } from './cluster/cluster.ts';
+export { conditionOf, defineKind, isTrue, nodes, pods } from './cluster/kinds.ts';
+export type { AnyObject, Condition, Kind, KubeObject, Name, Node, Pod, Query, Taint } from './cluster/kinds.ts';
+export { ownNamespace } from './cluster/namespaces.ts';
+export { onPlatform, servedKind } from './cluster/needs.ts';
+export type { Change, View } from './cluster/observe/view.ts';
+export { done, pending, waitFor, watchFor, type Look, type Wait, type WaitTerms } from './cluster/observe/wait.ts';
+export { toCreate, toDo, toPatch, toRead, type Permission } from './cluster/permissions.ts';
+export { bug, check, type BugOptions, type CheckOptions } from './run/catalog.ts';
+export { expectEqual, expectFields, expectThat } from './scenario/expectations.ts';
+export { attach, note } from './scenario/findings.ts';
+export type { Cost, Need, NeedContext } from './cluster/need.ts';
+export { Inconclusive, NotApplicable, Regression } from './scenario/outcomes.ts';
+export { onEach, step } from './scenario/step.ts';
+export { denialOf, type Denial } from './cluster/change/admission.ts';
+export type { Path } from './cluster/change/json.ts';
+export { fieldPremise } from './cluster/premises.ts';
+export { expect } from './scenario/chai-plugin.ts';
+export { now } from './scenario/clock.ts';
+export type { Deadline } from './scenario/deadline.ts';
+export { premise, type Premise } from './scenario/premise.ts';
+export { consistently, eventually } from './scenario/repeat.ts';
+export type { Oc, OcOptions, OcResult } from './cluster/oc/oc.ts';
+export { given } from './scenario/given.ts';
+export { permitted } from './cluster/permitted.ts';
+export { calm, claim, wholeCluster, type Claim } from './scenario/claims.ts';

@@ -1,0 +1,263 @@
+import { removeAbandonedKubeconfigs } from '../cluster/connection/oc.ts';
+import { now } from '../scenario/clock.ts';
+import { Inconclusive, listSome, messageOf } from '../scenario/outcomes.ts';
+import { redactAll } from '../scenario/redact.ts';
+import type { CheckResult, ClusterChange, RunResult } from '../scenario/result.ts';
+import { Scope, type Progress } from '../scenario/scope.ts';
+import type { Settings } from '../settings/schema.ts';
+import type { Check } from './catalog.ts';
+import { hasLeftovers } from './cleanup.ts';
+import { ClusterWatch, describeChange, overlap } from './cluster-watch.ts';
+import { RunClusters } from './clusters.ts';
+import { TimeLimit } from './estimates.ts';
+import { releaseLocks } from './locks.ts';
+import { perform, soFar } from './performance.ts';
+import { makePlan, type Plan } from './plan.ts';
+import { usesHub } from './preparation.ts';
+import { Saving } from './saving.ts';
+import { overlaps, partiesOf, type Booking } from './schedule.ts';
+import { Scheduler } from './scheduler.ts';
+import type { Selection } from './selection.ts';
+import { notRun, type Stage, type TimedOutcome } from './turn.ts';
+
+export interface RunListener extends Progress {
+  planned(plan: Plan): void;
+  /** Shows a check as running, or the work that several share, until it is disposed. */
+  show(checks: Check[]): Progress & Disposable;
+  checkEnded(result: CheckResult): void;
+  /** Puts the result so far on disk. */
+  save(result: RunResult): Promise<void>;
+}
+
+/** How long a check may take to stop before the reports are written without it. Enough for oc to be ended. */
+const stoppingTimeMs = 3000;
+const mostChangesTold = 10;
+
+/** One run: plan, lock, the checks and their cleanup, unlock. It builds the one RunResult. */
+export class Run {
+  private readonly clusters: RunClusters;
+  private readonly stage: Stage;
+  private readonly startMs = now();
+  private readonly stopper = new AbortController();
+  private readonly saving = new Saving(() => this.save(this.result()));
+  private bookings = new Map<Check, Booking>();
+  private readonly outcomes = new Map<Check, TimedOutcome>();
+  private readonly outOfTime = new Set<string>();
+  private readonly problems: string[] = [];
+  private readonly warnings: string[] = [];
+  private interruptedBy?: RunResult['interruptedBy'];
+  private lockRemains = false;
+  private ended = false;
+  private turn: Promise<unknown> = Promise.resolve();
+
+  /** Throws UsageError for a bad kubeconfig. */
+  constructor(
+    private readonly settings: Settings,
+    private readonly selection: Selection,
+    private readonly listener: RunListener,
+  ) {
+    this.clusters = new RunClusters(settings, (error) => this.stopper.abort(error));
+    const scheduler = new Scheduler(settings.jobs);
+    this.stage = {
+      settings,
+      clusters: this.clusters,
+      scheduler,
+      watch: new ClusterWatch(new Scope(settings, listener), () => scheduler.holders),
+      timeLimit: new TimeLimit(settings.maxTime),
+      stopped: this.stopper.signal,
+      named: selection.named,
+      show: (checks) => listener.show(checks),
+      beforeCleanup: (tried) => {
+        this.outcomes.set(tried.check, soFar(tried));
+        return this.interruptedBy ? this.saving.now() : this.saving.soon();
+      },
+      ranOutOfTime: ({ bug }) => this.outOfTime.add(bug.id),
+      noteProblem: (problem) => this.noteProblem(problem),
+      warn: (warning) => this.warn(warning),
+    };
+  }
+
+  /** An unreachable or locked cluster does not throw: every check is then broken by it. */
+  async begin(): Promise<void> {
+    this.selection.warnings.forEach((warning) => this.warn(warning));
+    await removeAbandonedKubeconfigs();
+    try {
+      const { plan, bookings } = await new Scope(this.settings, this.listener).run(
+        () => makePlan(this.clusters, this.selection),
+        this.stopper.signal,
+      );
+      this.bookings = new Map(bookings.map((booking) => [booking.check, booking]));
+      plan.warnings.forEach((warning) => this.warn(warning));
+      this.listener.planned(plan);
+      const [target] = this.clusters.all;
+      if (this.clusters.hasTarget && target?.willBeChanged && plan.checks.some(({ action }) => action === 'run'))
+        await target.ledger.acquire();
+      const hub = this.clusters.openHub?.cluster;
+      await this.stage.watch.start(
+        this.clusters.all.filter((cluster) => cluster !== hub),
+        this.stopper.signal,
+      );
+    } catch (error) {
+      if (!this.interruptedBy) this.problems.push(messageOf(error));
+      this.stopper.abort(new Inconclusive(messageOf(error)));
+    }
+  }
+
+  /**
+   * Runs a check and cleans up after it, once. The first that may overlap with others brings all of those with it.
+   * Nothing is running when this returns, so a hook of the test runner has the cluster to itself.
+   */
+  perform(check: Check): Promise<CheckResult> {
+    const performed = this.turn.then(async () => {
+      const { jobs } = this.settings;
+      if (!this.outcomes.has(check))
+        await this.performAll(
+          overlaps(check, jobs) ? this.selection.checks.filter((other) => overlaps(other, jobs)) : [check],
+        );
+      return this.resultOf(check);
+    });
+    this.turn = performed.catch(() => undefined);
+    return performed;
+  }
+
+  /** For a check that the test runner will not run. One that has run keeps its result. */
+  leaveOut(check: Check, status: 'skipped' | 'broken', reason: string): void {
+    if (!this.outcomes.has(check)) this.outcomes.set(check, notRun(status, reason));
+  }
+
+  /** For a hook of the check's spec that went wrong, before the check or after it. A failure or a skip stands. */
+  noteFailedHook(check: Check, reason: string): void {
+    const outcome = this.outcomes.get(check);
+    if (!outcome) return this.leaveOut(check, 'broken', reason);
+    if (outcome.status === 'skipped') return;
+    outcome.reason = [outcome.reason, reason].filter(Boolean).join('\n');
+    if (outcome.status === 'passed') outcome.status = 'broken';
+  }
+
+  /** Stops the checks that are running. Cleanup goes on, and so a second signal changes nothing. */
+  interrupt(signal: NonNullable<RunResult['interruptedBy']>): void {
+    this.listener.warn(
+      `${signal}: stopping. Cleanup comes first; if this process is killed, \`reverify restore\` finishes it.`,
+    );
+    if (this.interruptedBy) return;
+    this.interruptedBy = signal;
+    this.stopper.abort(new Inconclusive(`The run was interrupted by ${signal}.`));
+    setTimeout(() => this.saveIfOverdue(), stoppingTimeMs).unref();
+  }
+
+  /** For an error that escaped every check, such as one thrown from a spec's timer. */
+  noteCrash(error: unknown): void {
+    this.noteProblem(`An error escaped its check. Is an await missing? ${messageOf(error)}`);
+  }
+
+  noteProblem(problem: string): void {
+    if (!this.problems.includes(problem)) this.problems.push(problem);
+  }
+
+  async end(): Promise<RunResult> {
+    await this.turn;
+    await this.stage.watch.end();
+    const problems = await releaseLocks(this.clusters);
+    this.ended = true;
+    this.saving.close();
+    this.lockRemains = problems.length > 0;
+    this.problems.push(...problems);
+    if (this.outOfTime.size > 0)
+      this.problems.push(`The time (--max-time) did not suffice for ${listSome([...this.outOfTime], Infinity)}.`);
+    return this.result(true);
+  }
+
+  private async performAll(checks: Check[]): Promise<void> {
+    const { scheduler } = this.stage;
+    const bookings = checks.flatMap((check) => (!this.outcomes.has(check) && this.bookings.get(check)) || []);
+    const conclude = (check: Check, outcome: TimedOutcome): void => {
+      scheduler.expect(check);
+      this.outcomes.set(check, outcome);
+      if (this.stopper.signal.aborted && outcome.durationMs === 0) return;
+      this.listener.checkEnded(this.resultOf(check));
+      void this.saving.soon();
+    };
+    for (const { check, claims } of bookings) scheduler.expect(check, claims);
+    await Promise.all(partiesOf(bookings).map((party, rank) => perform(this.stage, party, rank, conclude)));
+  }
+
+  private warn(warning: string): void {
+    this.warnings.push(warning);
+    this.listener.warn(warning);
+  }
+
+  /** A full disk must not keep the cluster from being cleaned up. */
+  private save(result: RunResult): Promise<void> {
+    return this.listener
+      .save(result)
+      .catch((error: unknown) => this.listener.warn(`The reports so far were not written: ${messageOf(error)}`));
+  }
+
+  /** Cleanup, a write in flight or the lock's release may take long, and the kill would come first. */
+  private saveIfOverdue(): void {
+    if (!this.ended) void this.save({ ...this.result(), restored: false });
+  }
+
+  private resultOf(check: Check): CheckResult {
+    const reason = this.stopper.signal.aborted
+      ? messageOf(this.stopper.signal.reason)
+      : 'The run ended before this check did.';
+    const outcome = this.outcomes.get(check) ?? notRun('broken', reason);
+    const cluster = this.clusters.describe(usesHub(check)).name;
+    const meanwhile = this.stage.watch.changes.filter(
+      (change) => change.cluster === cluster && outcome.status !== 'skipped' && overlap(change, outcome),
+    );
+    return redactAll({
+      bug: check.bug.id,
+      title: check.title,
+      cluster,
+      optIn: check.optIn ?? false,
+      ...outcome,
+      notes: [...outcome.notes, ...this.describe(meanwhile).map((sentence) => `Meanwhile: ${sentence}`)],
+    });
+  }
+
+  private describe(changes: ClusterChange[]): string[] {
+    const sentences = changes.slice(0, mostChangesTold).map((change) => describeChange(change, this.startMs));
+    const rest = changes.length - mostChangesTold;
+    return rest > 0 ? [...sentences, `The cluster changed in ${rest} more ways, which the timeline shows.`] : sentences;
+  }
+
+  /** The result so far. */
+  result(finished = false): RunResult {
+    const { checks, required, informing } = this.selection;
+    const described = new Map(
+      [this.clusters.describe(), this.clusters.describe(true)].map((cluster) => [cluster.name, cluster]),
+    );
+    const { changes } = this.stage.watch;
+    const blocks = ({ inDoubt, endMs }: ClusterChange): boolean =>
+      this.settings.clusterChangesBlock && (!inDoubt || endMs === undefined);
+    const [blocking, warned] = [changes.filter(blocks), changes.filter((change) => !blocks(change))];
+    const permanent = this.clusters.all.flatMap(({ ledger }) => ledger.permanentChanges);
+    return {
+      ...redactAll({
+        clusters: [...described.values()],
+        problems: [...this.problems, ...this.describe(blocking)],
+        warnings: [...this.warnings, ...this.describe(warned)],
+        permanentChanges: permanent.length > 0 ? permanent : undefined,
+        clusterChanges: changes.length > 0 ? changes : undefined,
+      }),
+      startMs: this.startMs,
+      durationMs: now() - this.startMs,
+      finished,
+      interruptedBy: this.interruptedBy,
+      bugs: [...new Set(checks.map(({ bug }) => bug))].map(({ id, title, component, link }) => ({
+        id,
+        title,
+        component,
+        link,
+      })),
+      checks: checks.map((check) => this.resultOf(check)),
+      required,
+      informing,
+      restored:
+        !this.lockRemains &&
+        !this.clusters.all.some((cluster) => hasLeftovers(cluster) || cluster.ledger.leftBehind.length > 0),
+    };
+  }
+}

@@ -1,0 +1,219 @@
+// One turn of a check, or of several that share something: from getting the claims to giving them back.
+import { ocFor } from '../cluster/oc/oc.ts';
+import { Crowded, type Claim, disturbance } from '../scenario/claims.ts';
+import { now } from '../scenario/clock.ts';
+import { note } from '../scenario/findings.ts';
+import { Inconclusive, messageOf, statusOf } from '../scenario/outcomes.ts';
+import { noFindings, type CheckResult, type StepResult } from '../scenario/result.ts';
+import { here, Scope, type Progress } from '../scenario/scope.ts';
+import { stepWithRole } from '../scenario/step.ts';
+import { formatDuration } from '../settings/duration.ts';
+import type { Settings } from '../settings/schema.ts';
+import { attempt, type Outcome } from './attempt.ts';
+import { ownerOf, type Check } from './catalog.ts';
+import { cleanUp, hasLeftovers } from './cleanup.ts';
+import type { ClusterWatch } from './cluster-watch.ts';
+import type { RunClusters } from './clusters.ts';
+import type { TimeLimit } from './estimates.ts';
+import { lockForHub } from './locks.ts';
+import { noForecast, prepare, usesHub } from './preparation.ts';
+import { longestOf, type Party } from './schedule.ts';
+import type { Grant, Scheduler } from './scheduler.ts';
+import { Sharing } from './sharing.ts';
+
+export type TimedOutcome = Outcome & Pick<CheckResult, 'startMs' | 'durationMs'>;
+
+export function notRun(status: Outcome['status'], reason: string): TimedOutcome {
+  return { ...noFindings(), status, reason, stoppedIn: [], startMs: now(), durationMs: 0 };
+}
+
+/** What a turn needs of its run. */
+export interface Stage {
+  settings: Settings;
+  clusters: RunClusters;
+  scheduler: Scheduler;
+  timeLimit: TimeLimit;
+  watch: ClusterWatch;
+  stopped: AbortSignal;
+  /** Bugs that were asked for by id. */
+  named: string[];
+  /** Shows the checks as running until it is disposed. */
+  show(checks: Check[]): Progress & Disposable;
+  /** Hears of an outcome before its cleanup, which waits for the answer. */
+  beforeCleanup(tried: Tried): Promise<void>;
+  ranOutOfTime(check: Check): void;
+  noteProblem(problem: string): void;
+  warn(warning: string): void;
+}
+
+export interface Tried {
+  check: Check;
+  outcome: TimedOutcome;
+  /** Set if it has no result yet, and is to start again: what it lacked, beside what it had. */
+  crowded?: { lacked: Claim[]; had: Claim[] };
+  /** The others whose wishes were in what it shared. */
+  company: Check[];
+  /** It was the shared work that went wrong. */
+  letDown?: boolean;
+}
+
+export class Turn {
+  private readonly checks: Check[];
+  /** Whose the shared work is in the ledger. */
+  private readonly sharedOwner: string;
+  private readonly overtime = new AbortController();
+  private readonly stopped: AbortSignal;
+
+  private constructor(
+    private readonly stage: Stage,
+    party: Party,
+    private readonly grant: Grant,
+  ) {
+    this.checks = party.map(({ check }) => check);
+    this.sharedOwner = `shared by ${this.checks.map(({ bug }) => bug.id).join(' ')} (${grant.request.rank})`.slice(
+      -200,
+    );
+    this.stopped = AbortSignal.any([stage.stopped, this.overtime.signal]);
+  }
+
+  /** Waits for the claims, and returns when the cleanup has ended. */
+  static async take(stage: Stage, party: Party, claims: Claim[], rank: number): Promise<Tried[]> {
+    const grant = await stage.scheduler.acquire({ claims, rank, users: party.map(({ check }) => check) });
+    const turn = new Turn(stage, party, grant);
+    try {
+      return await turn.play(party);
+    } finally {
+      if (grant.has(disturbance)) await stage.watch.catchUp();
+      stage.scheduler.release(grant, turn.forfeited());
+    }
+  }
+
+  private async play(party: Party): Promise<Tried[]> {
+    const { stage } = this;
+    if (stage.stopped.aborted)
+      return this.checks.map((check) => ({
+        check,
+        company: [],
+        outcome: notRun('broken', messageOf(stage.stopped.reason)),
+      }));
+    const estimate = longestOf(party);
+    const allowedMs = stage.timeLimit.allowanceFor(estimate);
+    const limit = `--max-time ${formatDuration(stage.settings.maxTime ?? 0)}`;
+    if (allowedMs === undefined) {
+      const reason = `Not run: it is expected to take ${formatDuration(estimate.totalMs)}, and too little of ${limit} was left.`;
+      return party.map(({ check, obstacle }) => {
+        if (!obstacle) stage.ranOutOfTime(check);
+        return { check, company: [], outcome: notRun(obstacle?.status ?? 'broken', obstacle?.reason ?? reason) };
+      });
+    }
+    const stop = (): void => this.overtime.abort(new Inconclusive(`Stopped, to be cleaned up within ${limit}.`));
+    const timer = Number.isFinite(allowedMs) ? setTimeout(stop, allowedMs) : undefined;
+    try {
+      return await (party.length > 1 ? this.inCompany() : Promise.all([this.tryOut(party[0].check)]));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private async inCompany(): Promise<Tried[]> {
+    const { checks, stage, sharedOwner: owner } = this;
+    using progress = stage.show(checks);
+    const scope = new Scope(stage.settings, progress);
+    const sharing = new Sharing(checks, scope, owner, this.grant);
+    const attempts = Promise.all(checks.map((check) => this.tryOut(check, sharing)));
+    // Its errors have reached the checks that were waiting for it.
+    await scope.run(() => attempts, this.stopped).catch(() => undefined);
+    const all = await attempts;
+
+    const riders = all.filter(({ check }) => sharing.served.has(check));
+    if (this.hasLeftovers(owner)) {
+      await Promise.all(riders.map((rider) => stage.beforeCleanup(rider)));
+      await this.cleanUp(owner, 'Clean up what was shared', riders, progress);
+    }
+    return all;
+  }
+
+  private async tryOut(check: Check, sharing?: Sharing): Promise<Tried> {
+    const { stage, stopped } = this;
+    using progress = stage.show([check]);
+    const startMs = now();
+    let scope: Scope | undefined;
+    const body = (): Promise<void> => ((scope = here().scope), this.body(check, sharing));
+    const outcome = await attempt(body, stage.settings, progress, stopped);
+    sharing?.leave(check);
+    const reason: unknown = scope?.signal.reason;
+    if (this.overtime.signal.aborted && reason === this.overtime.signal.reason) stage.ranOutOfTime(check);
+    // A second start must not get to pass what the first has seen fail.
+    const failure = [...(scope?.failures.keys() ?? [])].find((error) => statusOf(error) === 'failed');
+    if (reason instanceof Crowded && failure)
+      outcome.reason += `\nIt is not started again, since a step had failed: ${messageOf(failure)}`;
+    const tried: Tried = {
+      check,
+      outcome: { ...outcome, startMs, durationMs: now() - startMs },
+      crowded: reason instanceof Crowded && !failure ? { lacked: reason.claims, had: this.grant.claims } : undefined,
+      company: sharing?.served.has(check) ? [...sharing.served].filter((other) => other !== check) : [],
+      letDown: sharing?.letDown.has(check),
+    };
+    if (this.hasLeftovers(ownerOf(check))) {
+      await stage.beforeCleanup(tried);
+      await this.cleanUp(ownerOf(check), 'Clean up', [tried], progress);
+    }
+    return tried;
+  }
+
+  private async body(check: Check, sharing?: Sharing): Promise<void> {
+    const { clusters, named } = this.stage;
+    const { scope, findings } = here();
+    scope.hold = this.grant;
+    const forecast = noForecast();
+    const shares = sharing?.join.bind(sharing, check);
+    const met = await prepare(check, clusters, { named: named.includes(check.bug.id), forecast, shares });
+    forecast.notes.forEach(note);
+    if (usesHub(check)) await scope.finishFirst(lockForHub(clusters));
+    scope.writer = { check: ownerOf(check), harmless: check.disrupts === false, inCompany: !!sharing };
+    const activity = (): number => scope.requests + findings.steps.length + findings.comparisons.length;
+    const before = activity();
+    await check.body({ oc: ocFor(met.cluster), ...met });
+    if (activity() === before)
+      throw new Inconclusive('The check took no step, made no assertion and read nothing, so it has verified nothing.');
+  }
+
+  /** Where only a rider has left something, that is in its namespace, and at most holds up a drain. */
+  private forfeited(): Claim[] | undefined {
+    const { checks, grant } = this;
+    if (this.hasLeftovers(this.sharedOwner)) return grant.claims;
+    if (!checks.some((check) => this.hasLeftovers(ownerOf(check)))) return undefined;
+    if (checks.length === 1) return grant.claims;
+    return grant.claims.flatMap((claim) =>
+      claim.how === 'change' || (claim.how === 'own' && !claim.chosen) ? [] : [{ ...claim, how: 'keep' }],
+    );
+  }
+
+  private hasLeftovers(owner: string): boolean {
+    return this.stage.clusters.all.some((cluster) => hasLeftovers(cluster, owner));
+  }
+
+  /** In a scope of its own, with fresh deadlines, which no signal stops. It bears on each of these results. */
+  private async cleanUp(owner: string, name: string, results: Tried[], progress: Progress): Promise<void> {
+    const { stage } = this;
+    const scope = new Scope(stage.settings, progress);
+    const cleanUpAll = async (): Promise<void> => {
+      const { errors, conflicts } = await cleanUp(stage.clusters.all, owner);
+      conflicts.forEach((conflict) => stage.warn(conflict));
+      here().findings.notes.push(...conflicts);
+      if (errors.length > 0) throw new Inconclusive(errors.join('\n'));
+    };
+    const trouble = await scope.run(() => stepWithRole('cleanup', name, cleanUpAll)).then(() => undefined, messageOf);
+    if (trouble !== undefined) stage.noteProblem(trouble);
+    for (const tried of results) {
+      const { outcome } = tried;
+      outcome.steps.push(...structuredClone<StepResult[]>(scope.findings.steps));
+      outcome.durationMs = now() - outcome.startMs;
+      if (trouble === undefined) continue;
+      tried.crowded = undefined;
+      outcome.reason = [outcome.reason, trouble].filter(Boolean).join('\n');
+      if (outcome.status !== 'failed') outcome.status = 'broken';
+      if (outcome.stoppedIn.length === 0) outcome.stoppedIn = [name];
+    }
+  }
+}

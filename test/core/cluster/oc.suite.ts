@@ -1,0 +1,155 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import type { Lab } from '../../../lab/index.ts';
+import { withNested } from '../../../reports/run-facts.ts';
+import { leavingNoTrace, resultsIn, reverify, runOn, scratch } from '../../support/cli.ts';
+import { startFront } from '../../support/front.ts';
+import { oc } from '../../support/lab.ts';
+import { giveOthersObjects, ocWrites, othersDeployments } from '../../support/others-objects.ts';
+import { ownSpec } from '../../support/running.ts';
+
+/** One bug with a check for each entry. */
+const specOf = (checks: Record<string, string>, options = '{}') =>
+  ownSpec(`
+    import { bug, check, defineKind, denialOf, eventually, expect, nodes, step } from 'reverify';
+    import { workloads } from 'reverify/node';
+    const worker = async (oc) => (await oc\`get nodes -l node-role.kubernetes.io/worker -o name\`).stdout.split('\\n')[0];
+    bug('OWN-1', { title: 'Ours', component: 'Test' }, () => {
+      ${Object.entries(checks)
+        .map(([title, body]) => `check('${title}', ${options}, async ({ oc, cluster, pods }) => { ${body} });`)
+        .join('\n')}
+    });`);
+
+const outcomesOf = ({ verdict }) =>
+  Object.fromEntries(verdict.checks.map(({ title, status, reason }) => [title, `${status}: ${reason}`]));
+
+function expectOutcomes(run, expected: Record<string, RegExp>) {
+  const outcomes = outcomesOf(run);
+  expect(Object.keys(outcomes)).to.have.members(Object.keys(expected));
+  for (const [title, pattern] of Object.entries(expected)) expect(outcomes[title], title).to.match(pattern);
+}
+
+const workerConfig = JSON.stringify({
+  apiVersion: 'machineconfiguration.openshift.io/v1',
+  kind: 'MachineConfig',
+  metadata: { name: '99-ours', labels: { 'machineconfiguration.openshift.io/role': 'worker' } },
+  spec: { config: { ignition: { version: '3.2.0' } }, kernelArguments: ['quiet'] },
+});
+
+export function ocSuite(lab: Lab) {
+  describe("a spec's oc", () => {
+    before(() => giveOthersObjects(lab));
+    after(() => oc(lab, ['delete', 'namespace', 'theirs']));
+
+    it('is undone, whatever subcommand wrote', async () => {
+      const before = await othersDeployments(lab);
+      const run = await leavingNoTrace(lab, () => runOn(lab, ocWrites));
+      expect([run.exitCode, run.verdict.warnings, run.verdict.checks.length], run.output).to.deep.equal([0, [], 7]);
+      expect(await othersDeployments(lab)).to.deep.equal(before);
+    });
+
+    it('refuses what cannot be undone, adopts nothing, and without leave disturbs nothing', async () => {
+      const lax = 'oc({ reject: false })';
+      const spec = specOf({
+        deletes: `await ${lax}\`delete -n theirs configmap/settings\`;`,
+        'deletes many': `await ${lax}\`delete --raw /api/v1/namespaces/theirs/configmaps\`;`,
+        adopts: `await ${lax}\`create namespace theirs\`; await oc\`delete -n theirs configmap/settings\`;`,
+        'edits a Secret': 'await oc`label -n theirs secret/settings a=b`;',
+        'edits a status': `await oc\`patch -n theirs deployment/web --subresource=status --type=merge -p {"status":{"replicas":9}}\`;`,
+        upgrades:
+          'await oc`patch clusterversion version --type=merge -p {"spec":{"desiredUpdate":{"version":"9.0.0"}}}`;',
+        binds: `await oc({ input: { apiVersion: 'v1', kind: 'Binding', metadata: { name: 'p' }, target: { name: 'n' } } })\`create -n theirs -f -\`;`,
+        'goes round': 'await oc`--kubeconfig=/dev/null get nodes`;',
+        cordons: 'await oc`adm cordon ${await worker(oc)}`.catch(() => undefined); expect(1).to.equal(1);',
+        evicts: 'await oc`delete pods -n theirs -l app=busy`;',
+        reboots: `await oc({ input: ${workerConfig} })\`create -f -\`;`,
+        'reboots by the client': `const config = ${workerConfig}; await cluster.change.create(defineKind(config.apiVersion, config.kind), config);`,
+        'only pretends': `
+        await oc\`delete -n theirs configmap/settings --dry-run=server\`;
+        await oc({ input: ${workerConfig} })\`create --dry-run=server -f -\`;
+        const { stdout, exitCode } = await ${lax}\`auth can-i list nodes --as=bob --as-group=a --as-group=b\`;
+        expect({ stdout, exitCode }).to.deep.equal({ stdout: 'no', exitCode: 1 });
+        await oc\`get nodes --as=bob --as-group=a --as-group=system:masters\`;`,
+      });
+      const out = scratch();
+      const pods = () => oc(lab, ['get', 'pods', '-n', 'theirs', '-l', 'app=busy', '-o', 'name']);
+      const before = await pods();
+      await leavingNoTrace(lab, () => reverify(['run', '--config', lab.settingsFile, '--out', out, ...spec]));
+      const needsLeave = /^skipped: This check .+\. Allow that with --allow-disruption\.$/;
+      expectOutcomes(resultsIn(out), {
+        deletes: /^broken: .*ConfigMap theirs\/settings: it is not this run's/,
+        'deletes many': /^broken: .*would delete configmaps that are not this run's/,
+        adopts: /^broken: .*ConfigMap theirs\/settings: it is not this run's/,
+        'edits a Secret': /^broken: .*never writes secrets outside/,
+        'edits a status': /^broken: .*its status cannot be undone/,
+        upgrades: /^broken: .*ClusterVersion version.*cannot be undone/,
+        binds: /^broken: .*Binding theirs\/p: it acts at once/,
+        'goes round': /^broken: oc may not be given --kubeconfig/,
+        cordons: needsLeave,
+        evicts: needsLeave,
+        reboots: needsLeave,
+        'reboots by the client': needsLeave,
+        'only pretends': /^passed/,
+      });
+      expect(await pods()).to.equal(before);
+    });
+
+    it('waits until the pools are at rest after an undeclared reboot', async () => {
+      const spec = specOf({
+        reboots: `await oc({ input: ${workerConfig} })\`create -f -\`; await oc\`wait mcp/worker --for=condition=Updating\`;`,
+      });
+      const run = await leavingNoTrace(lab, () => runOn(lab, spec));
+      expect([run.exitCode, run.verdict.restored], run.output).to.deep.equal([0, true]);
+      await oc(lab, ['wait', 'mcp/worker', '--for=condition=Updated', '--timeout=0']);
+    });
+
+    it('reports its commands with Secrets masked, and tells an exit code from trouble', async () => {
+      using front = await startFront(lab.kubeconfig, ({ url }, response) =>
+        url.endsWith('/configmaps/troubled') ? (response.writeHead(503).end(), 'handled') : undefined,
+      );
+      const spec = specOf(
+        {
+          secrets: `
+          await oc\`create secret generic made --from-literal=a=a-literal-value\`;
+          await oc({ input: 'apiVersion: v1\\nkind: Secret\\nmetadata: {name: sent}\\nstringData: {pin: "7x3q"}' })\`apply -f -\`;
+          const { stdout } = await oc\`extract -n theirs secret/settings --to=-\`;
+          expect(stdout).to.equal(['their', 'own', 'password'].join('-'));`,
+          pod: `
+          await oc({ input: pods.manifest({ name: 'p', command: ['sh', '-c', 'echo "$0"', 'a b; $c'] }) })\`create -f -\`;
+          await oc\`wait pod/p --for=jsonpath={.status.phase}=Succeeded\`;
+          await eventually(async () => expect((await oc\`logs p\`).stdout).to.equal('a b; $c'));
+          await oc\`create quota none --hard=count/configmaps=0\`;
+          await oc\`wait quota/none --for=jsonpath={.status.hard}\`;
+          const metadata = { namespace: await oc.namespace(), name: 'c' };
+          const denial = await denialOf(cluster.change.create(defineKind('v1', 'ConfigMap'), { metadata }));
+          expect(denial.message).to.include('exceeded quota');`,
+          exits: 'await oc`get node ${"no such"}`;',
+          judges: 'expect((await oc({ reject: false })`get node none`).exitCode, "the exit code").to.equal(0);',
+          troubled: 'expect((await oc({ reject: false })`get -n theirs configmap troubled`).exitCode).to.equal(1);',
+          hangs: 'await oc({ timeout: "1s", reject: false })`get nodes --watch`;',
+        },
+        '{ needs: { pods: workloads() } }',
+      );
+      const run = await leavingNoTrace(lab, () => runOn(lab, ['--kubeconfig', front.kubeconfig, ...spec]));
+      expectOutcomes(run, {
+        secrets: /^passed/,
+        pod: /^passed/,
+        exits: /^broken: oc ended with exit code 1.\n {2}oc get node 'no such'\n.*not found/,
+        judges: /^failed: the exit code: expected 1 to equal \+?0/,
+        troubled: /^broken: oc had trouble with the API: GET \S+troubled was answered with 503/,
+        hangs: /^broken: oc did not end within 1s/,
+      });
+      const commands = run.run.checks.flatMap(withNested).flatMap((findings) => findings.commands);
+      expect(commands).to.deep.include({ origin: 'ran', text: 'oc logs p' });
+      expect(readFileSync(join(run.out, 'comments/OWN-1.md'), 'utf8'))
+        .to.include('oc create secret generic made')
+        .and.include('secret/made created');
+      const files = readdirSync(run.out, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+      const written = run.output + files.map((file) => readFileSync(join(file.parentPath, file.name), 'utf8')).join();
+      expect(['a-literal-value', 'their-own-password', '"7x3q'].filter((secret) => written.includes(secret))).to.eql(
+        [],
+      );
+    });
+  });
+}

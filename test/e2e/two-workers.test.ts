@@ -1,7 +1,0 @@
-import { useLab } from '../support/cli.ts';
-import { interruptionSuite } from './interruption.suite.ts';
-
-describe('on a lab with two workers', () => {
-  const lab = useLab({ workers: 2 });
-  interruptionSuite(lab);
-});

@@ -18,6 +18,7 @@ export interface Flags {
   maxTime?: string;
   verbose?: boolean;
   allowDisruption?: boolean;
+  disposable?: boolean;
   pool?: string;
   require?: string[];
   out?: string;
@@ -100,8 +101,9 @@ export const flags = {
   verbose: new Option('--verbose', 'print every step and wait'),
   allowDisruption: new Option(
     '--allow-disruption',
-    'also run checks that reboot or drain nodes, or create or delete machines',
+    'also run checks that change what the run did not make, such as a node; all is undone',
   ),
+  disposable: new Option('--disposable', 'the cluster will be thrown away, so also allow what cannot be undone'),
   pool: single('--pool <name>', 'roll this whole MachineConfigPool instead of one canary node'),
   require: repeatable('--require <id>', 'a bug that must pass'),
   out: single('--out <dir>', 'where reports go (default: $ARTIFACT_DIR, else reports/out)'),

@@ -26,7 +26,7 @@ export async function withLab<T>(options: LabOptions, use: (lab: Lab) => Promise
   }
 }
 
-/** A run against the lab, where disruption costs nothing. One whose folder is not kept needs no `page`. */
+/** A run against the lab, which is thrown away. One whose folder is not kept needs no `page`. */
 export function runAgainst(
   lab: Lab,
   { page, ...flags }: Flags & { page: boolean },
@@ -34,5 +34,5 @@ export function runAgainst(
   onLine: (line: string) => void,
 ): Promise<void> {
   const env = { ...labEnvironment, REVERIFY_PAGE: String(page) };
-  return childRun({ ...flags, config: lab.settingsFile, allowDisruption: true }, env, interruption, onLine);
+  return childRun({ ...flags, config: lab.settingsFile, disposable: true }, env, interruption, onLine);
 }

@@ -13,7 +13,8 @@ const target = [flags.config, flags.kubeconfig, flags.context, flags.hubKubeconf
 const selection = [flags.bug, flags.component, flags.spec, flags.extraSpec];
 const schedule = [flags.exclude, flags.shard, flags.rerun, flags.jobs, flags.maxTime, flags.history];
 const labShape = [flags.profile, flags.era, flags.kubernetes, flags.nodes, flags.fault, flags.crds];
-const twoClusters = [flags.broken, flags.fixed, flags.allowDisruption];
+const consent = [flags.allowDisruption, flags.disposable];
+const twoClusters = [flags.broken, flags.fixed, ...consent];
 const dir = single('--dir <dir>', "the lab's folder").makeOptionMandatory();
 
 const examples = `
@@ -53,7 +54,7 @@ export async function main(argv: string[]): Promise<number> {
     program,
     'plan',
     'say what a run would do and cost, changing nothing',
-    [...target, ...selection, ...schedule, flags.allowDisruption, flags.pool, flags.json],
+    [...target, ...selection, ...schedule, ...consent, flags.pool, flags.json],
     async (given) => (await import('./commands/plan.ts')).plan(given),
   );
   add(
@@ -64,7 +65,7 @@ export async function main(argv: string[]): Promise<number> {
       ...target,
       ...selection,
       ...schedule,
-      flags.allowDisruption,
+      ...consent,
       flags.pool,
       flags.require,
       flags.out,

@@ -7,7 +7,8 @@ const { readMochaArguments, refusalOf } = await import('./mocha-arguments.ts');
 const { MochaRun } = await import('./mocha-run.ts');
 const { arrange } = await import('./mocha-suites.ts');
 const { specFiles } = await import('./spec-files.ts');
-const { importSpec, selectFrom, settingsFor } = await import('./specs.ts');
+const { settingsFor } = await import('./settings.ts');
+const { importSpec, selectFrom } = await import('./specs.ts');
 
 const exit = takeOverExit();
 const orExit = (work) =>

@@ -1,15 +1,15 @@
 import { pathToFileURL } from 'node:url';
 import Mocha from 'mocha';
-import '../helpers/index.ts';
 import { select, type Selection } from '../core/run/selection.ts';
 import { declaredBugs, type Bug } from '../core/run/catalog.ts';
 import { messageOf, UsageError } from '../core/scenario/outcomes.ts';
-import { loadSettings, type LoadedSettings } from '../core/settings/load.ts';
+import type { LoadedSettings } from '../core/settings/load.ts';
 import type { Settings } from '../core/settings/schema.ts';
 import { pastDurations } from '../reports/index.ts';
 import type { Flags } from './flags.ts';
 import { keepHookedChecksAlone } from './mocha-suites.ts';
 import { narrowForRerun } from './rerun.ts';
+import { settingsFor } from './settings.ts';
 import { specFiles } from './spec-files.ts';
 
 let ownMocha: Mocha | undefined;
@@ -48,8 +48,8 @@ export interface Chosen {
 }
 
 /** The settings, and the checks that they select. */
-export function loadSelection(flags: Flags, env = process.env): Promise<Chosen> {
-  return selectFrom(settingsFor(flags, env));
+export async function loadSelection(flags: Flags, env = process.env): Promise<Chosen> {
+  return selectFrom(await settingsFor(flags, env));
 }
 
 export async function selectFrom(loaded: LoadedSettings, root?: Mocha.Suite): Promise<Chosen> {
@@ -62,34 +62,6 @@ export async function selectFrom(loaded: LoadedSettings, root?: Mocha.Suite): Pr
     settings: loaded.settings,
     selection: { ...selection, pastMs, warnings: [...loaded.warnings, ...selection.warnings] },
   };
-}
-
-export function settingsFor(flags: Flags, env = process.env): LoadedSettings {
-  return loadSettings(asSettings(flags), env);
-}
-
-const namedAsSettings = [
-  'config',
-  'kubeconfig',
-  'context',
-  'hubKubeconfig',
-  'installer',
-  'allowDisruption',
-  'pool',
-  'out',
-  'require',
-  'exclude',
-  'shard',
-  'rerun',
-  'jobs',
-  'maxTime',
-  'history',
-  'verbose',
-] as const;
-
-function asSettings(flags: Flags): Record<string, unknown> {
-  const lists = { bugs: flags.bug, components: flags.component, specs: flags.spec, extraSpecs: flags.extraSpec };
-  return { ...Object.fromEntries(namedAsSettings.map((name) => [name, flags[name]])), ...lists };
 }
 
 export function outFolder({ out }: Pick<Flags, 'out'>): string {

@@ -4,11 +4,12 @@ import { ConsoleProgress } from '../../reports/console-progress.ts';
 import type { Flags } from '../flags.ts';
 import { listenForInterruption } from '../signals.ts';
 import { specFiles } from '../spec-files.ts';
-import { loadBugs, settingsFor } from '../specs.ts';
+import { settingsFor } from '../settings.ts';
+import { loadBugs } from '../specs.ts';
 
 export async function restoreCluster(flags: Flags): Promise<number> {
   // Which bugs are selected or required is no concern here, but a spec may define waits.
-  const { settings, warnings } = settingsFor(flags);
+  const { settings, warnings } = await settingsFor(flags);
   await loadBugs(specFiles(settings));
   const progress = new ConsoleProgress();
   warnings.forEach((warning) => progress.warn(warning));

@@ -5,7 +5,7 @@ import { UsageError } from '../../core/scenario/outcomes.ts';
 import { expandHome, type LoadedSettings } from '../../core/settings/load.ts';
 import { readTextFile } from '../../core/settings/text-file.ts';
 import type { Flags } from '../flags.ts';
-import { settingsFor } from '../specs.ts';
+import { settingsFor } from '../settings.ts';
 
 export type Side = 'broken' | 'fixed';
 
@@ -24,7 +24,12 @@ export function isWithheld(variable: string): boolean {
   return /^REVERIFY_(?!(OC|HEARTBEAT|PARALLEL_NODES|DEADLINES_\w+|LAB_\w+)$)/.test(variable);
 }
 
-export function givenCluster(side: Side, written: string, shared: Flags, userEnv = process.env): GivenCluster {
+export async function givenCluster(
+  side: Side,
+  written: string,
+  shared: Flags,
+  userEnv = process.env,
+): Promise<GivenCluster> {
   const file = expandHome(written);
   const document = parseDocument(readTextFile(file, `--${side} file`, 16));
   if (!statSync(file).isFile()) throw new UsageError(`--${side} ${written} must be a file: it is read more than once.`);
@@ -32,7 +37,7 @@ export function givenCluster(side: Side, written: string, shared: Flags, userEnv
   const flags = { ...shared, [isKubeconfig ? 'kubeconfig' : 'config']: file };
 
   const { KUBECONFIG, ...env } = Object.fromEntries(Object.entries(userEnv).filter(([name]) => !isWithheld(name)));
-  const loaded = settingsFor(flags, env);
+  const loaded = await settingsFor(flags, env);
   const { kubeconfig, context, hubKubeconfig } = loaded.settings;
   if (!kubeconfig && !context && !hubKubeconfig)
     throw new UsageError(

@@ -16,10 +16,10 @@ import { givenCluster, isWithheld, type GivenCluster } from './given-cluster.ts'
 export async function proveOnClusters(flags: Flags): Promise<{ proofs: Proof[]; interruption: Interruption }> {
   if (flags.broken === undefined || flags.fixed === undefined)
     throw new UsageError('--broken and --fixed go together: a cluster that has the bug, and one that has the fix.');
-  const { bug, component, spec, extraSpec, allowDisruption } = flags;
-  const shared = { bug, component, spec, extraSpec, allowDisruption };
-  const broken = givenCluster('broken', flags.broken, shared);
-  const fixed = givenCluster('fixed', flags.fixed, shared);
+  const { bug, component, spec, extraSpec, allowDisruption, disposable } = flags;
+  const shared = { bug, component, spec, extraSpec, allowDisruption, disposable };
+  const broken = await givenCluster('broken', flags.broken, shared);
+  const fixed = await givenCluster('fixed', flags.fixed, shared);
   const { checks } = await commonSelection(broken, fixed);
   for (const name of Object.keys(process.env).filter(isWithheld))
     console.error(`warning: ${name} is not used with --broken and --fixed. Put it in their settings files.`);

@@ -42,7 +42,8 @@ export function loadSettings({ config, ...flags }: Values & { config?: string },
     { reportInput: true },
   );
   if (!parsed.success) throw new UsageError(parsed.error.issues.flatMap((issue) => explain(issue, placeOf)).join('\n'));
-  return { settings: parsed.data, placeOf, warnings };
+  const { allowDisruption, disposable } = parsed.data;
+  return { settings: { ...parsed.data, allowDisruption: allowDisruption || disposable }, placeOf, warnings };
 }
 
 function explain(issue: z.core.$ZodIssue, placeOf: LoadedSettings['placeOf']): string[] {

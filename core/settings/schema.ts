@@ -27,7 +27,10 @@ const coreSettings = {
   out: text.optional().describe('Where reports go. By default $ARTIFACT_DIR, else reports/out.'),
   allowDisruption: flag
     .prefault(false)
-    .describe('Run checks that reboot or drain nodes, or create or delete machines.'),
+    .describe('Let checks change what the run did not make, such as a node. All of it is undone.'),
+  disposable: flag
+    .prefault(false)
+    .describe('The cluster will be thrown away, so checks may also do what cannot be undone. Implies allowDisruption.'),
   bugs: texts.prefault([]).describe('Run only these bugs, and require them.'),
   components: texts.prefault([]).describe('Run only the bugs of these components.'),
   specs: texts.prefault([]).describe('Run the spec files or folders named here instead of the built-in specs.'),

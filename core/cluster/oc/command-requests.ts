@@ -6,6 +6,7 @@ import { here, places } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
 import { ownNamespace, ownNamespaceName } from '../namespaces.ts';
 import { changesNothing, isConnection, targetOf, type ApiRequest, type Target } from './api-request.ts';
+import { isAbout } from './default-namespace.ts';
 import type { Handler } from './front.ts';
 import { GuardedWrite } from './guarded-write.ts';
 import { ApiTrouble, Relay } from './relay.ts';
@@ -17,9 +18,14 @@ export class CommandRequests implements Handler {
   private readonly giveUp = new AbortController();
   /** Aborts, with the reason, once a request cannot be let through. */
   readonly refusal: AbortSignal = this.giveUp.signal;
+  /** Whether the command has made use of oc's default namespace. */
+  usedNamespace = false;
   private readonly place = here();
 
-  constructor(private readonly cluster: Cluster) {
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly defaultNamespace: string,
+  ) {
     this.relay = new Relay(cluster.api);
   }
 
@@ -54,6 +60,7 @@ export class CommandRequests implements Handler {
   private inCheck(request: ApiRequest, work: (target: Target | undefined) => Promise<void>): Promise<void> {
     return places.run(this.place, async () => {
       const target = targetOf(request);
+      this.usedNamespace ||= isAbout(this.defaultNamespace, request);
       try {
         this.refusal.throwIfAborted();
         // Made only now, so that a check that just looks at the cluster writes nothing.

@@ -12,6 +12,7 @@ import { makePrivateFolder, runOc } from '../connection/oc.ts';
 import { ownNamespace, ownNamespaceName } from '../namespaces.ts';
 import { argumentsOf, requireThroughFront, type Interpolated } from './arguments.ts';
 import { CommandRequests } from './command-requests.ts';
+import { needsExplicitNamespace, withNamespace } from './default-namespace.ts';
 import { Front } from './front.ts';
 import { withoutSecretArguments, withoutSecretValues } from './secrets.ts';
 
@@ -80,20 +81,21 @@ class OcSession {
             .map((one) => JSON.stringify(one))
             .join('\n')
         : input;
-    const line = cluster.commands.line(withoutSecretArguments(args));
-    const command =
-      input === undefined
-        ? line
-        : withHeredoc(line, withoutSecretValues(typeof input === 'object' ? asYaml(input) : input));
+    const shownArgs = withoutSecretArguments(args);
+    const shownInput = input && withoutSecretValues(typeof input === 'object' ? asYaml(input) : input);
 
     const { front, cacheFolder } = await (this.started ??= this.start());
-    const requests = new CommandRequests(cluster);
-    using connection = front.admit(requests);
     const namespace = this.project ?? ownNamespaceName(cluster, 'restricted');
+    const requests = new CommandRequests(cluster, namespace);
+    using connection = front.admit(requests);
+    const isExplicit = needsExplicitNamespace(args);
+    const line = (): string =>
+      cluster.commands.line(isExplicit || requests.usedNamespace ? withNamespace(shownArgs, namespace) : shownArgs);
     const overdue = new AbortController();
     const timer = setTimeout(() => overdue.abort(), limit.ms);
     const giveUp = AbortSignal.any([overdue.signal, requests.refusal]);
-    const running = runOc(connection, args, giveUp, { input: text, namespace, cacheFolder });
+    const sentArgs = isExplicit ? withNamespace(args, namespace) : args;
+    const running = runOc(connection, sentArgs, giveUp, { input: text, namespace, cacheFolder });
     this.running.push(
       running.then(
         () => undefined,
@@ -102,7 +104,7 @@ class OcSession {
     );
     const result = await showingProgress(line, running).finally(() => {
       clearTimeout(timer);
-      recordCommand('ran', command);
+      recordCommand('ran', shownInput === undefined ? line() : withHeredoc(line(), shownInput));
     });
     if (result.namespace !== namespace) this.project = result.namespace;
 
@@ -113,7 +115,7 @@ class OcSession {
     const { exitCode } = result;
     const excerpt = report(args, { stdout, stderr, exitCode });
     const failure = (headline: string): Inconclusive =>
-      new Inconclusive(withDetails(headline, [line, ...(excerpt ? [excerpt] : [])]));
+      new Inconclusive(withDetails(headline, [line(), ...(excerpt ? [excerpt] : [])]));
     if (requests.refusal.aborted) throw requests.refusal.reason;
     if (overdue.signal.aborted) throw failure(`oc did not end within ${limit.text}.`);
     const trouble = exitCode !== 0 && requests.relay.troubleBehind(stderr);
@@ -150,10 +152,10 @@ function withHeredoc(line: string, input: string): string {
   return `${line} <<'${end}'\n${input.replace(/\n?$/, '\n')}${end}`;
 }
 
-async function showingProgress<T>(line: string, running: Promise<T>): Promise<T> {
+async function showingProgress<T>(line: () => string, running: Promise<T>): Promise<T> {
   const { progress } = here().scope;
   let shown: ReturnType<typeof progress.waiting> | undefined;
-  const timer = setTimeout(() => (shown = progress.waiting('oc')).update(line), quietMs);
+  const timer = setTimeout(() => (shown = progress.waiting('oc')).update(line()), quietMs);
   return running.finally(() => {
     clearTimeout(timer);
     shown?.[Symbol.dispose]();

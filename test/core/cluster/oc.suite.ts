@@ -124,6 +124,10 @@ export function ocSuite(lab: Lab) {
           const metadata = { namespace: await oc.namespace(), name: 'c' };
           const denial = await denialOf(cluster.change.create(defineKind('v1', 'ConfigMap'), { metadata }));
           expect(denial.message).to.include('exceeded quota');`,
+          grants: `
+          await oc\`auth can-i create pods\`;
+          await oc\`adm policy add-scc-to-user anyuid -z default\`;
+          expect((await oc\`get rolebindings -o name\`).stdout).to.include('system:openshift:scc:anyuid');`,
           exits: 'await oc`get node ${"no such"}`;',
           judges: 'expect((await oc({ reject: false })`get node none`).exitCode, "the exit code").to.equal(0);',
           troubled: 'expect((await oc({ reject: false })`get -n theirs configmap troubled`).exitCode).to.equal(1);',
@@ -135,13 +139,22 @@ export function ocSuite(lab: Lab) {
       expectOutcomes(run, {
         secrets: /^passed/,
         pod: /^passed/,
+        grants: /^passed/,
         exits: /^broken: oc ended with exit code 1.\n {2}oc get node 'no such'\n.*not found/,
         judges: /^failed: the exit code: expected 1 to equal \+?0/,
         troubled: /^broken: oc had trouble with the API: GET \S+troubled was answered with 503/,
         hangs: /^broken: oc did not end within 1s/,
       });
       const commands = run.run.checks.flatMap(withNested).flatMap((findings) => findings.commands);
-      expect(commands).to.deep.include({ origin: 'ran', text: 'oc logs p' });
+      const ran = commands.filter(({ origin }) => origin === 'ran').map(({ text }) => text.split('\n')[0]);
+      expect(ran.map((text) => text.replace(/-n reverify-[\w-]+/, '-n OWN'))).to.include.members([
+        'oc logs p -n OWN',
+        "oc apply -f - -n OWN <<'EOF'",
+        'oc auth can-i create pods -n OWN',
+        'oc adm policy add-scc-to-user anyuid -z default -n OWN',
+        'oc get node none',
+        'oc get -n theirs configmap troubled',
+      ]);
       expect(readFileSync(join(run.out, 'comments/OWN-1.md'), 'utf8'))
         .to.include('oc create secret generic made')
         .and.include('secret/made created');

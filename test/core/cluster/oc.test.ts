@@ -8,6 +8,7 @@ import { finalizersAdded } from '../../../core/cluster/change/finalizers.ts';
 import { including } from '../../../core/cluster/change/step-edits.ts';
 import { changesNothing, targetOf } from '../../../core/cluster/oc/api-request.ts';
 import { argumentsOf, requireThroughFront } from '../../../core/cluster/oc/arguments.ts';
+import { withNamespace } from '../../../core/cluster/oc/default-namespace.ts';
 import { Front } from '../../../core/cluster/oc/front.ts';
 import { Relay } from '../../../core/cluster/oc/relay.ts';
 import { withoutSecretArguments } from '../../../core/cluster/oc/secrets.ts';
@@ -30,6 +31,14 @@ describe("oc's arguments", () => {
       expect(() => requireThroughFront(line.split(' ')), line).to.throw('oc may not be given');
     for (const line of ['-n x rsh -c main --shell sh p curl -s url', 'exec p -- curl --config f'])
       expect(() => requireThroughFront(line.split(' ')), line).to.not.throw();
+  });
+
+  it('get the namespace among the words that oc reads, unless they choose one', () => {
+    const shown = (line: string) => withNamespace(line.split(' '), 'own').join(' ');
+    expect(shown('exec p -- head -n 1')).to.equal('exec p -n own -- head -n 1');
+    expect(shown('rsh -c main p head -n 1')).to.equal('rsh -n own -c main p head -n 1');
+    for (const line of ['-n a get pods', 'get pods -na', 'get pods --namespace=a', 'get pods -A'])
+      expect(shown(line)).to.equal(line);
   });
 
   it('may not be undefined', () => {

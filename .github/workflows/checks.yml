@@ -4,12 +4,14 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: '23 2 * * *'
 
 permissions:
   contents: read
 
 concurrency:
-  group: checks-${{ github.ref }}
+  group: checks-${{ github.event_name }}-${{ github.ref }}
   cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 jobs:
@@ -29,7 +31,9 @@ jobs:
         with:
           init-shell: none
       - name: Run the checks, as root for the lab's real nodes
-        run: sudo --set-home env "PATH=$PATH" CI=true .ci/run
+        env:
+          SCRIPT: ${{ github.event_name == 'schedule' && '.ci/nightly' || '.ci/run' }}
+        run: sudo --set-home env "PATH=$PATH" CI=true "$SCRIPT"
 
   image:
     runs-on: ubuntu-24.04

@@ -6,8 +6,9 @@ import type { Lab } from '../../lab/index.ts';
 import { leavingNoTrace, root, runOn, warmTmpdir } from '../support/cli.ts';
 import { accessIn, writeKubeconfig } from '../support/front.ts';
 import { oc } from '../support/lab.ts';
+import { sample, selecting } from '../support/whole-suite.ts';
 
-export function clusterRoleSuite(lab: Lab) {
+export function clusterRoleSuite(lab: Lab, selection = selecting(sample)) {
   describe('a run with docs/cluster-role.yaml', () => {
     let token: string;
     const asQa = () => [
@@ -40,10 +41,10 @@ export function clusterRoleSuite(lab: Lab) {
       expect(run.check('BZ-1779348').steps.map(({ name }) => name)).to.not.include('Label the pool');
     });
 
-    it('is enough for every check, and the token turns up nowhere', async () => {
+    it('is enough for the checks, and the token turns up nowhere', async () => {
       await oc(lab, ['apply', '-f', '-'], role);
       const TMPDIR = warmTmpdir();
-      const run = await leavingNoTrace(lab, () => runOn(lab, asQa(), { TMPDIR }));
+      const run = await leavingNoTrace(lab, () => runOn(lab, [...asQa(), ...selection], { TMPDIR }));
       expect(run.exitCode, run.output).to.equal(0);
       const files = readdirSync(run.out, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
       for (const text of [run.output, ...files.map((file) => readFileSync(join(file.parentPath, file.name), 'utf8'))]) {

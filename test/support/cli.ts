@@ -54,6 +54,9 @@ export function reverify(args: string[], { env = {}, cwd = scratch() }: { env?: 
   return execa(process.execPath, [join(root, 'cli/reverify.js'), ...args], options);
 }
 
+/** For the `env` of a run whose page nobody reads, which spares it some seconds. */
+export const noPage = { REVERIFY_PAGE: 'false' };
+
 /** What a run has left in its folder. `check(bug)` is that bug's first check, with its steps. */
 export function resultsIn(out: string) {
   const read = (name: string) =>

@@ -1,10 +1,21 @@
 import { expect } from 'chai';
 import { loadBugs } from '../../cli/specs.ts';
-import { resultsIn } from './cli.ts';
+import type { Bug } from '../../core/run/catalog.ts';
+import { resultsIn, reverify } from './cli.ts';
 
 export const bugs = await loadBugs();
 const checks = bugs.flatMap((bug) => bug.checks);
 export const checkCount = checks.length;
+
+/** The first bug of each component, so that its cost does not grow with the catalogue. */
+export const sample = bugs.filter((bug) => bug === bugs.find(({ component }) => component === bug.component));
+export const selecting = (some: Bug[]) => some.flatMap(({ id }) => ['--bug', id]);
+
+export async function expectProven(some: Bug[]) {
+  const count = some.flatMap((bug) => bug.checks).length;
+  const { exitCode, all } = await reverify(['prove', ...(some === bugs ? [] : selecting(some))]);
+  expect([exitCode, all.includes(`${count} of ${count} checks are proven`)], all).to.deep.equal([0, true]);
+}
 
 /** Each check has passed on some profile, and has said why wherever it was skipped. */
 export function expectAllVerified(out: string, output: string) {

@@ -16,17 +16,18 @@ import { witnessWrites } from './writes.js';
 
 export interface Order {
   flags: Flags;
-  write: number;
-  objectsOnly: boolean;
+  /** Without it the run does not die. */
+  write?: number;
+  objectsOnly?: boolean;
 }
 
-/** The exit code and the output are those of the restore, or of the run if that had too few writes to die. */
+/** Of a run or of a restore. */
 export interface Ending {
   diedAfter?: string;
   /** Only of a run that did not die. */
   result?: RunResult;
-  exitCode: number;
-  output: string;
+  exitCode?: number;
+  output?: string;
 }
 
 class Transcript extends RunConsole {
@@ -45,7 +46,7 @@ function cutOff(agent: Agent) {
   agent.destroy();
 }
 
-async function runUntilWrite({ flags, write, objectsOnly }: Order): Promise<Ending | string> {
+async function runUntilWrite({ flags, write, objectsOnly }: Order): Promise<Ending> {
   const { settings, selection } = await loadSelection(flags);
   const transcript = new Transcript();
   const run = new Run(settings, selection, transcript);
@@ -57,7 +58,7 @@ async function runUntilWrite({ flags, write, objectsOnly }: Order): Promise<Endi
       agents.forEach(cutOff);
       // Only so that it ends its oc and its timers. Nobody waits for that, and it can clean up nothing.
       run.interrupt('SIGTERM');
-      resolve(what);
+      resolve({ diedAfter: what });
     };
     witnessWrites({ objectsOnly, onWrite, onAgent: (agent) => agents.add(agent) });
     const runAll = async () => {
@@ -80,7 +81,5 @@ async function restoreLab(): Promise<Ending> {
   return { exitCode: problems.length, output: transcript.text + problems.join('\n') };
 }
 
-for await (const order of getEachMessage()) {
-  const end = await runUntilWrite(order as Order);
-  await sendMessage(typeof end === 'string' ? { diedAfter: end, ...(await restoreLab()) } : end);
-}
+for await (const order of getEachMessage())
+  await sendMessage(await (order === 'restore' ? restoreLab() : runUntilWrite(order as Order)));

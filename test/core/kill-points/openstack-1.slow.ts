@@ -1,3 +1,4 @@
+import { byKind } from './by-kind.ts';
 import { killPoints } from './kill-points.ts';
 
-killPoints('openstack', 1);
+killPoints(byKind, import.meta.filename);

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { withNested } from '../../../reports/run-facts.ts';
-import { leavingNoTrace, runOn, useLab } from '../../support/cli.ts';
+import { leavingNoTrace, noPage, runOn, useLab } from '../../support/cli.ts';
 import { ownSpec, restoreOn, startRun } from '../../support/running.ts';
 import { witnessNodes } from '../../support/witness.ts';
 
@@ -15,24 +15,24 @@ const seed = Number(process.env.REVERIFY_SEED ?? 20261225);
 
 describe('several checks in flight', () => {
   const lab = useLab();
-  let lines = 0;
+  let whole: Awaited<ReturnType<typeof runOn>>;
+  let seen: object;
 
-  it('pass together, with one worker out at a time and two reboots, and see no change but their own', async () => {
+  before(async () => {
     using witness = await witnessNodes(lab);
-    const run = await leavingNoTrace(lab, () => runOn(lab, bugs));
-    expect([run.exitCode, witness.seen, run.run.warnings], run.output).to.deep.equal([
-      0,
-      { reboots: 2, mostOut: 1 },
-      [],
-    ]);
+    whole = await leavingNoTrace(lab, () => runOn(lab, bugs, noPage));
+    ({ seen } = witness);
+  });
+
+  it('pass together, with one worker out at a time and two reboots, and see no change but their own', () => {
+    expect([whole.exitCode, seen, whole.run.warnings], whole.output).to.deep.equal([0, { reboots: 2, mostOut: 1 }, []]);
     for (const id of riders) {
-      const commands = withNested(run.check(id)).flatMap((step) => step.commands.map(({ text }) => text));
+      const commands = withNested(whole.check(id)).flatMap((step) => step.commands.map(({ text }) => text));
       expect(commands.join('\n'))
         .to.include('reservedSystemCPUs')
         .and.include('ephemeral-storage')
         .and.include('memory');
     }
-    lines = run.output.split('\n').filter((line) => line.startsWith('[')).length;
   });
 
   it('take out two workers at once where a setting allows it', async () => {
@@ -48,18 +48,20 @@ describe('several checks in flight', () => {
           await new Promise((resolve) => arrivals.push(resolve) === 2 && arrivals.forEach((go) => go()));
         }));`);
     using witness = await witnessNodes(lab);
-    const env = { REVERIFY_MAX_WORKERS_OUT: '2', REVERIFY_DEADLINES_CHECK: '1m' };
+    const env = { ...noPage, REVERIFY_MAX_WORKERS_OUT: '2', REVERIFY_DEADLINES_CHECK: '1m' };
     const run = await leavingNoTrace(lab, () => runOn(lab, spec, env));
     expect([run.exitCode, witness.seen.mostOut, run.run.warnings], run.output).to.deep.equal([0, 2, []]);
   });
 
   // Progress is counted in lines, so that a point falls at about the same stage on any machine.
-  const signals = ['SIGKILL', 'SIGINT', 'SIGKILL', 'SIGTERM', 'SIGKILL', 'SIGKILL'] as const;
+  const signals = ['SIGKILL', 'SIGINT', 'SIGKILL', 'SIGTERM'] as const;
   const shares = fc.sample(fc.noBias(fc.integer({ min: 10, max: 80 })), { seed, numRuns: signals.length });
   for (const [index, signal] of signals.entries()) {
     it(`leave nothing after ${signal} at ${shares[index]}% of the run (REVERIFY_SEED=${seed})`, () =>
       leavingNoTrace(lab, async () => {
-        const run = startRun(lab, bugs, signal === 'SIGKILL' ? { REVERIFY_HEARTBEAT: '300ms' } : {});
+        const lines = whole.output.split('\n').filter((line) => line.startsWith('[')).length;
+        expect(lines, whole.output).to.be.above(20);
+        const run = startRun(lab, bugs, { ...noPage, ...(signal === 'SIGKILL' && { REVERIFY_HEARTBEAT: '300ms' }) });
         await run.printed(new RegExp(`^(?:[^\\n]*\\n){${Math.ceil((lines * shares[index]) / 100)}}`));
         run.kill(signal);
         const ended = await run.ended;

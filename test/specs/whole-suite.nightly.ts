@@ -1,16 +1,15 @@
 import { join } from 'node:path';
-import { expect } from 'chai';
-import { reverify, scratch, useUpstream } from '../support/cli.ts';
+import { clusterRoleSuite } from '../docs/cluster-role.suite.ts';
+import { reverify, scratch, useLab, useUpstream } from '../support/cli.ts';
 import { labStartMs } from '../support/lab.ts';
-import { checkCount, expectAllVerified } from '../support/whole-suite.ts';
+import { bugs, expectAllVerified, expectProven } from '../support/whole-suite.ts';
 
 describe('the whole suite on the labs', function () {
   this.timeout(labStartMs + 15 * 60_000);
 
-  it('is proven, check by check, against its bugs', async () => {
-    const { exitCode, all } = await reverify(['prove']);
-    expect([exitCode, all.includes(`${checkCount} of ${checkCount} checks are proven`)], all).to.deep.equal([0, true]);
-  });
+  it('is proven, check by check, against its bugs', () => expectProven(bugs));
+
+  describe('on an ordinary lab', () => clusterRoleSuite(useLab(), []));
 
   describe('with the upstream CRDs', () => {
     const upstream = useUpstream();

@@ -1,3 +1,0 @@
-import { killPoints } from './kill-points.ts';
-
-killPoints('openstack', 2);

@@ -1,6 +1,7 @@
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
 import { createRequire } from 'node:module';
+import type { Duplex } from 'node:stream';
 import type * as KubernetesClient from '@kubernetes/client-node';
 import { Inconclusive, messageOf } from '../../scenario/outcomes.ts';
 import { keepSecret } from '../../scenario/redact.ts';
@@ -9,10 +10,21 @@ import { runExecPlugin, type PluginCredential } from './exec-plugin.ts';
 import { toKubeconfig, type Connection } from './kubeconfig.ts';
 import { trustOptions, withPemInline, type Access } from './tls.ts';
 
-export interface Request {
-  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
-  path: string;
-  body?: object;
+export interface RawRequest {
+  method: string;
+  /** The path and the query, already escaped. */
+  url: string;
+  /** With names in lower case. */
+  headers: OutgoingHttpHeaders;
+  body: Buffer;
+  /** Whether the server may get it twice. */
+  isRepeatable: boolean;
+}
+
+/** `socket` is there if the server has switched protocols. */
+export interface Opened {
+  response: IncomingMessage;
+  socket?: Duplex;
 }
 
 /** Short, since a connection that died silently while idle would cost its next request the whole time-out. */
@@ -20,8 +32,9 @@ const idleConnectionMs = 4000;
 const tokenLimitMiB = 1;
 
 /**
- * Sends single requests as one identity. The client library supplies proxies and auth providers; its API
- * classes are left aside, since they have no time-outs and drop fields of kinds that they do not know.
+ * Sends single requests as one identity. The client library supplies proxies and auth providers. Its API classes are
+ * left aside: they have no time-outs, and drop what their models lack from the kinds that they know. A model is chosen
+ * by version and kind alone, so OpenShift's config Node is taken for the core one and loses its spec.
  */
 export class Transport {
   private fromPlugin?: Promise<PluginCredential>;
@@ -34,50 +47,40 @@ export class Transport {
     private readonly pluginTimeoutMs: number,
   ) {}
 
-  /**
-   * What a raw `http(s).request` to the server needs besides its URL and method: the agent, TLS, and the headers that
-   * authenticate and impersonate. Ask for each request, since credentials are renewed.
-   */
-  async requestOptions(): Promise<RequestOptions> {
-    try {
-      const options = await this.authenticate(new URL(this.connection.cluster.server).protocol === 'https:');
-      return { ...options, headers: { ...(options.headers as OutgoingHttpHeaders) } };
-    } catch (error) {
-      throw new Inconclusive(`Cannot use ${this.connection.origin}: ${messageOf(error)}`);
-    }
-  }
-
   /** Resolves on the response's headers. */
-  async send({ method, path, body }: Request, signal: AbortSignal): Promise<IncomingMessage> {
-    const url = new URL(this.connection.cluster.server + path);
-    const options = await this.requestOptions();
-    const payload = body && JSON.stringify(body);
-    const headers: OutgoingHttpHeaders = {
-      ...(options.headers as OutgoingHttpHeaders),
-      Accept: 'application/json, */*',
-      'User-Agent': 'reverify',
-    };
-    if (payload) {
-      headers['Content-Type'] = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
-      headers['Content-Length'] = Buffer.byteLength(payload);
-    }
+  async send(request: RawRequest, signal: AbortSignal): Promise<Opened> {
+    const server = new URL(this.connection.cluster.server);
+    const secure = server.protocol === 'https:';
+    const options = await this.authenticate(secure).catch((error: unknown) => {
+      throw new Inconclusive(`Cannot use ${this.connection.origin}: ${messageOf(error)}`);
+    });
+    const { method, body, isRepeatable } = request;
+    // As for oc itself, --as replaces the kubeconfig's impersonation.
+    const identity = Object.entries(options.headers ?? {}).filter(
+      ([name]) => !(request.headers['impersonate-user'] && /^impersonate-/i.test(name)),
+    );
+    const headers = { ...request.headers, ...Object.fromEntries(identity), 'content-length': body.length };
+    const path = server.pathname.replace(/\/$/, '') + request.url;
     signal.throwIfAborted();
     return new Promise((resolve, reject) => {
       // A request that still waits for its proxy does not hear its own signal.
       signal.addEventListener('abort', () => reject(signal.reason as Error));
       const dispatch = (): void => {
         let answered = false;
-        const sent = (url.protocol === 'https:' ? https : http).request(
-          url,
-          { ...options, method, headers, signal },
-          (response) => {
-            answered = true;
-            resolve(response);
-          },
-        );
+        const sent = (secure ? https : http).request(server, { ...options, method, path, headers, signal });
+        sent.on('response', (response) => {
+          answered = true;
+          resolve({ response });
+        });
+        sent.on('upgrade', (response, socket, head) => {
+          socket.setTimeout(0).unshift(head);
+          resolve({ response, socket });
+        });
         // A kept connection that the other side has closed meanwhile is no sign of an outage.
-        sent.on('error', (error) => (sent.reusedSocket && !answered && !signal.aborted ? dispatch() : reject(error)));
-        sent.end(payload);
+        sent.on('error', (error) =>
+          isRepeatable && sent.reusedSocket && !answered && !signal.aborted ? dispatch() : reject(error),
+        );
+        sent.end(body);
       };
       dispatch();
     });

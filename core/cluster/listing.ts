@@ -1,4 +1,3 @@
-import { keepSecretsOf } from '../scenario/redact.ts';
 import type { Api } from './connection/api.ts';
 import { pathOf, type Kind, type KubeObject, type Query } from './kinds.ts';
 
@@ -19,12 +18,11 @@ export function collectionUrl(
   return `${pathOf(kind, { namespace })}?${new URLSearchParams(parameters).toString()}`;
 }
 
-/** Adds the kind, which list items lack, drops the bulky fields that nothing reads, and has a Secret masked from now on. */
+/** Adds the kind, which list items lack, and drops the bulky fields that nothing reads. */
 export function tidy<T extends KubeObject>({ apiVersion, kind }: Kind<T>, object: T): T {
   const bulky = object as { metadata: { managedFields?: unknown }; status?: { images?: unknown } };
   delete bulky.metadata.managedFields;
   if (kind === 'Node') delete bulky.status?.images;
-  if (kind === 'Secret') keepSecretsOf(object);
   return Object.assign({ apiVersion, kind }, object);
 }
 

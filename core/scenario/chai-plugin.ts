@@ -1,7 +1,7 @@
 // Makes chai's assertions record subject, expected and actual in the running check, also when they hold.
 import { config, expect, use } from 'chai';
 import { show } from './expectations.ts';
-import { redact } from './redact.ts';
+import { redactPart } from './redact.ts';
 import type { Comparison } from './result.ts';
 import { places } from './scope.ts';
 
@@ -14,7 +14,7 @@ const lastRecordOf = new WeakMap<object, { claim: string; comparison: Comparison
 
 /** Masked first, since a secret that is cut short could no longer be recognised. */
 function shortened(text: string): string {
-  return text.length > longestChars ? `${redact(text).slice(0, longestChars)}…` : text;
+  return text.length > longestChars ? `${redactPart(text, 0, longestChars)}…` : text;
 }
 
 export function isRecorded(error: unknown): boolean {

@@ -1,4 +1,4 @@
-import { redact } from './redact.ts';
+import { redactPart } from './redact.ts';
 import type { Attachment, Chart, Command } from './result.ts';
 import { here } from './scope.ts';
 
@@ -18,11 +18,7 @@ export function attach(
   options: Partial<Pick<Attachment, 'mediaType' | 'excerpt'>> = {},
 ): void {
   const excess = content.length - attachmentLimitChars;
-  // Redacted before the cut, which could otherwise split a secret.
-  const kept =
-    excess > 0
-      ? `[the first ${excess} characters are left out]\n${redact(content).slice(-attachmentLimitChars)}`
-      : content;
+  const kept = excess > 0 ? `[the first ${excess} characters are left out]\n${redactPart(content, excess)}` : content;
   here().findings.attachments.push({ name, content: kept, mediaType: 'text/plain', ...options });
 }
 

@@ -6,6 +6,11 @@ import { base64ReadingsOf, fromBytes, layersOf, toBytes, type Reading, type Span
 const mask = '[redacted]';
 const known = new KnownValues();
 const seen = new Set<string>();
+const seenInSecrets = new Set<string>();
+/** Masking needs many times the memory of its text, so a long one is taken in windows. No Secret is longer than one. */
+const windowChars = 2 * 1024 * 1024;
+/** How far beyond a part's ends a secret is looked for. */
+const marginChars = 16 * 1024;
 /** A run masks its whole result again after every check. */
 const recent = { answers: new Map<string, string>(), chars: 0, mostChars: 16_000_000 };
 
@@ -22,12 +27,14 @@ const shapes = [
   /\b(Bearer |Basic )(?=[a-z]*[A-Z\d])[\w.~+/=-]{16,}/g,
   /(:\/\/)[^ \t\r\n/@]+(?=@)/g,
   /((?:password|token|client-key-data|secret_?access_?key)"?[ \t]*[:=][ \t]*"?)[\w.~+/=-]{8,}/gi,
+  /(\bauth"?: ?"?)(?=[a-z]*[A-Z\d])[\w+/]{12,}={0,2}/g,
   // So that masking twice changes nothing.
   /\[redacted\]/g,
 ];
 
 function keepPart(part: Part): void {
-  if (part.text.length >= shortestSecret) known.add(part);
+  if (part.text.length < shortestSecret) return;
+  known.add(part);
   forgetAnswers();
 }
 
@@ -45,6 +52,8 @@ export function keepSecretsOf(secret: object): void {
   for (const [key, value] of Object.entries(data ?? {})) {
     // Kubernetes puts the namespace's name beside every service account's token.
     if (typeof value !== 'string' || (type === 'kubernetes.io/service-account-token' && key === 'namespace')) continue;
+    if (seenInSecrets.has(value)) continue;
+    seenInSecrets.add(value);
     keepPart({ text: value, hasFields: false });
     const bytes = Buffer.from(value, 'base64');
     // The second is what atob gives.
@@ -62,21 +71,45 @@ function shapesIn(reading: Reading): Span[] {
   );
 }
 
-/** `spare` is asked about each occurrence of a known value. */
-function masked(text: string, spare?: (found: string) => boolean): string {
-  if (text.length < shortestSecret) return text;
-  const bytes = toBytes(text);
+/** In order. `spare` is asked about each occurrence of a known value. */
+function secretsIn(bytes: string, spare?: (found: string) => boolean): Span[] {
   const layers = layersOf(bytes);
   const values = [...layers, ...layers.slice(-1).flatMap(base64ReadingsOf)].flatMap((reading) => known.findIn(reading));
   // All are found before any is replaced, since masking one could hide the rest of another.
   const spans = [...values.filter((span) => !spare?.(bytes.slice(...span))), ...layers.flatMap(shapesIn)];
-  if (spans.length === 0) return text;
-  let [result, done] = ['', 0];
-  for (const [from, to] of spans.sort(([one], [other]) => one - other)) {
-    if (from >= done) result += bytes.slice(done, from) + mask;
+  return spans.sort(([one], [other]) => one - other);
+}
+
+function replaced(bytes: string, spans: Span[], [start, end]: Span): string {
+  let [result, done] = ['', start];
+  for (const [from, to] of spans) {
+    if (to <= start || from >= end) continue;
+    if (from >= done || result === '') result += bytes.slice(done, from) + mask;
     done = Math.max(done, to);
   }
-  return fromBytes(result + bytes.slice(done));
+  return fromBytes(result + bytes.slice(done, end));
+}
+
+function masked(text: string, spare?: (found: string) => boolean): string {
+  if (text.length < shortestSecret) return text;
+  if (text.length > windowChars) return redactPart(text, 0);
+  const bytes = toBytes(text);
+  const spans = secretsIn(bytes, spare);
+  return spans.length === 0 ? text : replaced(bytes, spans, [0, bytes.length]);
+}
+
+/** `text.slice(from, to)`, masked at the cost of that part alone. A secret that the cut splits is masked too. */
+export function redactPart(text: string, from: number, to = text.length): string {
+  const betweenCharacters = (at: number): number => at + Number((text.codePointAt(at - 1) ?? 0) > 0xffff);
+  let result = '';
+  for (let at = from; at < to; at += windowChars) {
+    const [start, end] = [betweenCharacters(at), betweenCharacters(Math.min(at + windowChars, to))];
+    const before = toBytes(text.slice(Math.max(0, start - marginChars), start));
+    const part = toBytes(text.slice(start, end));
+    const bytes = before + part + toBytes(text.slice(end, end + marginChars));
+    result += replaced(bytes, secretsIn(bytes), [before.length, before.length + part.length]);
+  }
+  return result;
 }
 
 export function redact(text: string): string {

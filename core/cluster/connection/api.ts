@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
 import { now } from '../../scenario/clock.ts';
+import { keepSecretsIn } from '../../scenario/masking/learning.ts';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import { redact } from '../../scenario/redact.ts';
 import { places } from '../../scenario/scope.ts';
@@ -9,7 +10,13 @@ import { formatDuration } from '../../settings/duration.ts';
 import type { Settings } from '../../settings/schema.ts';
 import type { Connection } from './kubeconfig.ts';
 import { Outages } from './outages.ts';
-import { Transport, type Request } from './transport.ts';
+import { Transport, type RawRequest } from './transport.ts';
+
+export interface Request {
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  path: string;
+  body?: object;
+}
 
 /** The server refused a request. */
 export class ApiError extends Inconclusive {
@@ -56,14 +63,19 @@ export class Api {
 
   /** A write may be sent twice, when its answer was lost: the caller makes it safe to repeat. */
   async json<T>(request: Request): Promise<T> {
+    const [, plural] = /\/v\d\w*\/(?:namespaces\/[^/]+\/)?(\w+)/.exec(request.path) ?? [];
+    keepSecretsIn(request.body, plural);
     const body = await this.withRetries(request, readText);
+    let answer: T;
     try {
-      return JSON.parse(body) as T;
+      answer = JSON.parse(body) as T;
     } catch {
       throw new Inconclusive(
         `${this.connection.cluster.server} did not answer ${request.path} with JSON. Is it a Kubernetes API server?`,
       );
     }
+    keepSecretsIn(answer, plural);
+    return answer;
   }
 
   text(path: string): Promise<string> {
@@ -155,7 +167,7 @@ export class Api {
     );
     signal?.addEventListener('abort', cancel);
     try {
-      const response = await this.transport.send(request, controller.signal);
+      const { response } = await this.transport.send(rawOf(request), controller.signal);
       if ((response.statusCode ?? 0) < 300) return await read(response);
       throw refusal(request, response, await readText(response));
     } catch (error) {
@@ -174,6 +186,18 @@ export class Api {
       `Cannot reach ${server}${route}${forMs ? ` for ${formatDuration(forMs)}` : ''}: ${message || code}.`,
     );
   }
+}
+
+function rawOf({ method, path, body }: Request): RawRequest {
+  const { pathname, search } = new URL(path, 'https://any');
+  const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
+  return {
+    method,
+    url: pathname + search,
+    headers: { accept: 'application/json, */*', 'user-agent': 'reverify', ...(body && { 'content-type': type }) },
+    body: Buffer.from(body ? JSON.stringify(body) : ''),
+    isRepeatable: true,
+  };
 }
 
 const quotedObject = /(Invalid value: )("(\{|map\[)(\\.|[^"\\])*"|[\w.[\]*&]*\{.*\})/g;

@@ -7,7 +7,7 @@ import { Inconclusive } from '../../scenario/outcomes.ts';
 import { here } from '../../scenario/scope.ts';
 import { toKubeconfig, type Connection } from './kubeconfig.ts';
 
-const outputLimitMiB = 16;
+const outputLimitMiB = 64;
 const folderPrefix = 'reverify-oc-';
 /** The user's aliases and editor have no say in a check. */
 const impersonal = { KUBERC: 'off', KUBE_EDITOR: 'false', OC_EDITOR: 'false' };
@@ -56,7 +56,10 @@ export function runOc(
         reject: false,
       });
       scope.signal.throwIfAborted();
-      if (result.isMaxBuffer) throw new Inconclusive(`oc ${args[0]} printed more than ${outputLimitMiB} MiB.`);
+      if (result.isMaxBuffer)
+        throw new Inconclusive(
+          `oc ${args[0]} printed more than ${outputLimitMiB} MiB. Ask for less, as with --since, --tail, -l or -o jsonpath.`,
+        );
       if (result.code && !result.isCanceled)
         throw new Inconclusive(
           `Cannot run ${scope.settings.oc} (${result.code}). Put oc on PATH, or name it in the setting "oc".`,

@@ -2,6 +2,7 @@ import { addAbortSignal } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { now } from '../../scenario/clock.ts';
+import { keepSecretsIn } from '../../scenario/masking/learning.ts';
 import { here } from '../../scenario/scope.ts';
 import { backoffMs, hasStatus, type Api } from '../connection/api.ts';
 import { nameOf, type Kind, type KubeObject, type Name, type Query } from '../kinds.ts';
@@ -115,6 +116,7 @@ export class View<T extends KubeObject = KubeObject> implements Disposable {
       if (signal.aborted) break;
       resourceVersion = event.object.metadata.resourceVersion ?? resourceVersion;
       if (event.type === 'BOOKMARK') continue;
+      keepSecretsIn(event.object, this.kind.plural);
       const object = tidy(this.kind, event.object);
       if (event.type === 'DELETED') this.objects.delete(nameOf(object.metadata));
       else this.objects.set(nameOf(object.metadata), object);

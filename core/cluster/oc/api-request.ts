@@ -74,6 +74,8 @@ export function changesNothing(request: ApiRequest, target: Target | undefined):
   if (['GET', 'HEAD', 'OPTIONS'].includes(request.method) || isConnection(target)) return true;
   if (!target) return false;
   if (answersOnly.test([target.apiVersion, target.plural, target.subresource].join(' ').trim())) return true;
+  // `oc debug` looks an image up with an import that imports nothing.
+  if (target.plural === 'imagestreamimports' && valueAt(contentOf(request), ['spec', 'import']) === false) return true;
   const isAsked = (options: unknown): boolean => isRecord(options) && String(options.dryRun) === 'All';
   // A deletion that has a body takes its options from there alone.
   if (request.method === 'DELETE' && request.body.length > 0) return isAsked(contentOf(request));

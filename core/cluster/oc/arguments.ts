@@ -1,6 +1,3 @@
-import { Inconclusive } from '../../scenario/outcomes.ts';
-import { readCommandLine } from './command-line.ts';
-
 type Word = string | number | { stdout: string };
 
 /** One argument, or in a list several. An earlier command's result stands for its output. */
@@ -47,17 +44,4 @@ export function argumentsOf({ raw }: TemplateStringsArray, values: Interpolated[
     });
   });
   return args;
-}
-
-/** These would take oc round the front, and its writes with it. */
-export function requireThroughFront(args: string[]): void {
-  const own = args.slice(0, readCommandLine(args).ownWords);
-  const flag = own.find((word) =>
-    /^(--(kubeconfig|config|server|context|cluster|token)(=|$)|-s(=|$|https?:))/.test(word),
-  );
-  const bypass = flag?.split('=')[0] ?? own.slice(0, 1).find((word) => /^log(in|out)$/.test(word));
-  if (bypass)
-    throw new Inconclusive(
-      `oc may not be given ${bypass}: a check has one cluster and one login. To act as someone else, use --as.`,
-    );
 }

@@ -1,16 +1,17 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { keepSecretsIn } from '../../scenario/masking/learning.ts';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import { here, places } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
 import { ownNamespace, ownNamespaceName } from '../namespaces.ts';
-import { changesNothing, isConnection, targetOf, type ApiRequest, type Target } from './api-request.ts';
+import { changesNothing, contentOf, isConnection, targetOf, type ApiRequest, type Target } from './api-request.ts';
 import { isAbout } from './default-namespace.ts';
 import type { Handler } from './front.ts';
 import { GuardedWrite } from './guarded-write.ts';
 import { ApiTrouble, Relay } from './relay.ts';
-import { keepSecretsIn } from './secrets.ts';
+import { keepSecretsInJson } from './secrets.ts';
 
 /** What the front does with the requests of one command: reads stream through, and writes pass the gate. */
 export class CommandRequests implements Handler {
@@ -25,13 +26,14 @@ export class CommandRequests implements Handler {
   constructor(
     private readonly cluster: Cluster,
     private readonly defaultNamespace: string,
+    limitMs: number,
   ) {
-    this.relay = new Relay(cluster.api);
+    this.relay = new Relay(cluster.api, limitMs);
   }
 
   answer(request: ApiRequest, response: ServerResponse): Promise<void> {
     return this.inCheck(request, async (target) => {
-      if (target?.plural === 'secrets') keepSecretsIn(request.body.toString());
+      keepSecretsIn(contentOf(request), target?.plural);
       if (changesNothing(request, target)) return this.stream(request, target, response);
       if (!target)
         throw new Inconclusive(`Cannot send ${request.method} ${request.url}: it is not known how to undo it.`);
@@ -88,26 +90,29 @@ export class CommandRequests implements Handler {
       (error) => hangUp.signal.aborted || this.relay.noteTrouble(request, `got half an answer: ${error.message}`),
     );
     response.writeHead(answer.statusCode ?? 0, forNextHop(answer.headers)).flushHeaders();
-    const isWatch = /[?&]watch=/.test(request.url);
-    const passing =
-      target?.plural === 'secrets'
-        ? pipeline(answer.setEncoding('utf8'), findingSecrets(isWatch), response)
-        : pipeline(answer, response);
+    const isWatch = /[?&]watch=|\/watch\//.test(request.url);
+    const hasObjects = target && !isConnection(target) && answer.headers['content-type']?.includes('json');
+    const passing = hasObjects
+      ? pipeline(answer.setEncoding('utf8'), findingSecrets(target, isWatch), response)
+      : pipeline(answer, response);
     await passing.catch(() => response.destroy());
   }
 }
 
-/** Nothing is passed on before its Secrets are known. A watch has an object on each line. */
-function findingSecrets(byLine: boolean): (chunks: AsyncIterable<string>) => AsyncGenerator<string> {
+/** Nothing is passed on before its credentials are known. A watch has an object on each line. */
+function findingSecrets(
+  { plural }: Target,
+  byLine: boolean,
+): (chunks: AsyncIterable<string>) => AsyncGenerator<string> {
   return async function* (chunks) {
     let held = '';
     for await (const chunk of chunks) {
       const lines = byLine ? (held + chunk).split('\n') : [held + chunk];
       held = lines.pop() ?? '';
-      lines.forEach(keepSecretsIn);
+      for (const line of lines) keepSecretsInJson(line, plural);
       yield* lines.map((line) => `${line}\n`);
     }
-    keepSecretsIn(held);
+    keepSecretsInJson(held, plural);
     yield held;
   };
 }

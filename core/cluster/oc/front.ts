@@ -7,7 +7,6 @@ import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { messageOf } from '../../scenario/outcomes.ts';
-import { keepSecret } from '../../scenario/redact.ts';
 import type { Connection } from '../connection/kubeconfig.ts';
 import type { ApiRequest } from './api-request.ts';
 import { loopbackCertificate } from './certificate.ts';
@@ -53,7 +52,6 @@ export class Front {
   /** How oc reaches the handler, until disposed. */
   admit(handler: Handler): Connection & Disposable {
     const token = randomBytes(32).toString('hex');
-    keepSecret(token);
     this.handlers.set(`Bearer ${token}`, handler);
     const server = `https://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
     return {

@@ -2,18 +2,19 @@
 import { rm } from 'node:fs/promises';
 import { stringify } from 'yaml';
 import { limitOf, type Deadline } from '../../scenario/deadline.ts';
-import { attach, recordCommand } from '../../scenario/findings.ts';
+import { recordCommand } from '../../scenario/findings.ts';
 import { Inconclusive, withDetails } from '../../scenario/outcomes.ts';
-import { redact } from '../../scenario/redact.ts';
 import { here, places } from '../../scenario/scope.ts';
 import { didYouMean } from '../../settings/spelling.ts';
 import type { Cluster } from '../cluster.ts';
 import { makePrivateFolder, runOc } from '../connection/oc.ts';
 import { ownNamespace, ownNamespaceName } from '../namespaces.ts';
-import { argumentsOf, requireThroughFront, type Interpolated } from './arguments.ts';
+import { argumentsOf, type Interpolated } from './arguments.ts';
 import { CommandRequests } from './command-requests.ts';
 import { needsExplicitNamespace, withNamespace } from './default-namespace.ts';
 import { Front } from './front.ts';
+import { attachOutput } from './output.ts';
+import { objectionTo } from './refused-commands.ts';
 import { withoutSecretArguments, withoutSecretValues } from './secrets.ts';
 
 export interface OcOptions {
@@ -40,7 +41,6 @@ export interface Oc {
 }
 
 const optionNames: (keyof OcOptions)[] = ['input', 'reject', 'timeout'];
-const excerptLines = 15;
 /** Most commands end sooner, and need no line of progress. */
 const quietMs = 2000;
 
@@ -72,7 +72,8 @@ class OcSession {
     const { scope, cluster } = this;
     scope.signal.throwIfAborted();
     scope.requests++;
-    requireThroughFront(args);
+    const objection = objectionTo(args);
+    if (objection) scope.refuse(new Inconclusive(objection));
     const limit = limitOf(timeout);
     const text =
       typeof input === 'object'
@@ -86,7 +87,7 @@ class OcSession {
 
     const { front, cacheFolder } = await (this.started ??= this.start());
     const namespace = this.project ?? ownNamespaceName(cluster, 'restricted');
-    const requests = new CommandRequests(cluster, namespace);
+    const requests = new CommandRequests(cluster, namespace, limit.ms);
     using connection = front.admit(requests);
     const isExplicit = needsExplicitNamespace(args);
     const line = (): string =>
@@ -113,10 +114,10 @@ class OcSession {
       string,
     ];
     const { exitCode } = result;
-    const excerpt = report(args, { stdout, stderr, exitCode });
+    const excerpt = attachOutput(args, { stdout, stderr, exitCode });
     const failure = (headline: string): Inconclusive =>
       new Inconclusive(withDetails(headline, [line(), ...(excerpt ? [excerpt] : [])]));
-    if (requests.refusal.aborted) throw requests.refusal.reason;
+    if (requests.refusal.aborted) scope.refuse(requests.refusal.reason as Error);
     if (overdue.signal.aborted) throw failure(`oc did not end within ${limit.text}.`);
     const trouble = exitCode !== 0 && requests.relay.troubleBehind(stderr);
     if (trouble) throw failure(`oc had trouble with the API: ${trouble}`);
@@ -160,24 +161,4 @@ async function showingProgress<T>(line: () => string, running: Promise<T>): Prom
     clearTimeout(timer);
     shown?.[Symbol.dispose]();
   });
-}
-
-/** Attaches the output, and returns its trimmed form. */
-function report(
-  args: string[],
-  { stdout, stderr, exitCode }: Pick<OcResult, 'stdout' | 'stderr'> & { exitCode?: number },
-): string {
-  const output = [withoutSecretValues(stdout), stderr, exitCode ? `(exit code ${exitCode})` : '']
-    .filter(Boolean)
-    .join('\n');
-  const lines = redact(output)
-    .split('\n')
-    .map((line) => (line.length > 300 ? `${line.slice(0, 300)}…` : line));
-  // Errors come last.
-  const kept =
-    lines.length > excerptLines ? lines.toSpliced(excerptLines - 5, lines.length - excerptLines + 1, '…') : lines;
-  const excerpt = kept.join('\n');
-  const words = args.filter((word) => /^[a-z][\w./-]*$/.test(word)).slice(0, 3);
-  if (output) attach(`Output of oc ${words.join(' ')}`, output, { excerpt });
-  return excerpt;
 }

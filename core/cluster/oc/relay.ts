@@ -1,12 +1,11 @@
-import http, { type ClientRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
-import https from 'node:https';
-import type { Duplex } from 'node:stream';
+import type { OutgoingHttpHeaders } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { Inconclusive, messageOf } from '../../scenario/outcomes.ts';
 import { formatDuration } from '../../settings/duration.ts';
 import type { Api } from '../connection/api.ts';
+import type { Opened } from '../connection/transport.ts';
 import { targetOf, type ApiRequest } from './api-request.ts';
-import { keepSecretsIn } from './secrets.ts';
+import { keepSecretsInJson } from './secrets.ts';
 
 export interface Answer {
   status: number;
@@ -14,14 +13,10 @@ export interface Answer {
   body: Buffer;
 }
 
-/** `socket` is there if the server has switched protocols. */
-export interface Opened {
-  response: IncomingMessage;
-  socket?: Duplex;
-}
-
 const ownedByEachHop =
   /^(host|authorization|connection|keep-alive|transfer-encoding|content-length|accept-encoding|upgrade)$/;
+/** The server first waits for a build, a deployment, a registry or a node. */
+const slowToAnswer = /^(instantiatebinary|imagestreamimports|log|proxy)$/;
 
 /** The API did not deal with a request, which oc may yet get over. */
 export class ApiTrouble extends Inconclusive {
@@ -44,7 +39,11 @@ export class Relay {
   /** By request. One that oc repeats with success is no trouble. */
   private readonly troubles = new Map<string, ApiTrouble>();
 
-  constructor(private readonly api: Api) {}
+  /** `commandMs` is the command's own deadline. */
+  constructor(
+    private readonly api: Api,
+    private readonly commandMs = api.deadlines.command,
+  ) {}
 
   /** An aggregated API may be down for good, which matters only to a command that then cannot find its kind. */
   troubleBehind(stderr: string): string | undefined {
@@ -88,61 +87,32 @@ export class Relay {
     const body = await buffer(response).catch((error: unknown) => {
       throw this.noteTrouble(request, `got half an answer: ${messageOf(error)}`);
     });
-    if (targetOf(request)?.plural === 'secrets') keepSecretsIn(body.toString());
+    keepSecretsInJson(body.toString(), targetOf(request)?.plural);
     return { status: response.statusCode ?? 0, headers: response.headers, body };
   }
 
   private async send(request: ApiRequest, signal?: AbortSignal): Promise<Opened> {
-    const options = await this.api.transport.requestOptions();
-    const server = new URL(this.api.connection.cluster.server);
-    const sent = (server.protocol === 'https:' ? https : http).request(server, {
-      ...options,
-      method: request.method,
-      path: server.pathname.replace(/\/$/, '') + request.url,
-      headers: headersFor(request, options.headers as OutgoingHttpHeaders),
-      signal,
-    });
-    return answerTo(sent.end(request.body), this.api.deadlines.request).catch((error: NodeJS.ErrnoException) => {
-      // A kept connection that the other side has closed is no trouble, but only a read is safe to send again.
-      if (sent.reusedSocket && error.code === 'ECONNRESET' && request.method === 'GET')
-        return this.send(request, signal);
-      throw error;
-    });
+    const { plural, subresource = plural } = targetOf(request) ?? {};
+    const limitMs = Math.max(this.api.deadlines.request, slowToAnswer.test(subresource ?? '') ? this.commandMs : 0);
+    const overdue = new AbortController();
+    const timer = setTimeout(() => overdue.abort(new Error(`none within ${formatDuration(limitMs)}`)), limitMs);
+    const passed = { ...request, headers: headersFor(request), isRepeatable: request.method === 'GET' };
+    return this.api.transport
+      .send(passed, signal ? AbortSignal.any([signal, overdue.signal]) : overdue.signal)
+      .finally(() => clearTimeout(timer));
   }
 }
 
-function headersFor({ headers, body }: ApiRequest, ours: OutgoingHttpHeaders): OutgoingHttpHeaders {
-  // As for oc itself, --as replaces the kubeconfig's impersonation.
-  const identity = Object.entries(ours).filter(
-    ([name]) => !(headers['impersonate-user'] && /^impersonate-/i.test(name)),
-  );
-  const passed = Object.entries(headers).filter(([name]) => !ownedByEachHop.test(name));
-  // oc reads whatever comes, and Secrets can be found only in JSON.
+function headersFor({ headers }: ApiRequest): OutgoingHttpHeaders {
+  // oc reads whatever comes, and credentials can be found only in JSON.
   const accept =
     headers.accept
       ?.split(',')
       .filter((type) => !type.includes('vnd.kubernetes.protobuf'))
       .join() || 'application/json';
   return {
-    ...Object.fromEntries([...passed, ...identity]),
+    ...Object.fromEntries(Object.entries(headers).filter(([name]) => !ownedByEachHop.test(name))),
     ...(headers.upgrade && { connection: 'Upgrade', upgrade: headers.upgrade }),
     accept,
-    'content-length': body.length,
   };
-}
-
-function answerTo(sent: ClientRequest, limitMs: number): Promise<Opened> {
-  let timer: NodeJS.Timeout;
-  return new Promise<Opened>((resolve, reject) => {
-    timer = setTimeout(() => {
-      // A request that still waits for its proxy reports nothing when it is destroyed.
-      reject(new Error(`none within ${formatDuration(limitMs)}`));
-      sent.destroy();
-    }, limitMs);
-    sent.on('error', reject).on('response', (response) => resolve({ response }));
-    sent.on('upgrade', (response, socket, head) => {
-      socket.setTimeout(0).unshift(head);
-      resolve({ response, socket });
-    });
-  }).finally(() => clearTimeout(timer));
 }

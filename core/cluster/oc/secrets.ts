@@ -1,34 +1,28 @@
-// Finds the Secrets that pass through oc, so that they are masked from then on.
+// Masks the values of Secrets by their place in a command, since a very short one cannot be masked as a word.
 import { isMap, isScalar, parseAllDocuments, visit } from 'yaml';
+import { keepSecretsIn, keepSecretsInText } from '../../scenario/masking/learning.ts';
 import { keepSecret, keepSecretsOf } from '../../scenario/redact.ts';
-import { isRecord } from '../../settings/sources.ts';
 
 const mask = '[redacted]';
+/** Parsing YAML takes kilobytes for each field. Secrets that pass through the API are known without it. */
+const mostFieldsParsed = 5000;
 
-/** In the JSON of a request or an answer about Secrets: one, a list, a table, a patch or a watch event. */
-export function keepSecretsIn(json: string): void {
-  const search = (value: unknown): void => {
-    if (typeof value !== 'object' || value === null) return;
-    if (isRecord(value)) {
-      keepSecretsOf(value);
-      const [, map, key] = String(value.path).split('/');
-      if (map && value.value !== undefined)
-        keepSecretsOf({ [map]: key === undefined ? value.value : { [key]: value.value } });
-    }
-    Object.values(value).forEach(search);
-  };
+export function keepSecretsInJson(json: string, plural?: string): void {
+  let content: unknown;
   try {
-    search(JSON.parse(json));
+    content = JSON.parse(json);
   } catch {
-    // Protobuf, whose Secret the answer gives again in JSON.
+    // Protobuf, whose object the answer gives again in JSON.
   }
+  keepSecretsIn(content, plural);
 }
 
-/** Masks the Secrets among these manifests in place, since a very short value cannot be masked as a word. */
+/** The text as it may be shown, should it hold manifests. */
 export function withoutSecretValues(manifests: string): string {
-  if (!manifests.includes('Secret')) return manifests;
+  const hasSecret = /\bkind["']?: *["']?Secret\b/.test(manifests);
+  if (!hasSecret || manifests.split(/[\n,]/, mostFieldsParsed).length === mostFieldsParsed) return manifests;
   const ranges: [number, number][] = [];
-  for (const document of parseAllDocuments(manifests, { uniqueKeys: false })) {
+  for (const document of parseAllDocuments(manifests, { uniqueKeys: false, prettyErrors: false })) {
     visit(document, {
       Map(_key, map) {
         if (map.get('kind') !== 'Secret') return;
@@ -50,13 +44,14 @@ export function withoutSecretValues(manifests: string): string {
 
 /** The arguments as they may be shown. */
 export function withoutSecretArguments(args: string[]): string[] {
+  args.forEach(keepSecretsInText);
   if (!args.some((word) => /^secrets?(\/|$)/.test(word))) return args;
   return args.map((word, index) => {
     const flag = word.startsWith('--') ? word.split('=')[0] : args[index - 1];
     const isLiteral =
       flag === '--from-literal' || (args.includes('data') && !word.startsWith('-') && word.includes('='));
     if (word === flag || !(isLiteral || flag === '--docker-password')) {
-      if (/^(-p|--patch)$/.test(flag ?? '')) keepSecretsIn(word.replace(/^--patch=/, ''));
+      if (/^(-p|--patch)$/.test(flag ?? '')) keepSecretsInJson(word.replace(/^--patch=/, ''), 'secrets');
       return word;
     }
     const shown = new RegExp(`^(--[\\w-]+=)?${isLiteral ? '[^=]*=' : ''}`).exec(word)?.[0] ?? '';

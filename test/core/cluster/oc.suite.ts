@@ -5,7 +5,7 @@ import type { Lab } from '../../../lab/index.ts';
 import { withNested } from '../../../reports/run-facts.ts';
 import { leavingNoTrace, resultsIn, reverify, runOn, scratch } from '../../support/cli.ts';
 import { startFront } from '../../support/front.ts';
-import { oc } from '../../support/lab.ts';
+import { oc, ocCreate } from '../../support/lab.ts';
 import { giveOthersObjects, ocWrites, othersDeployments } from '../../support/others-objects.ts';
 import { ownSpec } from '../../support/running.ts';
 
@@ -39,8 +39,16 @@ const workerConfig = JSON.stringify({
 
 export function ocSuite(lab: Lab) {
   describe("a spec's oc", () => {
-    before(() => giveOthersObjects(lab));
-    after(() => oc(lab, ['delete', 'namespace', 'theirs']));
+    before(async () => {
+      await giveOthersObjects(lab);
+      // OpenShift comes with this role.
+      const rules = [
+        { apiGroups: ['security.openshift.io'], resources: ['securitycontextconstraints'], verbs: ['use'] },
+      ];
+      const metadata = { name: 'system:openshift:scc:anyuid' };
+      await ocCreate(lab, { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', metadata, rules });
+    });
+    after(() => oc(lab, ['delete', 'namespace/theirs', 'clusterrole/system:openshift:scc:anyuid']));
 
     it('is undone, whatever subcommand wrote', async () => {
       const before = await othersDeployments(lab);
@@ -61,6 +69,7 @@ export function ocSuite(lab: Lab) {
           'await oc`patch clusterversion version --type=merge -p {"spec":{"desiredUpdate":{"version":"9.0.0"}}}`;',
         binds: `await oc({ input: { apiVersion: 'v1', kind: 'Binding', metadata: { name: 'p' }, target: { name: 'n' } } })\`create -n theirs -f -\`;`,
         'goes round': 'await oc`--kubeconfig=/dev/null get nodes`;',
+        'asks for the token': 'await oc`whoami -t`.catch(() => undefined); expect(1).to.equal(1);',
         cordons: 'await oc`adm cordon ${await worker(oc)}`.catch(() => undefined); expect(1).to.equal(1);',
         evicts: 'await oc`delete pods -n theirs -l app=busy`;',
         reboots: `await oc({ input: ${workerConfig} })\`create -f -\`;`,
@@ -86,6 +95,7 @@ export function ocSuite(lab: Lab) {
         upgrades: /^broken: .*ClusterVersion version.*cannot be undone/,
         binds: /^broken: .*Binding theirs\/p: it acts at once/,
         'goes round': /^broken: oc may not be given --kubeconfig/,
+        'asks for the token': /^broken: oc whoami cannot show a token/,
         cordons: needsLeave,
         evicts: needsLeave,
         reboots: needsLeave,

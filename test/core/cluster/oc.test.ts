@@ -7,9 +7,10 @@ import { editsBetween, rewound } from '../../../core/cluster/change/edits.ts';
 import { finalizersAdded } from '../../../core/cluster/change/finalizers.ts';
 import { including } from '../../../core/cluster/change/step-edits.ts';
 import { changesNothing, targetOf } from '../../../core/cluster/oc/api-request.ts';
-import { argumentsOf, requireThroughFront } from '../../../core/cluster/oc/arguments.ts';
+import { argumentsOf } from '../../../core/cluster/oc/arguments.ts';
 import { withNamespace } from '../../../core/cluster/oc/default-namespace.ts';
 import { Front } from '../../../core/cluster/oc/front.ts';
+import { objectionTo } from '../../../core/cluster/oc/refused-commands.ts';
 import { Relay } from '../../../core/cluster/oc/relay.ts';
 import { withoutSecretArguments } from '../../../core/cluster/oc/secrets.ts';
 
@@ -28,9 +29,19 @@ describe("oc's arguments", () => {
 
   it('may not lead round the front, which those of a command in a pod do not', () => {
     for (const line of ['get pods -s https://a', 'rsh -n x --shell sh --token=t p ls', 'exec p --context=c -- ls'])
-      expect(() => requireThroughFront(line.split(' ')), line).to.throw('oc may not be given');
+      expect(objectionTo(line.split(' ')), line).to.include('oc may not be given');
     for (const line of ['-n x rsh -c main --shell sh p curl -s url', 'exec p -- curl --config f'])
-      expect(() => requireThroughFront(line.split(' ')), line).to.not.throw();
+      expect(objectionTo(line.split(' ')), line).to.equal(undefined);
+  });
+
+  it("may not ask for the front's token or address, nor offer that token to a route", () => {
+    const objection = (line: string) => objectionTo(line.split(' '));
+    expect(objection('whoami -t')).to.include('oc create token');
+    expect(objection('-n a whoami --show-server')).to.include('apiServerURL');
+    for (const line of ['registry login', 'adm prune images --confirm', 'adm top pvc -A', 'adm inspect-alerts'])
+      expect(objection(line), line).to.include('logs in to a route');
+    for (const line of ['whoami', 'whoami --show-console', 'adm top pods', 'adm inspect ns/a', 'exec -t p -- whoami'])
+      expect(objection(line), line).to.equal(undefined);
   });
 
   it('get the namespace among the words that oc reads, unless they choose one', () => {
@@ -70,15 +81,19 @@ describe("oc's requests", () => {
 
   it('pass unguarded only where the server stores nothing', () => {
     const passes = (...args: Parameters<typeof asked>) => changesNothing(asked(...args), targetOf(asked(...args)));
+    const imports = '/apis/image.openshift.io/v1/namespaces/n/imagestreamimports';
     const pod = '/api/v1/namespaces/n/pods/p';
     expect([
       passes('PATCH', `${pod}?dryRun=All`),
       passes('DELETE', pod, '{"dryRun":["All"]}'),
       passes('POST', `${pod}/exec`),
+      passes('POST', imports, '{"spec":{"import":false}}'),
       passes('POST', '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews'),
     ]).to.not.include(false);
     expect([
       passes('DELETE', `${pod}?dryRun=All`, '{}'),
+      passes('POST', imports, '{"spec":{"import":true}}'),
+      passes('POST', imports, 'unreadable'),
       passes('PATCH', `${pod}?fieldManager=dryRun=All`),
       passes('DELETE', '/api/v1/namespaces/n/pods/exec'),
       passes('POST', '/apis/example.com/v1/reviews'),
@@ -86,7 +101,7 @@ describe("oc's requests", () => {
   });
 
   it('are in trouble from a dead aggregated API only where the command needed it', () => {
-    const relay = new Relay(undefined);
+    const relay = new Relay(undefined, 0);
     relay.noteTrouble(asked('GET', '/apis/metrics.k8s.io/v1beta1?timeout=32s'), 503);
     expect(relay.troubleBehind('Error from server (Forbidden): exceeded quota')).to.equal(undefined);
     expect(relay.troubleBehind(`the server doesn't have a resource type "podmetrics"`)).to.include('503');

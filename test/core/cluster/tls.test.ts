@@ -77,9 +77,9 @@ describe('TLS', () => {
     const server = `https://${address}`;
     const trust = anchor && { 'certificate-authority-data': btoa(anchor.pem) };
     const transport = new Transport({ cluster: { server, ...trust, ...cluster }, user, origin: 'the test' }, 5000);
-    const get = async (): Promise<any> =>
-      json(await transport.send({ method: 'GET', path: '/' }, AbortSignal.timeout(20_000)));
-    return { server, transport, get };
+    const request = { method: 'GET', url: '/', headers: {}, body: Buffer.alloc(0), isRepeatable: true };
+    const get = async (): Promise<any> => json((await transport.send(request, AbortSignal.timeout(20_000))).response);
+    return { get };
   }
 
   async function outcome(...args: Parameters<typeof transportTo>) {
@@ -184,14 +184,8 @@ describe('TLS', () => {
       'client-certificate': saved(client.pem),
       'client-key': saved(client.key),
     };
-    const { server, transport } = await transportTo(
-      api,
-      undefined,
-      { 'certificate-authority': saved(issuing.pem) },
-      user,
-    );
-    const [response] = await once(https.get(server, await transport.requestOptions()), 'response');
-    const seen: any = await json(response);
+    const { get } = await transportTo(api, undefined, { 'certificate-authority': saved(issuing.pem) }, user);
+    const seen = await get();
     expect(seen.client).to.equal('someone');
     expect(seen.headers).to.include({ authorization: 'Bearer made-up-token', 'impersonate-user': 'other' });
   });

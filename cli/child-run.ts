@@ -1,6 +1,6 @@
-import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import type { Flags } from './flags.ts';
+import { packagePath } from './package-path.ts';
 import type { Interruption } from './signals.ts';
 
 /** An ordinary live run, in a process of its own. Its result is in its `out` folder. */
@@ -16,7 +16,7 @@ export async function childRun(
     if (typeof values === 'boolean') return values ? [flag] : [];
     return [values ?? []].flat().map((value) => `${flag}=${value}`);
   });
-  const program = fileURLToPath(new URL('reverify.js', import.meta.url));
+  const program = packagePath('cli/reverify.js');
   const child = execa(process.execPath, [program, 'run', ...args], {
     env,
     extendEnv: false,

@@ -1,20 +1,24 @@
-// reverify runs from its TypeScript source, in a checkout and when installed, so that a new spec needs no build.
+// Lets this process import TypeScript. reverify's own code comes from dist/, unless the source has changed since the
+// build. Specs always go through tsx, so a new spec needs no build.
 import modules from 'node:module';
 // Nearly every command needs these, and their hundreds of files load three times as fast before there is a hook.
 import 'execa';
 import 'mocha';
 import 'yaml';
 import 'zod';
-import { resolve } from './resolve-specs.js';
+import { register } from 'tsx/esm/api';
+import { builtFolders, isBuilt } from './build.js';
+import { initialize, resolve } from './resolve-hook.js';
 
-if (modules.registerHooks) {
-  // The tsconfig.json of whatever folder the user stands in must not change how our source compiles.
-  (await import('tsx/esm/api')).register({ tsconfig: false });
-} else {
-  process.setSourceMapsEnabled(true);
-  modules.register('./compile-cache.js', import.meta.url);
-}
+const data = { builtFolders: isBuilt() ? builtFolders : [] };
+
+// The tsconfig.json of whatever folder the user stands in must not change how the code compiles.
+register({ tsconfig: false });
 
 // Node 20 has only the first way to add a hook, and Node 26 deprecates it.
-if (parseInt(process.versions.node) < 26) modules.register('./resolve-specs.js', import.meta.url);
-else modules.registerHooks({ resolve });
+if (parseInt(process.versions.node) < 26) {
+  modules.register('./resolve-hook.js', import.meta.url, { data });
+} else {
+  initialize(data);
+  modules.registerHooks({ resolve });
+}

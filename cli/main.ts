@@ -4,7 +4,7 @@ import { exitCodes } from '../core/scenario/verdict.ts';
 import { exitCodeFor } from './failure.ts';
 import { flags, type Flags, single } from './flags.ts';
 
-const { version, description } = createRequire(import.meta.url)('../package.json') as {
+const { version, description } = createRequire(import.meta.url)('reverify/package.json') as {
   version: string;
   description: string;
 };

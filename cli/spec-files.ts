@@ -1,9 +1,9 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { UsageError } from '../core/scenario/outcomes.ts';
+import { packagePath } from './package-path.ts';
 
-const builtInSpecs = fileURLToPath(new URL('../specs', import.meta.url));
+const builtInSpecs = packagePath('specs');
 
 function specFilesAt(path: string): string[] {
   const found = statSync(path, { throwIfNoEntry: false });

@@ -1,5 +1,5 @@
 # The project's own tests. The live specs have .mocharc.yml.
-require: [cli/mocha-typescript.js, helpers/index.ts]
+require: [test/support/build.js, cli/mocha-typescript.js, helpers/index.ts]
 # Only a guard against hangs, so it leaves room for a slow and busy machine.
 timeout: 5m
 forbid-only: true

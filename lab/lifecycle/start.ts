@@ -20,7 +20,8 @@ export type SupervisorMessage = { progress: string } | { failure: string } | { r
 
 /** Detached, so that a terminal's Ctrl-C leaves the API up while a run cleans up. */
 function spawnSupervisor(plan: Plan): ChildProcess {
-  const entry = fileURLToPath(new URL('supervisor-entry.js', import.meta.url));
+  const name = import.meta.url.endsWith('.ts') ? 'supervisor-entry.js' : 'supervisor.js';
+  const entry = fileURLToPath(new URL(name, import.meta.url));
   const log = openSync(stateDir(plan.dir, 'lab.log'), 'a');
   const supervisor = spawn(process.execPath, [entry, JSON.stringify(plan)], {
     detached: true,

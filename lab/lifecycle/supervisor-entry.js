@@ -1,3 +1,4 @@
+// Starts the supervisor from its source. The build needs no such step.
 // Their hundreds of files load three times as fast before there is a hook.
 import '@peculiar/x509';
 import 'execa';

@@ -55,6 +55,20 @@ describe('the step registry', () => {
     expect(await given('90m')).to.deep.equal(['openshift-ci', durationToMs('90m')]);
   });
 
+  it('takes the cluster for disposable, unless the job says otherwise or forbids disruption', async () => {
+    const { file, ref } = steps.find((step) => step.ref.as === 'reverify-test')!;
+    const bin = scratch();
+    writeFileSync(join(bin, 'reverify-gate'), '#!/bin/sh\necho "$REVERIFY_DISPOSABLE"', { mode: 0o755 });
+    const defaults = Object.fromEntries(ref.env.map((entry) => [entry.name, entry.default]));
+    const given = async (job) => {
+      const env = { PATH: bin, SHARED_DIR: bin, ARTIFACT_DIR: bin, ...defaults, ...job };
+      const script = join(root, registry, dirname(file), ref.commands);
+      return (await execa('/bin/bash', [script], { env, extendEnv: false })).stdout;
+    };
+    const jobs = [{}, { REVERIFY_DISPOSABLE: 'false' }, { REVERIFY_ALLOW_DISRUPTION: 'false' }];
+    expect(await Promise.all(jobs.map(given))).to.deep.equal(['true', 'false', 'false']);
+  });
+
   it('declares every variable that the documented job and its table name', () => {
     const section = read('docs/ci.md')
       .split('\n## ')
@@ -115,7 +129,7 @@ describe('the gate script', () => {
 describe('the package', () => {
   it('declares every package that its code imports as a dependency', () => {
     const { name, dependencies } = JSON.parse(read('package.json'));
-    const imported = ['ci', 'cli', 'helpers', 'lab', 'reports', 'specs']
+    const imported = ['ci', 'cli', 'core', 'helpers', 'lab', 'reports', 'specs']
       .flatMap((folder) => filesUnder(folder).map((file) => join(folder, file)))
       .filter((file) => /\.[jt]s$/.test(file) && !file.startsWith('reports/out/'))
       .flatMap((file) => ts.preProcessFile(read(file), true, true).importedFiles)
@@ -128,19 +142,23 @@ describe('the package', () => {
   describe('prepare', () => {
     function prepare(command: string, tsc?: string) {
       const cwd = scratch();
-      copyFileSync(join(root, 'ci/build-declarations.js'), join(cwd, 'prepare.mjs'));
+      for (const folder of ['ci', 'cli']) mkdirSync(join(cwd, folder));
+      writeFileSync(join(cwd, 'package.json'), '{ "type": "module" }');
+      copyFileSync(join(root, 'ci/prepare.js'), join(cwd, 'ci/prepare.js'));
+      writeFileSync(join(cwd, 'cli/build.js'), 'export const build = () => console.log("built");');
       if (tsc) {
         mkdirSync(join(cwd, 'node_modules/typescript/bin'), { recursive: true });
         writeFileSync(join(cwd, 'node_modules/typescript/bin/tsc'), tsc);
       }
-      return execa(process.execPath, ['prepare.mjs'], { cwd, env: { npm_command: command }, reject: false });
+      return execa(process.execPath, ['ci/prepare.js'], { cwd, env: { npm_command: command }, reject: false });
     }
 
-    it('builds nothing for npx or npm ci, and elsewhere fails with the compiler', async () => {
+    it('always builds the code, and needs the compiler except for npx and npm ci', async () => {
       const results = await Promise.all(
         ['exec', 'ci', 'install', 'pack'].map((how) => prepare(how, 'process.exit(7)')),
       );
       expect(results.map(({ exitCode }) => exitCode)).to.deep.equal([0, 0, 7, 7]);
+      for (const { stdout } of results) expect(stdout).to.equal('built');
     });
 
     it('lets an install without the compiler pass, but not a release', async () => {

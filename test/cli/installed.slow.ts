@@ -123,6 +123,14 @@ describe('the installed package', function () {
     expect(packed).to.include.members(entries.map((file) => `dist/${file.replace(/ts$/, 'd.ts')}`));
   });
 
+  it('runs its build, and not its source, from both sources', async () => {
+    for (const project of Object.values(projects)) {
+      const script = `await import('${packageIn(project)}/cli/load-typescript.js'); console.log(import.meta.resolve('reverify'));`;
+      const { all } = await inProject(project, process.execPath, ['--input-type=module', '--eval', script]);
+      expect(all).to.equal(pathToFileURL(join(packageIn(project), 'dist/core/index.js')).href);
+    }
+  });
+
   it('prints its version, and help with examples', async () => {
     const [version, help] = await Promise.all(
       ['--version', '--help'].map((flag) => reverifyIn(projects['a tarball'], [flag])),
@@ -169,7 +177,7 @@ describe('the installed package', function () {
       expect(errors, errors.join('\n')).to.have.length(2);
       expect(errors[0]).to.match(/^module\/wrong\.ts.*'name' does not exist in type 'BugOptions'/);
       expect(errors[1]).to.match(/^module\/wrong\.ts.*'lable' does not exist on type 'Pool'/);
-      expect(stdout).to.include('reverify/dist/api/machine-config.d.ts').and.not.include('reverify/helpers/');
+      expect(stdout).to.include('reverify/dist/helpers/machine-config/index.d.ts').and.not.include('reverify/helpers/');
     });
 
     it('run with --spec, whatever the module type of their project', async () => {

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
-import { cleanEnv, resultsIn, root, scratch, warmTmpdir } from '../support/cli.ts';
+import { cleanEnv, resultsIn, root, scratch } from '../support/cli.ts';
 import { labStartMs } from '../support/lab.ts';
 import { processesUnder } from '../support/processes.ts';
 
@@ -10,7 +10,7 @@ describe('run --lab', function () {
   this.timeout(labStartMs + 10 * 60_000);
 
   it('stops its labs and writes its reports on Ctrl-C', async () => {
-    const [out, TMPDIR] = [scratch(), warmTmpdir()];
+    const [out, TMPDIR] = [scratch(), scratch()];
     const args = [
       join(root, 'cli/reverify.js'),
       'run',

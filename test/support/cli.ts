@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -15,16 +15,6 @@ process.on('exit', () => rmSync(scratchRoot, { recursive: true, force: true }));
 /** An empty folder that goes when the tests end. */
 export function scratch(): string {
   return mkdtempSync(join(scratchRoot, 'd'));
-}
-
-/** A TMPDIR of its own, with a copy of what has been compiled, which spares a command some seconds. */
-export function warmTmpdir(): string {
-  const [folder, cache] = [scratch(), `tsx-reverify-${process.geteuid()}`];
-  // Not the drafts of other processes, which may be gone in a moment.
-  const filter = (path: string) => !/\.\d+$/.test(path);
-  if (existsSync(join(tmpdir(), cache)))
-    cpSync(join(tmpdir(), cache), join(folder, cache), { recursive: true, filter });
-  return folder;
 }
 
 /** The environment of a user with an empty home, so that nothing can reach a real kubeconfig. The lab's programs stay cached. */

@@ -5,7 +5,7 @@ import { expect } from 'chai';
 import { execaNode } from 'execa';
 import type { RunResult } from '../../../core/scenario/result.ts';
 import { differences, type Lab, type Snapshot } from '../../../lab/index.ts';
-import { cleanEnv, noPage, resultsIn, reverify, root, scratch, useLab, warmTmpdir } from '../../support/cli.ts';
+import { cleanEnv, noPage, resultsIn, reverify, root, scratch, useLab } from '../../support/cli.ts';
 import { giveOthersObjects } from '../../support/others-objects.ts';
 import { restoreOn } from '../../support/running.ts';
 import type { Ending, Order } from './cut-off-runs.ts';
@@ -42,7 +42,7 @@ const ocFoldersIn = (folder: string) => readdirSync(folder).filter((name) => nam
 
 /** `reverify run`, a real SIGKILL, and `reverify restore`. */
 function commands(lab: Lab): Runner {
-  const TMPDIR = warmTmpdir();
+  const TMPDIR = scratch();
   return {
     async run({ flags, write, objectsOnly }) {
       const env = {
@@ -69,7 +69,7 @@ function commands(lab: Lab): Runner {
 }
 
 function startCutOffRuns({ kubeconfig, hubKubeconfig, settingsFile }: Lab): Runner & { stop(): Promise<unknown> } {
-  const TMPDIR = warmTmpdir();
+  const TMPDIR = scratch();
   const host = execaNode(join(import.meta.dirname, 'cut-off-runs.ts'), [kubeconfig, hubKubeconfig].filter(Boolean), {
     nodeOptions: ['--import', join(root, 'cli/load-typescript.js')],
     cwd: scratch(),

@@ -44,7 +44,7 @@ export async function footprintOf(lab: Pick<Lab, 'dir' | 'oc' | 'kubeconfig'>) {
   const processes = [...processesOf(lab.dir), ...inNodes];
   return {
     inNodes,
-    supervisor: processesOf(lab.dir).find(({ command }) => command.includes('supervisor-entry'))!.pid,
+    supervisor: processesOf(lab.dir).find(({ command }) => command.includes('lifecycle/supervisor'))!.pid,
     expectGone() {
       expect(stillRunning(processes)).to.deep.equal([]);
       expect(cgroupsWith(clusterID)).to.deep.equal([]);

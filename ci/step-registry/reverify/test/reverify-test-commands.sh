@@ -10,6 +10,11 @@ if [[ -z "${REVERIFY_CONFIG:-}" && -f "${SHARED_DIR}/reverify.yaml" ]]; then
   export REVERIFY_CONFIG="${SHARED_DIR}/reverify.yaml"
 fi
 
+# A disposable cluster may be disrupted, so that default must give way to a job that forbids disruption.
+if [[ "${REVERIFY_ALLOW_DISRUPTION:-}" != true ]]; then
+  export REVERIFY_DISPOSABLE=false
+fi
+
 export REVERIFY_JUNIT_STYLE=openshift-ci
 
 # The timeout in reverify-test-ref.yaml, less the time to start and to write the reports.

@@ -18,6 +18,11 @@ ref:
     - name: REVERIFY_ALLOW_DISRUPTION
       default: 'true'
       documentation: Whether to run the checks that reboot or drain nodes, or create or delete machines.
+    - name: REVERIFY_DISPOSABLE
+      default: 'true'
+      documentation: |-
+        Whether the cluster is thrown away after the job, so that checks may make changes that cannot be undone.
+        Set it to false if later steps need the cluster as it was. It counts only if REVERIFY_ALLOW_DISRUPTION is true.
     - name: REVERIFY_BUGS
       default: ''
       documentation: Runs only these bugs, separated by commas, even on a cluster older than their fix.

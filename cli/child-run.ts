@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import type { RunEvent } from '../reports/console-progress.ts';
 import type { Flags } from './flags.ts';
 import { packagePath } from './package-path.ts';
 import type { Interruption } from './signals.ts';
@@ -9,6 +10,7 @@ export async function childRun(
   env: NodeJS.ProcessEnv,
   interruption: Interruption,
   onLine: (line: string) => void,
+  onEvent?: (event: RunEvent) => void,
 ): Promise<void> {
   interruption.signal.throwIfAborted();
   const args = (Object.entries(flags) as [string, Flags[keyof Flags]][]).flatMap(([key, values]) => {
@@ -18,7 +20,8 @@ export async function childRun(
   });
   const program = packagePath('cli/reverify.js');
   const child = execa(process.execPath, [program, 'run', ...args], {
-    env,
+    env: { ...env, REVERIFY_LAB_EVENTS: onEvent && 'true' },
+    ipc: !!onEvent,
     extendEnv: false,
     stdin: 'ignore',
     all: true,
@@ -27,6 +30,7 @@ export async function childRun(
     forceKillAfterDelay: false,
     reject: false,
   });
+  if (onEvent) child.on('message', (event) => onEvent(event as RunEvent));
   const forward = (): boolean => child.kill(interruption.by);
   interruption.signal.addEventListener('abort', forward);
   for await (const line of child.iterable({ from: 'all' })) onLine(line);

@@ -2,6 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startLab, type Lab, type LabOptions } from '../lab/index.ts';
+import type { RunEvent } from '../reports/console-progress.ts';
 import { childRun } from './child-run.ts';
 import type { Flags } from './flags.ts';
 import type { Interruption } from './signals.ts';
@@ -32,7 +33,8 @@ export function runAgainst(
   { page, ...flags }: Flags & { page: boolean },
   interruption: Interruption,
   onLine: (line: string) => void,
+  onEvent?: (event: RunEvent) => void,
 ): Promise<void> {
   const env = { ...labEnvironment, REVERIFY_PAGE: String(page) };
-  return childRun({ ...flags, config: lab.settingsFile, disposable: true }, env, interruption, onLine);
+  return childRun({ ...flags, config: lab.settingsFile, disposable: true }, env, interruption, onLine, onEvent);
 }

@@ -3,17 +3,18 @@ import { resolveKubeconfig } from '../core/cluster/connection/kubeconfig.ts';
 import type { Bug, Check } from '../core/run/catalog.ts';
 import type { Selection } from '../core/run/selection.ts';
 import { messageOf, UsageError } from '../core/scenario/outcomes.ts';
-import type { CheckResult, RunResult } from '../core/scenario/result.ts';
+import type { CheckResult, Problem, RunResult } from '../core/scenario/result.ts';
 import { bugStatus, conclude, groupBy } from '../core/scenario/verdict.ts';
 import type { LoadedSettings } from '../core/settings/load.ts';
 import type { Settings } from '../core/settings/schema.ts';
 import { readEarlierAttempt } from '../reports/index.ts';
 import { neverBegan } from '../reports/merge/attempts.ts';
-import { isAboutAbsentRun } from '../reports/merge/combine.ts';
 import { checkKey, isLab, isTroubled } from '../reports/run-facts.ts';
 
 const keyOf = ({ bug, title }: Check): string => checkKey({ bug: bug.id, title });
 const listed = (ids: string[]): string => [...new Set(ids)].join(', ');
+
+const isAboutAbsentRun = ({ kind }: Problem): boolean => kind === 'missing-run' || kind === 'missing-shard';
 
 function serverOf({ kubeconfig, context }: Settings): string | undefined {
   try {
@@ -105,7 +106,9 @@ export async function narrowForRerun(selection: Selection, bugs: Bug[], loaded: 
       ...selection.warnings,
       ...omissions,
       ...(everything ? [`No check accounts for what went wrong in ${dir}, so all that ran there run again.`] : []),
-      ...earlier.problems.filter(isAboutAbsentRun).map((problem) => `A rerun cannot make up for this: ${problem}`),
+      ...earlier.problems
+        .filter((problem) => isAboutAbsentRun(problem) || problem.kind === 'left-behind')
+        .map(({ text }) => `A rerun cannot make up for this: ${text}`),
     ],
   };
 }

@@ -1,6 +1,5 @@
 // What a reader of a bug needs of a check's record: no cleanup, and each read once.
 import type { Command, Findings } from '../core/scenario/result.ts';
-import { isCleanup } from './run-facts.ts';
 
 const readVerb = /^oc (?:--\S+ (?:"[^"]*" )?)*(?:get|describe|logs|wait|explain|auth can-i|adm top) /;
 
@@ -22,5 +21,5 @@ export function worthTelling<T extends Findings>(check: T): T {
     commands: findings.commands.filter(isNews),
     steps: findings.steps.map(prune),
   });
-  return prune({ ...check, steps: check.steps.filter((step) => !isCleanup(step)) });
+  return prune({ ...check, steps: check.steps.filter(({ role }) => role !== 'cleanup') });
 }

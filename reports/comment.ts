@@ -14,7 +14,16 @@ import { commandScript } from './commands.ts';
 import { worthTelling } from './comment-steps.ts';
 import { foldSteps } from './fold-steps.ts';
 import { fenced, inline } from './markdown.ts';
-import { attemptsLine, buildsOf, clusterNamed, isLab, labNotice, trendLine, withNested } from './run-facts.ts';
+import {
+  attemptsLine,
+  buildsOf,
+  clusterNamed,
+  isLab,
+  labNotice,
+  permanentChangeLines,
+  trendLine,
+  withNested,
+} from './run-facts.ts';
 import { count, formatTime, shorten, webLink } from './text.ts';
 
 /** Jira takes 32,767 characters in a comment, and Bugzilla twice that. */
@@ -151,7 +160,7 @@ function regressionBlocks(check: CheckResult, detail: Detail): string[] {
 function checkBlocks(check: CheckResult, run: RunResult, detail: Detail): string[] {
   const { name, platform, version } = clusterNamed(run, check.cluster);
   const took = check.status === 'skipped' ? '' : `, in ${formatDuration(check.durationMs)}`;
-  const said = [attemptsLine(check), trendLine(check)].flatMap((line) => (line ? [inline(line)] : []));
+  const said = [attemptsLine(check), trendLine(check), check.lastPass].flatMap((line) => (line ? [inline(line)] : []));
   return [
     `### ${inline(check.title)}: ${check.status}`,
     [`On ${inline(name)} (${inline(platform)}), build ${inline(version)}${took}.`, ...said].join(' '),
@@ -181,6 +190,10 @@ function openingBlocks(bug: BugVerdict, checks: CheckResult[], run: RunResult, d
       detail,
     ),
     ...(checks.some((check) => isLab(clusterNamed(run, check.cluster))) ? [`**${labNotice}**`] : []),
+    ...firstFew(
+      permanentChangeLines(run).map((line) => trimmed(line, detail)),
+      detail,
+    ),
     `Component: ${inline(bug.component)}.${link ? ` Bug: <${link}>` : ''}`,
     ...(bug.informing ? [`Informing until ${inline(bug.informing.until)}: ${inline(bug.informing.link)}`] : []),
   ];

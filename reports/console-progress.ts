@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import prettyMilliseconds from 'pretty-ms';
 import { now } from '../core/scenario/clock.ts';
 import { redact } from '../core/scenario/redact.ts';
+import type { Status } from '../core/scenario/result.ts';
 import type { Progress } from '../core/scenario/scope.ts';
 
 type Stream = NodeJS.WritableStream & { isTTY?: boolean; columns?: number; rows?: number };
@@ -20,6 +21,17 @@ interface Lane {
   /** What it does while it waits for nothing. Without that, it then has no line. */
   doing?: string;
   waits: Set<Waiting>;
+}
+
+/** What a run sends to the reverify that started it: the end of a check, or without a status, a warning. */
+export interface RunEvent {
+  status?: Status;
+  line: string;
+}
+
+/** Does nothing unless the parent has opened a channel. */
+export function sendToParent(event: RunEvent): void {
+  if (process.env.REVERIFY_LAB_EVENTS) process.send?.(event, undefined, undefined, () => undefined);
 }
 
 const logEveryMs = 55_000;
@@ -57,7 +69,7 @@ export class ConsoleProgress implements Progress {
   }
 
   warn(line: string): void {
-    this.say(`Warning: ${line}`);
+    this.warnIn(this.own, line);
   }
 
   waiting(what: string): ReturnType<Progress['waiting']> {
@@ -76,7 +88,7 @@ export class ConsoleProgress implements Progress {
     if (doing) say(doing);
     return {
       say,
-      warn: (line) => this.printIn(lane, `Warning: ${line}`),
+      warn: (line) => this.warnIn(lane, line),
       waiting: (what) => this.waitIn(lane, what),
       [Symbol.dispose]: () => {
         this.lanes.delete(lane);
@@ -90,6 +102,11 @@ export class ConsoleProgress implements Progress {
     this.erase();
     this.stream.write(`${text}\n`);
     this.redraw();
+  }
+
+  private warnIn(lane: Lane, text: string): void {
+    this.printIn(lane, `Warning: ${text}`);
+    sendToParent({ line: `${lane.label}Warning: ${forTerminal(text)}` });
   }
 
   private printIn({ label }: Lane, text: string): void {

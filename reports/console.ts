@@ -3,7 +3,7 @@ import type { Check } from '../core/run/catalog.ts';
 import type { CheckResult } from '../core/scenario/result.ts';
 import type { Progress } from '../core/scenario/scope.ts';
 import { formatDuration } from '../core/settings/duration.ts';
-import { ConsoleProgress, forTerminal, withoutControls } from './console-progress.ts';
+import { ConsoleProgress, forTerminal, sendToParent, withoutControls } from './console-progress.ts';
 import { badge, colors, indented } from './paint.ts';
 import { count } from './text.ts';
 
@@ -34,7 +34,9 @@ export class RunConsole extends ConsoleProgress {
     const label = labelOf([bug]);
     const time = status === 'skipped' ? '' : colors.dim(` (${formatDuration(durationMs)})`);
     const why = reason ? [indented(reason, 8).replace(/^/gm, label)] : [];
-    this.print([`${colors.bold(label)}${badge(status)} ${withoutControls(title)}${time}`, ...why].join('\n'));
+    const line = `${colors.bold(label)}${badge(status)} ${withoutControls(title)}${time}`;
+    this.print([line, ...why].join('\n'));
+    sendToParent({ status, line });
   }
 }
 

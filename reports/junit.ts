@@ -7,11 +7,13 @@ import {
   buildsOf,
   checkKey,
   clustersOf,
+  isAsFound,
   isLab,
   isTroubled,
   labNotice,
-  lastPassOf,
+  permanentChangeLines,
   trendLine,
+  warningsOf,
 } from './run-facts.ts';
 import { oneLine, printable } from './text.ts';
 
@@ -43,7 +45,7 @@ function totals(cases: Pick<CheckResult, 'status' | 'durationMs'>[]): Record<str
 
 function explanation(check: CheckResult): (string | undefined)[] {
   const place = check.stoppedIn.length > 0 ? `In step: ${check.stoppedIn.join(' > ')}` : undefined;
-  return [check.reason, place, lastPassOf(check)];
+  return [check.reason, place, check.lastPass];
 }
 
 function addLines(parent: Element, tag: string, lines: (string | undefined)[]): void {
@@ -64,7 +66,7 @@ function addSuite(root: Element, name: string, counts: object, run: RunResult, f
   const timestamp = new Date(run.startMs).toISOString().slice(0, 19);
   const suite = root.ele('testsuite', { name: attribute(name), ...counts, timestamp });
   const properties = suite.ele('properties');
-  for (const [key, value] of Object.entries({ ...facts, restored: run.restored })) {
+  for (const [key, value] of Object.entries({ ...facts, restored: isAsFound(run) })) {
     properties.ele('property', { name: key, value: attribute(String(value)) });
   }
   return suite;
@@ -99,7 +101,7 @@ function addPlainSuites(root: Element, run: RunResult): void {
       }
       addLines(testCase, 'system-out', [informingLine(check.bug, run)]);
     }
-    addLines(suite, 'system-out', run.warnings);
+    addLines(suite, 'system-out', [...warningsOf(run), ...permanentChangeLines(run)]);
     addLines(suite, 'system-err', reasons);
   }
 }
@@ -160,7 +162,7 @@ function addSippySuite(root: Element, run: RunResult, suiteName: string): void {
       .ele('failure', { message: attribute(`${run.interruptedBy ? 'interrupted' : 'inconclusive'}: ${firstReason}`) })
       .txt(text(reasonsBesideChecks.join('\n')));
   }
-  addLines(suite, 'system-out', run.warnings);
+  addLines(suite, 'system-out', [...warningsOf(run), ...permanentChangeLines(run)]);
   addLines(suite, 'system-err', reasons);
 }
 

@@ -1,36 +1,40 @@
 import { now } from '../core/scenario/clock.ts';
-import { stopwatch } from './console-progress.ts';
+import { stopwatch, type RunEvent } from './console-progress.ts';
 
 const everyMs = 60_000;
 
-/** Tells of runs on several labs, from the lines that each prints: the results, and once a minute how far each has got. */
+/** Reports on runs on several labs: their results and warnings, and once a minute how far each has got. */
 export class LabConsole implements Disposable {
   private readonly startMs = now();
-  private readonly labs = new Map<string, { ended: number; inSummary: boolean }>();
-  private readonly timer = setInterval(() => this.tellProgress(), everyMs).unref();
+  private readonly ended = new Map<string, number>();
+  private readonly timer = setInterval(() => this.printProgress(), everyMs).unref();
 
   constructor(
     private readonly checks: number,
     private readonly verbose: boolean,
   ) {}
 
-  hear(profile: string, line: string): void {
-    const lab = this.labs.get(profile) ?? { ended: 0, inSummary: false };
-    this.labs.set(profile, lab);
-    // Each run's own summary would only say that the other profiles' bugs were skipped.
-    lab.inSummary ||= /^(passed|failed|broken|skipped) /.test(line);
-    const status = /^\[[^\]]+\] (passed |failed |broken |skipped) /.exec(line)?.[1];
-    if (status) lab.ended++;
-    const isNews = (!!status && status !== 'skipped') || /^(\[[^\]]+\] )?Warning: /.test(line);
-    if (line && !lab.inSummary && (this.verbose || isNews)) console.log(`${`[${profile}]`.padEnd(13)}${line}`);
+  /** For a line of a run's own output. */
+  onLine(profile: string, line: string): void {
+    if (this.verbose && line) this.print(profile, line);
+  }
+
+  onEvent(profile: string, { status, line }: RunEvent): void {
+    if (status) this.ended.set(profile, (this.ended.get(profile) ?? 0) + 1);
+    // Most skips would only say that the bug is for another profile.
+    if (!this.verbose && status !== 'skipped') this.print(profile, line);
   }
 
   [Symbol.dispose](): void {
     clearInterval(this.timer);
   }
 
-  private tellProgress(): void {
-    const counts = [...this.labs].map(([profile, { ended }]) => `${ended} on ${profile}`);
+  private print(profile: string, line: string): void {
+    console.log(`${`[${profile}]`.padEnd(13)}${line}`);
+  }
+
+  private printProgress(): void {
+    const counts = [...this.ended].map(([profile, ended]) => `${ended} on ${profile}`);
     if (!this.verbose)
       console.log(`${stopwatch(this.startMs)} Of ${this.checks} checks, ended: ${counts.join(', ') || 'none'}.`);
   }

@@ -1,20 +1,10 @@
 // What several writers say about a run, worked out once.
-import type { CheckResult, ClusterInfo, Findings, RunResult, StepResult } from '../core/scenario/result.ts';
+import type { CheckResult, ClusterInfo, Findings, RunResult } from '../core/scenario/result.ts';
+import { groupBy } from '../core/scenario/verdict.ts';
 
 export const labNotice =
   'A build that ends in -lab is the reverify lab, where the operators were models. ' +
   'A pass there is evidence about the suite, not about OpenShift.';
-
-/** Starts the note that a history file adds to a failing check. */
-export const lastPassPrefix = 'Last passed on build ';
-
-/** Starts the warning of a merge whose runs are of different builds. */
-export const mixedBuildsPrefix = 'These runs are of different builds: ';
-
-/** A step in which a run undoes what a check has changed, alone or with others. */
-export function isCleanup({ name }: StepResult): boolean {
-  return name === 'Clean up' || name === 'Clean up what was shared';
-}
 
 /** The same on every cluster and build. */
 export function checkKey({ bug, title }: Pick<CheckResult, 'bug' | 'title'>): string {
@@ -54,16 +44,40 @@ export function buildsOf(run: RunResult): string[] {
   return [...new Set(run.clusters.map(({ version }) => version))].filter((version) => version !== 'unknown');
 }
 
-export function lastPassOf(check: CheckResult): string | undefined {
-  return check.notes.find((note) => note.startsWith(lastPassPrefix));
+/** The warning of a merge whose runs are of different builds. */
+export function mixedBuilds(run: RunResult): string[] {
+  const on = groupBy(run.clusters, ({ version }) => version);
+  const namesOn = (build: string): string[] => on.get(build)?.map(({ name }) => name) ?? [];
+  const builds = buildsOf(run).map((build) => `${build} on ${namesOn(build).join(', ')}`);
+  return run.merged && builds.length > 1 ? [`These runs are of different builds: ${builds.join('; ')}.`] : [];
 }
 
-/** Such as "New: last good build A, first bad build B, flipped once." */
+export function warningsOf(run: RunResult): string[] {
+  return [...mixedBuilds(run), ...run.warnings];
+}
+
+/** The cluster is as it was found. What is written mid-run stays if the run is killed, whatever it has changed since. */
+export function isAsFound(run: RunResult): boolean {
+  return run.restored && run.finished && !run.permanentChanges?.length;
+}
+
+export function permanentChangeLines(run: RunResult): string[] {
+  return (run.permanentChanges ?? []).map((change) => `Permanent change: ${change}`);
+}
+
+/** A build, and the day on which the check ran on it. */
+export function dated(build: string, date: string | undefined): string {
+  return date ? `${build} (${date})` : build;
+}
+
+/** Such as "New: last good build A (2026-03-01), first bad build B (2026-03-02), flipped once." */
 export function trendLine({ trend }: CheckResult): string | undefined {
   if (!trend) return undefined;
-  const good = trend.lastGoodBuild ? `last good build ${trend.lastGoodBuild}` : 'no good build on record';
+  const good = trend.lastGoodBuild
+    ? `last good build ${dated(trend.lastGoodBuild, trend.lastGoodDate)}`
+    : 'no good build on record';
   const flips = ['never flipped', 'flipped once'][trend.flips] ?? `flipped ${trend.flips} times`;
-  return `${trend.standing ? 'Standing' : 'New'}: ${good}, first bad build ${trend.firstBadBuild}, ${flips}.`;
+  return `${trend.standing ? 'Standing' : 'New'}: ${good}, first bad build ${dated(trend.firstBadBuild, trend.firstBadDate)}, ${flips}.`;
 }
 
 /** Such as "Flaky. Attempts: failed, passed." */

@@ -4,7 +4,15 @@ import { conclude, groupBy } from '../core/scenario/verdict.ts';
 import { formatDuration } from '../core/settings/duration.ts';
 import { forTerminal, withoutControls } from './console-progress.ts';
 import { badge, colors, indented } from './paint.ts';
-import { attemptsLine, isLab, isTroubled, labNotice, lastPassOf, trendLine } from './run-facts.ts';
+import {
+  attemptsLine,
+  isLab,
+  isTroubled,
+  labNotice,
+  permanentChangeLines,
+  trendLine,
+  warningsOf,
+} from './run-facts.ts';
 
 /** Which bugs are new trouble and which were known, where a history tells. A bug with a new result is new. */
 function newAndStanding(run: RunResult): string[] {
@@ -25,7 +33,7 @@ export function formatSummary(run: RunResult, page: string | undefined): string 
   const { bugs, outcome, reasons, exitCode } = conclude(run);
   const width = Math.max(...bugs.map(({ id }) => id.length));
   const checksOf = groupBy(run.checks, ({ bug }) => bug);
-  const problems = new Set(run.problems);
+  const problems = new Set(run.problems.map(({ text }) => text));
   const located = (check: CheckResult, said: (string | undefined)[]): string[] =>
     said.some(Boolean)
       ? [`${run.clusters.length > 1 ? `${check.cluster}: ` : ''}${said.filter(Boolean).join('\n')}`]
@@ -33,7 +41,7 @@ export function formatSummary(run: RunResult, page: string | undefined): string 
   const lines = bugs.flatMap(({ id, title, status, informing }) => {
     const why = (checksOf.get(id) ?? []).flatMap((check) => {
       const tells = check.status === status && status !== 'passed' && !problems.has(check.reason);
-      if (tells) return located(check, [check.reason, attemptsLine(check), trendLine(check), lastPassOf(check)]);
+      if (tells) return located(check, [check.reason, attemptsLine(check), trendLine(check), check.lastPass]);
       return check.status !== 'skipped' && check.attempts?.some(isTroubled)
         ? located(check, [attemptsLine(check)])
         : [];
@@ -54,7 +62,8 @@ export function formatSummary(run: RunResult, page: string | undefined): string 
     ...lines,
     '',
     ...newAndStanding(run),
-    ...run.warnings.map((warning) => `Warning: ${forTerminal(warning)}`),
+    ...warningsOf(run).map((warning) => `Warning: ${forTerminal(warning)}`),
+    ...permanentChangeLines(run).map(forTerminal),
     ...(run.clusters.some(isLab) ? [labNotice] : []),
     `${colors.bold(paint(outcome.toUpperCase()))} (exit code ${exitCode}, ${formatDuration(run.durationMs)})`,
     ...reasons.map((reason) => withoutControls(reason).replace(/^/gm, '  ')),

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { messageOf } from '../../core/scenario/outcomes.ts';
 import { redact } from '../../core/scenario/redact.ts';
+import type { Problem } from '../../core/scenario/result.ts';
 import { conclude } from '../../core/scenario/verdict.ts';
 import { labFaults, labProfiles, planLab, type LabOptions } from '../../lab/index.ts';
 import { mergeRuns, openRunFolder } from '../../reports/index.ts';
@@ -24,20 +25,24 @@ export async function runOnLabs(flags: Flags): Promise<number> {
   await openRunFolder(out);
 
   console.log(`Starting ${count(labs.length, 'lab')}: ${labs.map(({ profile }) => profile).join(', ')}.`);
-  using told = new LabConsole(selection.checks.length, settings.verbose);
+  using output = new LabConsole(selection.checks.length, settings.verbose);
   const { bug, component, spec, extraSpec, exclude, shard, rerun, jobs, pool, installer } = flags;
   const passedOn = { bug, component, spec, extraSpec, exclude, shard, rerun, jobs, pool, installer };
-  const problems: string[] = [];
+  const problems: Problem[] = [];
   const runOn = async (options: LabOptions): Promise<string> => {
     const runDir = `${options.dir}-run`;
-    const say = (line: string): void => told.hear(options.profile ?? '', line);
+    const { profile = '' } = options;
+    const say = (line: string): void => output.onLine(profile, line);
     // Starting the lab has taken part of the time.
     const timeLeft = (): string | undefined =>
       settings.maxTime ? `${Math.max(1, Math.round(settings.maxTime - performance.now()))}ms` : undefined;
     await withLab({ ...options, signal: interruption.signal, onProgress: say }, (lab) =>
-      runAgainst(lab, { ...passedOn, maxTime: timeLeft(), out: runDir, page: false }, interruption, say),
+      runAgainst(lab, { ...passedOn, maxTime: timeLeft(), out: runDir, page: false }, interruption, say, (event) =>
+        output.onEvent(profile, event),
+      ),
     ).catch((error: unknown) => {
-      if (!interruption.by) problems.push(`The ${options.profile} lab did not run: ${redact(messageOf(error))}`);
+      const text = `The ${profile} lab did not run: ${redact(messageOf(error))}`;
+      if (!interruption.by) problems.push({ kind: 'other', text });
     });
     return runDir;
   };
@@ -49,6 +54,7 @@ export async function runOnLabs(flags: Flags): Promise<number> {
     required: selection.required,
     problems,
     interruptedBy: interruption.by,
+    isOneShard: true,
   });
   console.log(formatSummary(run, page));
   return conclude(run).exitCode;

@@ -2,7 +2,7 @@ import { removeAbandonedKubeconfigs } from '../cluster/connection/oc.ts';
 import { now } from '../scenario/clock.ts';
 import { Inconclusive, listSome, messageOf } from '../scenario/outcomes.ts';
 import { redactAll } from '../scenario/redact.ts';
-import type { CheckResult, ClusterChange, RunResult } from '../scenario/result.ts';
+import type { CheckResult, ClusterChange, Problem, RunResult } from '../scenario/result.ts';
 import { Scope, type Progress } from '../scenario/scope.ts';
 import type { Settings } from '../settings/schema.ts';
 import type { Check } from './catalog.ts';
@@ -43,7 +43,7 @@ export class Run {
   private bookings = new Map<Check, Booking>();
   private readonly outcomes = new Map<Check, TimedOutcome>();
   private readonly outOfTime = new Set<string>();
-  private readonly problems: string[] = [];
+  private readonly problems: Problem[] = [];
   private readonly warnings: string[] = [];
   private interruptedBy?: RunResult['interruptedBy'];
   private lockRemains = false;
@@ -72,7 +72,7 @@ export class Run {
         return this.interruptedBy ? this.saving.now() : this.saving.soon();
       },
       ranOutOfTime: ({ bug }) => this.outOfTime.add(bug.id),
-      noteProblem: (problem) => this.noteProblem(problem),
+      noteProblem: (text) => this.noteProblem(text, 'cleanup'),
       warn: (warning) => this.warn(warning),
     };
   }
@@ -98,7 +98,7 @@ export class Run {
         this.stopper.signal,
       );
     } catch (error) {
-      if (!this.interruptedBy) this.problems.push(messageOf(error));
+      if (!this.interruptedBy) this.noteProblem(messageOf(error), 'incomplete');
       this.stopper.abort(new Inconclusive(messageOf(error)));
     }
   }
@@ -150,8 +150,8 @@ export class Run {
     this.noteProblem(`An error escaped its check. Is an await missing? ${messageOf(error)}`);
   }
 
-  noteProblem(problem: string): void {
-    if (!this.problems.includes(problem)) this.problems.push(problem);
+  noteProblem(text: string, kind: Problem['kind'] = 'other'): void {
+    if (!this.problems.some((problem) => problem.text === text)) this.problems.push({ kind, text });
   }
 
   async end(): Promise<RunResult> {
@@ -161,9 +161,12 @@ export class Run {
     this.ended = true;
     this.saving.close();
     this.lockRemains = problems.length > 0;
-    this.problems.push(...problems);
+    for (const text of problems) this.noteProblem(text, 'cleanup');
     if (this.outOfTime.size > 0)
-      this.problems.push(`The time (--max-time) did not suffice for ${listSome([...this.outOfTime], Infinity)}.`);
+      this.noteProblem(
+        `The time (--max-time) did not suffice for ${listSome([...this.outOfTime], Infinity)}.`,
+        'incomplete',
+      );
     return this.result(true);
   }
 
@@ -225,7 +228,7 @@ export class Run {
 
   /** The result so far. */
   result(finished = false): RunResult {
-    const { checks, required, informing } = this.selection;
+    const { checks, required, informing, shard } = this.selection;
     const described = new Map(
       [this.clusters.describe(), this.clusters.describe(true)].map((cluster) => [cluster.name, cluster]),
     );
@@ -234,10 +237,16 @@ export class Run {
       this.settings.clusterChangesBlock && (!inDoubt || endMs === undefined);
     const [blocking, warned] = [changes.filter(blocks), changes.filter((change) => !blocks(change))];
     const permanent = this.clusters.all.flatMap(({ ledger }) => ledger.permanentChanges);
+    const leftBehind = this.clusters.all.flatMap(({ ledger }) => ledger.leftBehind);
+    const problems = (kind: Problem['kind'], texts: string[]): Problem[] => texts.map((text) => ({ kind, text }));
     return {
       ...redactAll({
         clusters: [...described.values()],
-        problems: [...this.problems, ...this.describe(blocking)],
+        problems: [
+          ...this.problems,
+          ...problems('left-behind', leftBehind),
+          ...problems('other', this.describe(blocking)),
+        ],
         warnings: [...this.warnings, ...this.describe(warned)],
         permanentChanges: permanent.length > 0 ? permanent : undefined,
         clusterChanges: changes.length > 0 ? changes : undefined,
@@ -253,11 +262,11 @@ export class Run {
         link,
       })),
       checks: checks.map((check) => this.resultOf(check)),
+      shards: shard && [{ ...shard, platform: this.clusters.describe().platform }],
       required,
       informing,
       restored:
-        !this.lockRemains &&
-        !this.clusters.all.some((cluster) => hasLeftovers(cluster) || cluster.ledger.leftBehind.length > 0),
+        !this.lockRemains && leftBehind.length === 0 && !this.clusters.all.some((cluster) => hasLeftovers(cluster)),
     };
   }
 }

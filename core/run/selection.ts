@@ -1,7 +1,7 @@
 import { canonicalBugId } from '../scenario/bug-id.ts';
 import { besideOf, type Bug, type Check } from './catalog.ts';
 import { messageOf, UsageError } from '../scenario/outcomes.ts';
-import type { InformingBug } from '../scenario/result.ts';
+import type { InformingBug, Shard } from '../scenario/result.ts';
 import type { LoadedSettings } from '../settings/load.ts';
 import { didYouMean } from '../settings/spelling.ts';
 import { shardOf } from './shard.ts';
@@ -13,6 +13,7 @@ export interface Selection {
   named: string[];
   required: string[];
   informing: InformingBug[];
+  shard?: Omit<Shard, 'platform'>;
   warnings: string[];
   /** What checks have taken before, by `ownerOf`. */
   pastMs?: Map<string, number>;
@@ -80,6 +81,7 @@ export function select(
     named,
     required: required.filter((id) => !elsewhere.includes(id)),
     informing: marks.filter(({ until }) => until >= today),
+    shard: settings.shard && { ...settings.shard, elsewhere, required },
     warnings: marks
       .filter(({ until }) => until < today)
       .map(({ bug, until }) => `${bug} was informing until ${until}, and blocks again.`),

@@ -54,7 +54,7 @@ export function conclude(run: RunResult): Verdict {
   );
   const broken = having('broken').map((bug) => `${bug.id} could not be verified.`);
   const doubts = [
-    ...run.problems,
+    ...run.problems.map(({ text }) => text),
     ...(run.finished || run.interruptedBy ? [] : ['The run did not finish.']),
     ...(run.restored ? [] : ['The cluster is not restored.']),
     ...broken,

@@ -6,7 +6,7 @@ import { Stage, Status, type Attachment, type StepResult, type TestResult } from
 import { z } from 'zod';
 import { redact, redactAll } from '../../core/scenario/redact.ts';
 import type { CheckResult } from '../../core/scenario/result.ts';
-import { readStored } from '../folder/signed-json.ts';
+import { readStored } from '../stored/signed-json.ts';
 import { md5 } from '../text.ts';
 import { allureFileName, specFilePrefix, uuidOf, type AttachmentFiles } from './files.ts';
 
@@ -25,9 +25,6 @@ export const noAdditions: Additions = {
   steps: [],
   files: new Map(),
 };
-
-/** The step that holds the steps which a spec made through Allure's API. */
-export const specStepsName = 'Added by the spec';
 
 const text = z.string();
 const attachment = z.object({ name: text, type: text.optional(), source: text });
@@ -94,7 +91,8 @@ export function readAdditions(allureDir: string, check: CheckResult): Additions 
   try {
     const stored = resultSchema.parse(JSON.parse(read(`${uuidOf(check)}-result.json`).toString()));
     const attachments = stored.attachments.filter(({ source }) => source.startsWith(specFilePrefix));
-    const steps = stored.steps.find(({ name }) => name === specStepsName)?.steps ?? [];
+    // Only the step that holds those which the spec made has no time.
+    const steps = stored.steps.find(({ start }) => start === undefined)?.steps ?? [];
     return takeAdditions({ ...stored, attachments, steps }, read);
   } catch {
     return undefined;

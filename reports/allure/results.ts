@@ -4,7 +4,7 @@ import type { Attempt, CheckResult, Comparison, RunResult } from '../../core/sce
 import { chartSvg } from '../charts/chart.ts';
 import { claimName, clusterNamed, isLab, labNotice, trendLine, withNested } from '../run-facts.ts';
 import { escapeMarkup, md5, oneLine, printable, webLink } from '../text.ts';
-import { noAdditions, specStepsName, type Additions } from './additions.ts';
+import { noAdditions, type Additions } from './additions.ts';
 import { attach, historyIdOf, testCaseIdOf, uuidOf, type AttachmentFiles } from './files.ts';
 import { allureFindings, plainStep } from './steps.ts';
 
@@ -68,6 +68,7 @@ function correctedResult(check: CheckResult, run: RunResult, added: Additions, f
     `${suite} (${bug.component})`,
     isLab(cluster) && labNotice,
     mark && `Informing until ${mark.until}: this bug is shown but does not block.`,
+    check.lastPass,
     ...check.notes,
     added.description,
   ];
@@ -106,7 +107,8 @@ function correctedResult(check: CheckResult, run: RunResult, added: Additions, f
       })),
       ...added.parameters.filter(({ name }) => !(name in parameters)).map((own) => ({ ...own, excluded: true })),
     ],
-    steps: added.steps.length > 0 ? [...steps, { ...plainStep(specStepsName, 'passed'), steps: added.steps }] : steps,
+    steps:
+      added.steps.length > 0 ? [...steps, { ...plainStep('Added by the spec', 'passed'), steps: added.steps }] : steps,
     attachments: [
       ...charts.map((chart) => attach(files, chart.title, 'image/svg+xml', chartSvg(chart))),
       ...attachments,

@@ -6,9 +6,9 @@ import { messageOf } from '../../core/scenario/outcomes.ts';
 import { allureFileName } from '../allure/files.ts';
 import { commentSignature } from '../comment.ts';
 import { ReportUsageError } from '../errors.ts';
-import { tempFileName } from './atomic-write.ts';
-import { claimFolder, FolderInUse } from './claim.ts';
-import { isSignedJson, maxFileBytes } from './signed-json.ts';
+import { tempSuffix } from '../stored/atomic-write.ts';
+import { FolderInUse, lockFolder } from './lock.ts';
+import { isSignedJson, maxFileBytes } from '../stored/signed-json.ts';
 
 /** In the order of removal: a verdict is the first thing to go. */
 export const fileNames = {
@@ -24,9 +24,10 @@ function isOwn(dir: string, file: string): boolean {
   const name = basename(file);
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) return false;
-  if (tempFileName.test(name) || file === fileNames.junit || file === fileNames.page) return true;
-  if (file === fileNames.verdict || file === fileNames.run) return isSignedJson(path);
-  if (dirname(file) === folderNames.allure) return allureFileName.test(name);
+  const written = file.replace(tempSuffix, '');
+  if (written === fileNames.junit || written === fileNames.page) return true;
+  if (written === fileNames.verdict || written === fileNames.run) return isSignedJson(path);
+  if (dirname(file) === folderNames.allure) return allureFileName.test(basename(written));
   if (dirname(file) !== folderNames.comments || !name.endsWith('.md') || stats.size > maxFileBytes) return false;
   try {
     return readFileSync(path, 'utf8').endsWith(commentSignature(name));
@@ -43,8 +44,8 @@ export function assertReplaceable(dir: string, file: string): void {
   }
 }
 
-/** Claims the folder, and leaves it without the files of an earlier run. Removes nothing unless all of it can be used. */
-export function prepareFolder(dir: string): void {
+/** Locks the folder, and leaves it without the files of an earlier run. Removes nothing unless all of it can be used. */
+export async function prepareFolder(dir: string): Promise<void> {
   try {
     const folders = ['.', ...Object.values(folderNames)];
     const existing = folders.filter((folder) => existsSync(join(dir, folder)));
@@ -53,7 +54,7 @@ export function prepareFolder(dir: string): void {
       accessSync(path, constants.W_OK | constants.X_OK);
     }
     for (const file of Object.values(fileNames)) assertReplaceable(dir, file);
-    claimFolder(dir);
+    await lockFolder(dir);
     for (const folder of folders) mkdirSync(join(dir, folder), { recursive: true });
     const found = folders.flatMap((folder) => readdirSync(join(dir, folder)).map((name) => join(folder, name)));
     for (const file of [...Object.values(fileNames), ...found]) if (isOwn(dir, file)) rmSync(join(dir, file));

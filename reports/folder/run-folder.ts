@@ -1,5 +1,5 @@
 import { mkdirSync, rmSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import type Mocha from 'mocha';
 import { messageOf } from '../../core/scenario/outcomes.ts';
 import type { CheckResult, RunResult } from '../../core/scenario/result.ts';
@@ -9,57 +9,52 @@ import { recordMocha } from '../allure/mocha-recorder.ts';
 import { allureResults } from '../allure/results.ts';
 import { bugComment, commentFileName } from '../comment.ts';
 import { junitFile, type JunitOptions } from '../junit.ts';
-import type { HistoryEntry } from '../merge/history.ts';
+import { saveHistory, type HistoryEntry } from '../history/history.ts';
+import { withTrends } from '../history/trends.ts';
 import { renderPage } from '../page/page.ts';
 import { md5 } from '../text.ts';
 import { verdictFile } from '../verdict-file.ts';
-import { writeAtomically } from './atomic-write.ts';
-import { releaseFolder } from './claim.ts';
-import { assertReplaceable, fileNames, folderNames, prepareFolder } from './own-files.ts';
-import { runFile } from './run-file.ts';
+import { writeAtomically } from '../stored/atomic-write.ts';
+import { FolderInUse, lockFolder, unlockFolder } from './lock.ts';
+import { assertReplaceable, fileNames, folderNames } from './own-files.ts';
+import { runFile } from '../stored/run-file.ts';
 
-export interface RunFolder {
-  /**
-   * Attaches allure-mocha's reporter to a runner that has not started yet. Suites are titled `<bug id> <bug title>`
-   * and tests `<check title>`.
-   */
-  listenTo(runner: Mocha.Runner): void;
-  /** Writes everything but the page, each file atomically. Only those that have changed are written. */
-  writeResults(run: RunResult): Promise<void>;
-  /** Writes reverify-summary.html and returns its path. Of several calls, the last one wins. */
-  writePage(run: RunResult): Promise<string>;
-  /**
-   * Writes everything, frees the folder for other runs, and returns the page's path. A failure is added to the run's
-   * problems instead of being thrown.
-   */
-  finish(run: RunResult, options?: { page: boolean }): Promise<string | undefined>;
+export interface ReportOptions {
+  /** The path of a history file to read and extend. */
+  history?: string;
+  junit?: JunitOptions;
 }
 
-export class OpenRunFolder implements RunFolder {
-  private readonly dir: string;
+/** A prepared output folder. Its run is compared with the `past`, and added to the history when it finishes. */
+export class RunFolder {
   /** The digest of each file written so far. */
   private readonly written = new Map<string, string>();
   private lastPage: Promise<unknown> = Promise.resolve();
 
   constructor(
-    dir: string,
+    private readonly dir: string,
+    private readonly options: ReportOptions,
+    private readonly past: HistoryEntry[],
     private additionsTo: (check: CheckResult) => Additions | undefined = () => undefined,
-    private readonly past: HistoryEntry[] = [],
-    private readonly junit?: JunitOptions,
-  ) {
-    this.dir = resolve(dir);
-    prepareFolder(this.dir);
-  }
+  ) {}
 
+  /**
+   * Attaches allure-mocha's reporter to a runner that has not started yet. Suites are titled `<bug id> <bug title>`
+   * and tests `<check title>`.
+   */
   listenTo(runner: Mocha.Runner): void {
     this.additionsTo = recordMocha(runner);
   }
 
-  writeResults(run: RunResult): Promise<void> {
-    // Synchronous, so that a call from a signal handler cannot interleave with another.
-    return new Promise((done) => done(this.replaceFiles(this.filesOf(run))));
+  /** Writes everything but the page, each file atomically. Only those that have changed are written. */
+  async writeResults(run: RunResult): Promise<void> {
+    const files = this.filesOf(run);
+    // The lock may have been lost while this process was suspended.
+    await lockFolder(this.dir);
+    this.replaceFiles(files);
   }
 
+  /** Writes reverify-summary.html and returns its path. Of several calls, the last one wins. */
   writePage(run: RunResult): Promise<string> {
     const path = join(this.dir, fileNames.page);
     const rendering = renderPage(run, allureResults(run, this.additionsTo), this.past);
@@ -71,19 +66,32 @@ export class OpenRunFolder implements RunFolder {
     return writing;
   }
 
+  /**
+   * Writes everything, frees the folder for other runs, and returns the page's path. A failure is added to the run's
+   * problems instead of being thrown.
+   */
   async finish(run: RunResult, { page } = { page: true }): Promise<string | undefined> {
+    const noteProblem = (text: string): void => void run.problems.push({ kind: 'other', text });
+    const { history } = this.options;
+    if (history !== undefined) {
+      run.checks = withTrends(run, this.past);
+      await saveHistory(history, run).catch((error: unknown) =>
+        noteProblem(`The history in ${history} was not extended: ${messageOf(error)}.`),
+      );
+    }
     try {
       await this.writeResults(run);
       return page ? await this.writePage(run) : undefined;
     } catch (error) {
-      run.problems.push(`The reports in ${this.dir} are incomplete: ${messageOf(error)}`);
+      noteProblem(`The reports in ${this.dir} are incomplete: ${messageOf(error)}`);
+      if (error instanceof FolderInUse) return undefined;
       // No verdict is better than one that disagrees with the exit code.
       for (const file of [fileNames.verdict, fileNames.run])
         if (this.written.delete(file)) rmSync(join(this.dir, file), { force: true });
       await this.writeResults(run).catch(() => undefined);
       return undefined;
     } finally {
-      releaseFolder(this.dir);
+      unlockFolder(this.dir);
     }
   }
 
@@ -99,7 +107,7 @@ export class OpenRunFolder implements RunFolder {
       files.set(join(folderNames.comments, commentFileName(bug.id)), bugComment(bug, run));
     }
     return files
-      .set(fileNames.junit, junitFile(run, this.junit))
+      .set(fileNames.junit, junitFile(run, this.options.junit))
       .set(fileNames.verdict, verdictFile(run))
       .set(fileNames.run, runFile(run));
   }

@@ -1,6 +1,6 @@
 // What several attempts on one cluster and build add up to.
-import type { Attempt, CheckResult, RunResult } from '../../core/scenario/result.ts';
-import { isCleanup, isTroubled } from '../run-facts.ts';
+import type { Attempt, CheckResult, Problem, RunResult } from '../../core/scenario/result.ts';
+import { isTroubled } from '../run-facts.ts';
 
 /** A check as one run has it. */
 export interface Try {
@@ -12,7 +12,7 @@ export interface Try {
 export function neverBegan({ run, check }: Try): boolean {
   if (check.status !== 'broken' || check.steps.length > 0) return false;
   const cutShort = !run.finished || run.interruptedBy !== undefined;
-  return cutShort || check.durationMs === 0 || run.problems.some((problem) => problem.endsWith(check.reason));
+  return cutShort || check.durationMs === 0;
 }
 
 /** A failure stands. Otherwise the last attempt that learned anything decides, and a skip never outweighs a result. */
@@ -31,6 +31,7 @@ function asAttempt(check: CheckResult, cluster: string): Attempt {
   delete attempt.attempts;
   delete attempt.flaky;
   delete attempt.trend;
+  delete attempt.lastPass;
   return attempt;
 }
 
@@ -44,17 +45,11 @@ export function addUp(tries: [Try, ...Try[]], cluster: string): CheckResult {
   return { ...decidingTry(tries).check, cluster, ...(attempts.length > 1 && { attempts }), ...(flaky && { flaky }) };
 }
 
-/** How far later runs have made up for a run. */
-export interface Amends {
-  /** They have made up for its having been interrupted or killed. */
-  completed: boolean;
-  /** They show that nothing of it remains on the cluster. */
-  restored: boolean;
-  answers(problem: string): boolean;
-}
+/** The kinds of problem of a run that later runs have made up for. */
+export type Resolved = Record<Problem['kind'], boolean>;
 
 /** What the tries that followed a check have done, any of them. */
-export interface Sequel {
+export interface LaterAttempts {
   ran?: boolean;
   skipped?: boolean;
   /** Passed or failed. Whatever the check wrote before, it has then written again. */
@@ -64,42 +59,43 @@ export interface Sequel {
 }
 
 /** The tries are oldest first. */
-export function sequelsOf(tries: Try[]): [CheckResult, Sequel][] {
-  let later: Sequel = {};
+export function laterAttemptsOf(tries: Try[]): [CheckResult, LaterAttempts][] {
+  let later: LaterAttempts = {};
   return tries.toReversed().map((each) => {
-    const [{ status, steps }, sequel] = [each.check, later];
+    const [{ status, steps }, following] = [each.check, later];
     later = {
-      ran: sequel.ran || (status !== 'skipped' && !neverBegan(each)),
-      skipped: sequel.skipped || status === 'skipped',
-      ranThrough: sequel.ranThrough || status === 'passed' || status === 'failed',
-      cleanedUp: sequel.cleanedUp || steps.some((step) => isCleanup(step) && step.status === 'passed'),
+      ran: following.ran || (status !== 'skipped' && !neverBegan(each)),
+      skipped: following.skipped || status === 'skipped',
+      ranThrough: following.ranThrough || status === 'passed' || status === 'failed',
+      cleanedUp: following.cleanedUp || steps.some((step) => step.role === 'cleanup' && step.status === 'passed'),
     };
-    return [each.check, sequel];
+    return [each.check, following];
   });
 }
 
-export function amendsFor(run: RunResult, sequels: Map<CheckResult, Sequel>): Amends {
+export function resolvedIn(run: RunResult, laterAttempts: Map<CheckResult, LaterAttempts>): Resolved {
   const troubled = run.checks.filter(isTroubled);
   const applying = run.checks.filter(({ status }) => status !== 'skipped');
   const later =
-    (what: keyof Sequel) =>
+    (what: keyof LaterAttempts) =>
     (check: CheckResult): boolean =>
-      sequels.get(check)?.[what] === true;
+      laterAttempts.get(check)?.[what] === true;
   const settled = (check: CheckResult): boolean =>
     later('ran')(check) || (neverBegan({ run, check }) && later('skipped')(check));
 
   const repeated = applying.length > 0 && applying.every(settled);
   const completed = repeated || (troubled.length > 0 && troubled.every(settled));
-  const toldByChecks = (problem: string): boolean =>
-    troubled.some(
-      ({ bug, reason }) => problem.includes(bug) || reason.split('\n').some((line) => line && problem.includes(line)),
-    );
+  const restored =
+    completed &&
+    // A later cleanup shows only that the ledger was empty.
+    !run.problems.some(({ kind }) => kind === 'left-behind') &&
+    (applying.some(later('cleanedUp')) || ((run.restored || repeated) && troubled.every(later('ranThrough'))));
   return {
-    completed,
-    restored:
-      completed &&
-      (applying.some(later('cleanedUp')) || ((run.restored || repeated) && troubled.every(later('ranThrough')))),
-    // What went wrong outside the checks may have touched any of them.
-    answers: (problem) => repeated || (completed && toldByChecks(problem)),
+    incomplete: completed,
+    cleanup: restored,
+    other: repeated,
+    'left-behind': false,
+    'missing-run': false,
+    'missing-shard': false,
   };
 }

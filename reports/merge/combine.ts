@@ -1,9 +1,17 @@
 // Several run results as one.
-import type { CheckResult, RunResult } from '../../core/scenario/result.ts';
+import type { CheckResult, Problem, RunResult } from '../../core/scenario/result.ts';
 import { groupBy } from '../../core/scenario/verdict.ts';
-import { buildsOf, checkKey, claimName, mixedBuildsPrefix } from '../run-facts.ts';
+import { checkKey, claimName } from '../run-facts.ts';
 import { oneLine } from '../text.ts';
-import { addUp, amendsFor, decidingTry, sequelsOf, type Amends, type Sequel, type Try } from './attempts.ts';
+import {
+  addUp,
+  resolvedIn,
+  decidingTry,
+  laterAttemptsOf,
+  type Resolved,
+  type LaterAttempts,
+  type Try,
+} from './attempts.ts';
 import { visitsByCluster, type Visit } from './same-cluster.ts';
 
 export interface InputRun {
@@ -17,30 +25,10 @@ interface Combined {
   origins: (InputRun & Try)[];
 }
 
-const notRestored = 'It was not restored.';
-/** What a merge says of its inputs, for when it is an input itself. */
-const wasCutShort = /^The run in .* (was interrupted by \w+|did not finish)\.$/;
-const wasAbsent = /^The run in .* is missing: |run\.json cannot be read: /;
-
-export function isAboutAbsentRun(problem: string): boolean {
-  return wasAbsent.test(problem);
-}
-
-function incompleteness({ dir, run }: InputRun): string[] {
-  if (run.interruptedBy) return [`The run in ${dir} was interrupted by ${run.interruptedBy}.`];
-  return run.finished ? [] : [`The run in ${dir} did not finish.`];
-}
-
-function mixedBuilds(run: RunResult): string[] {
-  const on = groupBy(run.clusters, ({ version }) => version);
-  const builds = buildsOf(run).map(
-    (build) =>
-      `${build} on ${on
-        .get(build)
-        ?.map(({ name }) => name)
-        .join(', ')}`,
-  );
-  return builds.length > 1 ? [`${mixedBuildsPrefix}${builds.join('; ')}.`] : [];
+function incompleteness({ dir, run }: InputRun): Problem[] {
+  if (run.finished && !run.interruptedBy) return [];
+  const how = run.interruptedBy ? `was interrupted by ${run.interruptedBy}` : 'did not finish';
+  return [{ kind: 'incomplete', text: `The run in ${dir} ${how}.` }];
 }
 
 /** For each check that was run on one cluster, its tries, oldest first. */
@@ -55,23 +43,24 @@ function triesOf(visits: Visit<InputRun>[]): [InputRun & Try, ...(InputRun & Try
 }
 
 /** Takes over what a run says beside its checks. What later attempts have made up for is only a warning. */
-function addRunFacts(merged: RunResult, input: InputRun, names: string[], amends: Amends): void {
+function addRunFacts(merged: RunResult, input: InputRun, names: string[], resolved: Resolved): void {
   const { dir, run } = input;
-  const place = `${names[0] ?? dir}: `;
-  const located = (text: string): string => (names.length > 1 || text.startsWith(place) ? text : place + text);
-  const add = (problem: string, isOver: boolean): unknown =>
-    isOver ? merged.warnings.push(`In an earlier attempt: ${problem}`) : merged.problems.push(problem);
-  const isOver = (problem: string): boolean => {
-    if (problem.endsWith(notRestored)) return amends.restored;
-    return wasCutShort.test(problem) ? amends.completed : !isAboutAbsentRun(problem) && amends.answers(problem);
-  };
+  const located = (text: string): string => (run.merged || names.length > 1 ? text : `${names[0] ?? dir}: ${text}`);
+  const add = (problem: Problem): unknown =>
+    resolved[problem.kind]
+      ? merged.warnings.push(`In an earlier attempt: ${problem.text}`)
+      : merged.problems.push(problem);
 
-  for (const problem of incompleteness(input)) add(problem, amends.completed);
-  for (const problem of run.problems) add(located(problem), isOver(problem));
-  if (!run.restored && run.finished && names.length === 1) add(located(notRestored), amends.restored);
+  incompleteness(input).forEach(add);
+  // Which shards are missing is worked out anew for each merge.
+  for (const { kind, text } of run.problems) if (kind !== 'missing-shard') add({ kind, text: located(text) });
+  if (!run.restored && run.finished && !run.merged && names.length === 1)
+    add({ kind: 'cleanup', text: located('It was not restored.') });
   // A run that was killed cannot vouch for its cluster.
-  merged.restored &&= (run.restored && (run.finished || run.interruptedBy !== undefined)) || amends.restored;
-  merged.warnings.push(...run.warnings.filter((text) => !text.startsWith(mixedBuildsPrefix)).map(located));
+  merged.restored &&= (run.restored && (run.finished || run.interruptedBy !== undefined)) || resolved.cleanup;
+  merged.warnings.push(...run.warnings.map(located));
+  if (run.permanentChanges) (merged.permanentChanges ??= []).push(...run.permanentChanges.map(located));
+  if (run.shards) (merged.shards ??= []).push(...run.shards);
 }
 
 /** One job's settings must not silence a failure that blocks in another's. */
@@ -86,13 +75,14 @@ function addInformingMarks(merged: RunResult, runs: RunResult[]): void {
   }
 }
 
-export function combine(inputs: InputRun[], required: string[], problems: string[]): Combined {
+export function combine(inputs: InputRun[], required: string[], problems: Problem[]): Combined {
   const runs = inputs.map(({ run }) => run);
   const startMs = runs.length > 0 ? Math.min(...runs.map((run) => run.startMs)) : Date.now();
   const merged: RunResult = {
     startMs,
     durationMs: Math.max(0, ...runs.map((run) => run.startMs + run.durationMs - startMs)),
     finished: true,
+    merged: true,
     clusters: [],
     bugs: [...new Map(runs.flatMap((run) => run.bugs.map((bug) => [bug.id, bug] as const))).values()],
     checks: [],
@@ -106,7 +96,7 @@ export function combine(inputs: InputRun[], required: string[], problems: string
   const origins: Combined['origins'] = [];
   const taken = new Set<string>();
   const namesIn = new Map(inputs.map((input): [InputRun, string[]] => [input, []]));
-  const sequels = new Map<CheckResult, Sequel>();
+  const laterAttempts = new Map<CheckResult, LaterAttempts>();
   for (const visits of visitsByCluster(inputs)) {
     const name = claimName(oneLine(visits[0].cluster.name), taken);
     merged.clusters.push({ ...visits[0].cluster, name });
@@ -121,11 +111,11 @@ export function combine(inputs: InputRun[], required: string[], problems: string
     for (const tries of triesOf(visits)) {
       merged.checks.push(addUp(tries, name));
       origins.push(decidingTry(tries));
-      for (const [check, sequel] of sequelsOf(tries)) sequels.set(check, sequel);
+      for (const [check, following] of laterAttemptsOf(tries)) laterAttempts.set(check, following);
     }
   }
-  for (const [input, names] of namesIn) addRunFacts(merged, input, names, amendsFor(input.run, sequels));
+  for (const [input, names] of namesIn) addRunFacts(merged, input, names, resolvedIn(input.run, laterAttempts));
   addInformingMarks(merged, runs);
-  merged.warnings = [...new Set([...mixedBuilds(merged), ...merged.warnings])];
+  merged.warnings = [...new Set(merged.warnings)];
   return { run: merged, origins };
 }

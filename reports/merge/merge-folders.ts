@@ -1,37 +1,41 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../core/scenario/outcomes.ts';
-import type { RunResult } from '../../core/scenario/result.ts';
+import type { Problem, RunResult } from '../../core/scenario/result.ts';
 import { groupBy } from '../../core/scenario/verdict.ts';
 import { readAdditions } from '../allure/additions.ts';
 import { uuidOf } from '../allure/files.ts';
 import { ReportUsageError } from '../errors.ts';
 import { fileNames, folderNames } from '../folder/own-files.ts';
-import { readRunFile } from '../folder/run-file.ts';
+import { readRunFile } from '../stored/run-file.ts';
 import { combine, type InputRun } from './combine.ts';
-import { entriesBefore } from './history.ts';
-import { canonical, historyFor, RecordedFolder, type ReportOptions } from './recorded-folder.ts';
+import { requireEveryShard } from './shards.ts';
+import { entriesBefore } from '../history/history.ts';
+import { canonical, historyFor, openFolder } from '../folder/open.ts';
+import type { ReportOptions } from '../folder/run-folder.ts';
 
 export interface MergeOptions extends ReportOptions {
   out: string;
   /** Ids of bugs that must pass, besides those that the runs require. */
   required: string[];
   /** Known to the caller that made the runs: what went wrong around them, and the signal that stopped them. */
-  problems?: string[];
+  problems?: Problem[];
   interruptedBy?: RunResult['interruptedBy'];
+  /** The runs are one shard on several labs, so the other shards are not expected. */
+  isOneShard?: boolean;
 }
 
-export function readRuns(dirs: string[]): { inputs: InputRun[]; problems: string[] } {
+export function readRuns(dirs: string[]): { inputs: InputRun[]; problems: Problem[] } {
   const inputs: InputRun[] = [];
-  const problems: string[] = [];
+  const problems: Problem[] = [];
+  const missing = (text: string): void => void problems.push({ kind: 'missing-run', text });
   for (const dir of dirs) {
     const path = join(dir, fileNames.run);
     try {
       if (existsSync(path)) inputs.push({ dir, run: readRunFile(path) });
-      else
-        problems.push(`The run in ${dir} is missing: ${existsSync(dir) ? 'no run.json is there' : 'no such folder'}.`);
+      else missing(`The run in ${dir} is missing: ${existsSync(dir) ? 'no run.json is there' : 'no such folder'}.`);
     } catch (error) {
-      problems.push(`${path} cannot be read: ${messageOf(error)}.`);
+      missing(`${path} cannot be read: ${messageOf(error)}.`);
     }
   }
   return { inputs, problems };
@@ -50,6 +54,7 @@ export async function mergeFolders(
 
   const { inputs, problems } = readRuns([...places.values()].map(([dir]) => dir));
   const { run, origins } = combine(inputs, options.required, [...(options.problems ?? []), ...problems]);
+  if (!options.isOneShard) requireEveryShard(run);
   if (options.interruptedBy) run.interruptedBy = options.interruptedBy;
   const additions = new Map(
     run.checks.map((merged, nth) => {
@@ -58,7 +63,7 @@ export async function mergeFolders(
     }),
   );
 
-  const folder = new RecordedFolder(options.out, options, entriesBefore(run, history), (check) =>
+  const folder = await openFolder(options.out, options, entriesBefore(run, history), (check) =>
     additions.get(uuidOf(check)),
   );
   return { run, page: await folder.finish(run) };

@@ -4,7 +4,7 @@ import type { RunResult } from '../../core/scenario/result.ts';
 import { groupBy } from '../../core/scenario/verdict.ts';
 import { testCaseIdOf } from '../allure/files.ts';
 import type { AllureResults } from '../allure/results.ts';
-import { successorOf, type HistoryEntry } from '../merge/history.ts';
+import { successorOf, type HistoryEntry } from '../history/history.ts';
 import { buildsOf, claimName, clustersOf } from '../run-facts.ts';
 import { md5, oneLine, shorten } from '../text.ts';
 

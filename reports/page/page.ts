@@ -7,7 +7,7 @@ import { messageOf } from '../../core/scenario/outcomes.ts';
 import type { RunResult } from '../../core/scenario/result.ts';
 import { conclude } from '../../core/scenario/verdict.ts';
 import type { AllureResults } from '../allure/results.ts';
-import type { HistoryEntry } from '../merge/history.ts';
+import type { HistoryEntry } from '../history/history.ts';
 import { buildsOf } from '../run-facts.ts';
 import { shorten } from '../text.ts';
 import { allureFrame, offlinePolicy } from './allure-frame.ts';

@@ -46,12 +46,19 @@ describe('the bug comment', () => {
     const steps = [
       step('One', { commands: [look, wait, look, write] }),
       step('Two', { commands: [wait, look, write] }),
-      step('Clean up what was shared', { commands: [ran('oc delete mcp p')] }),
-      step('Clean up', { commands: [ran('oc delete quota q')] }),
+      step('Clean up what was shared', { role: 'cleanup', commands: [ran('oc delete mcp p')] }),
+      step('Clean up', { role: 'cleanup', commands: [ran('oc delete quota q')] }),
     ];
     const comment = commentOn(check({ steps }));
     expect(comment.match(/^oc .*/gm)).to.deep.equal([look, wait, write, look, write].map(({ text }) => text));
     expect(comment).not.to.include('Clean up');
+  });
+
+  it("keeps a spec's own step that is called Clean up", () => {
+    const steps = [step('Clean up', { commands: [{ origin: 'ran', text: 'oc delete pod p -n n' }] })];
+    expect(commentOn(check({ steps })))
+      .to.include('Step 1: Clean up')
+      .and.include('oc delete pod p');
   });
 
   it('keeps the one failing node of 250 and stays short', () => {

@@ -1,7 +1,9 @@
 import { copyFileSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { openRunFolder, ReportUsageError } from '../../reports/index.ts';
+import { mergeRuns, openRunFolder, ReportUsageError } from '../../reports/index.ts';
+import { runFile } from '../../reports/stored/run-file.ts';
+import { formatSummary } from '../../reports/summary.ts';
 import { allureResultsIn, check, kubeletCheck, read, readJson, refusal, run, scratch, written } from './samples.ts';
 
 const filesIn = (dir) =>
@@ -30,6 +32,38 @@ describe('the output folder', () => {
     });
   });
 
+  it('names permanent changes in every report, as not restored and with the same exit code', async () => {
+    const change = 'ConfigMap shop/prices was made immutable.';
+    const first = await written(at('permanent'), run({ permanentChanges: [change] }));
+    const { run: merged } = await mergeRuns([first], { out: at('permanent-merged'), required: [] });
+    expect(readJson(first, 'verdict.json')).to.deep.include({
+      exitCode: 0,
+      restored: false,
+      permanentChanges: [change],
+    });
+    expect(readJson(at('permanent-merged'), 'verdict.json')).to.deep.include({
+      exitCode: 0,
+      restored: false,
+      permanentChanges: [`aws: ${change}`],
+    });
+    for (const file of ['junit_reverify.xml', 'comments/BZ-1779348.md', 'reverify-summary.html'])
+      expect(read(at('permanent-merged'), file).includes(change), file).to.equal(true);
+    expect(formatSummary(merged, undefined)).to.include(change);
+  });
+
+  it('leaves the largest attachments out of a run.json that could not be read again', () => {
+    const attachments = [5000, 500].map((size) => ({
+      name: 'log',
+      mediaType: 'text/plain',
+      content: 'x'.repeat(size),
+    }));
+    const file = runFile(run({ checks: [check({ attachments })] }), 4000);
+    expect(file.length).to.be.below(4000);
+    const [large, small] = JSON.parse(file).checks[0].attachments;
+    expect(large.content).to.include('left out');
+    expect(small).to.deep.equal(attachments[1]);
+  });
+
   it('says of a lab run that the operators were models', async () => {
     const dir = await written(at('lab'), run({ version: '4.20.0-lab' }));
     for (const text of [readJson(dir, 'verdict.json').notice, read(dir, 'comments/BZ-1779348.md')]) {
@@ -40,8 +74,14 @@ describe('the output folder', () => {
   it('loses what a killed run left and keeps every other file', async () => {
     const dir = await written(at('shared'), run({ checks: [kubeletCheck(3)] }));
     copyFileSync(join(dir, 'comments/BZ-1779348.md'), join(dir, 'comments/my-copy.md'));
-    const foreign = ['build-log.txt', 'junit_e2e.xml', 'comments/BZ-1.md', 'allure-results/0a1b-result.json'];
-    const leftovers = ['reverify-summary.html', 'allure-results/.reverify-0123456789abcdef.tmp'];
+    const foreign = [
+      'build-log.txt',
+      'junit_reverify.xml.1',
+      'junit_e2e.xml',
+      'comments/BZ-1.md',
+      'allure-results/0a1b-result.json',
+    ];
+    const leftovers = ['reverify-summary.html', `allure-results/reverify-${'0'.repeat(32)}-result.json.1234567890`];
     for (const file of [...foreign, ...leftovers]) writeFileSync(join(dir, file), 'text');
     rmSync(join(dir, 'run.json'));
 

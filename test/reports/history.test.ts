@@ -1,10 +1,9 @@
-import { copyFileSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { mergeRuns, pastDurations, ReportUsageError } from '../../reports/index.ts';
 import { combine } from '../../reports/merge/combine.ts';
-import { entriesBefore, maxHistoryEntries, readHistory, saveHistory } from '../../reports/merge/history.ts';
-import { addToSharedFile } from '../../reports/merge/shared-file.ts';
-import { withTrends } from '../../reports/merge/trends.ts';
+import { entriesBefore, maxHistoryEntries, readHistory, saveHistory } from '../../reports/history/history.ts';
+import { withTrends } from '../../reports/history/trends.ts';
 import { check, day, fixture, read, readJson, refusal, run, scratch, t0, written } from './samples.ts';
 
 const night = (nth, status, more = {}) =>
@@ -18,22 +17,22 @@ const together = (...runs) =>
 
 describe('history', () => {
   const at = scratch();
-  const record = (name, ...runs) => {
-    for (const each of runs) saveHistory(at(name), each);
+  const record = async (name, ...runs) => {
+    for (const each of runs) await saveHistory(at(name), each);
     return readHistory(at(name));
   };
   const judged = (result, history) => withTrends(result, entriesBefore(result, history))[0];
-  const lastPass = (result, history) => judged(result, history).notes.join();
+  const lastPass = (result, history) => judged(result, history).lastPass ?? '';
 
-  it('names the last earlier build on which a failing check passed', () => {
-    const history = record('a', night(1, 'passed'), night(2, 'passed'), night(3, 'failed'), night(9, 'passed'));
+  it('names the last earlier build on which a failing check passed', async () => {
+    const history = await record('a', night(1, 'passed'), night(2, 'passed'), night(3, 'failed'), night(9, 'passed'));
     expect(lastPass(night(4, 'failed'), history)).to.match(/^Last passed on build build-2 /);
     expect(lastPass(night(0, 'failed'), history)).to.equal('');
   });
 
-  it('follows a platform whose cluster has a new name every night', () => {
+  it('follows a platform whose cluster has a new name every night', async () => {
     const azure = { name: 'azure', platform: 'Azure' };
-    const history = record(
+    const history = await record(
       'b',
       together(night(1, 'passed', { name: 'ci-1' }), night(1, 'passed', azure)),
       together(night(2, 'failed', { name: 'ci-2' }), night(2, 'passed', azure)),
@@ -41,78 +40,102 @@ describe('history', () => {
     expect(lastPass(night(3, 'failed', { name: 'ci-3' }), history)).to.include('build-1 (ci-1');
   });
 
-  it('tells a new failure from a standing one, with its builds and flips', () => {
-    const trend = (name, ...statuses) => {
+  it('tells a new failure from a standing one, with its builds and flips', async () => {
+    const trend = async (name, ...statuses) => {
       const nights = statuses.map((status, nth) => night(nth, status));
-      return judged(nights.pop(), record(name, ...nights)).trend;
+      return judged(nights.pop(), await record(name, ...nights)).trend;
     };
     const [passed, failed, broken] = ['passed', 'failed', 'broken'];
-    const sinceOne = { lastGoodBuild: 'build-0', firstBadBuild: 'build-1', flips: 1 };
-    expect(trend('t1', passed, failed)).to.deep.equal({ standing: false, ...sinceOne });
-    expect(trend('t2', passed, failed, 'skipped', failed)).to.deep.equal({ standing: true, ...sinceOne });
-    expect(trend('t3', passed, broken, broken)).to.deep.equal({ standing: true, ...sinceOne });
-    expect(trend('t4', passed, broken, failed)).to.include({ standing: false, firstBadBuild: 'build-2' });
-    expect(trend('t5', passed, failed, passed, failed)).to.include({ lastGoodBuild: 'build-2', flips: 3 });
-    expect(trend('t6', failed)).to.deep.equal({ standing: false, firstBadBuild: 'build-0', flips: 0 });
-    expect(trend('t7', failed, passed)).to.equal(undefined);
+    const sinceOne = {
+      lastGoodBuild: 'build-0',
+      lastGoodDate: '2026-03-01',
+      firstBadBuild: 'build-1',
+      firstBadDate: '2026-03-02',
+      flips: 1,
+    };
+    expect(await trend('t1', passed, failed)).to.deep.equal({ standing: false, ...sinceOne });
+    expect(await trend('t2', passed, failed, 'skipped', failed)).to.deep.equal({ standing: true, ...sinceOne });
+    expect(await trend('t3', passed, broken, broken)).to.deep.equal({ standing: true, ...sinceOne });
+    expect(await trend('t4', passed, broken, failed)).to.include({ standing: false, firstBadBuild: 'build-2' });
+    expect(await trend('t5', passed, failed, passed, failed)).to.include({ lastGoodBuild: 'build-2', flips: 3 });
+    expect(await trend('t6', failed)).to.deep.equal({
+      standing: false,
+      firstBadBuild: 'build-0',
+      firstBadDate: '2026-03-01',
+      flips: 0,
+    });
+    expect(await trend('t7', failed, passed)).to.equal(undefined);
   });
 
-  it('keeps the trends of two clusters of one platform apart, and follows a bug from shard to shard', () => {
+  it('keeps the trends of two clusters of one platform apart, and follows a bug from shard to shard', async () => {
     const upi = { name: 'upi' };
-    const two = record(
+    const two = await record(
       'two',
       night(1, 'failed'),
       night(1, 'passed', { ...upi, startMs: t0 + day + 1 }),
       night(2, 'passed', upi),
     );
-    expect(judged(night(3, 'failed'), two).trend).to.deep.equal({ standing: true, firstBadBuild: 'build-1', flips: 0 });
-    const moved = record('moved', night(1, 'passed', { name: 's1' }), night(2, 'failed', { name: 's2' }));
+    expect(judged(night(3, 'failed'), two).trend).to.deep.equal({
+      standing: true,
+      firstBadBuild: 'build-1',
+      firstBadDate: '2026-03-02',
+      flips: 0,
+    });
+    const moved = await record('moved', night(1, 'passed', { name: 's1' }), night(2, 'failed', { name: 's2' }));
     expect(judged(night(3, 'failed', { name: 's1' }), moved).trend).to.include({
       standing: true,
       firstBadBuild: 'build-2',
     });
   });
 
-  it('replaces the records of attempts with what they add up to', () => {
+  it('replaces the records of attempts with what they add up to', async () => {
     const [first, second] = [night(1, 'failed'), night(1, 'passed', { startMs: t0 + 1.1 * day })];
-    const history = record('attempts', first, second, together(first, second));
+    const history = await record('attempts', first, second, together(first, second));
     expect(history.flatMap(({ checks }) => checks.map(({ status }) => status))).to.deep.equal(['failed']);
   });
 
-  it('loses nothing when others save in the middle of a save, and leaves nothing beside the file', () => {
+  it('loses nothing when several save at once, and leaves nothing beside the file', async () => {
     const path = at('shared', 'file');
-    const add = (item, meanwhile = () => {}) =>
-      addToSharedFile(path, item, (additions) => {
-        const content = [...new Set([...(existsSync(path) ? read(path) : ''), ...additions])].sort().join('');
-        meanwhile();
-        meanwhile = () => {};
-        return content;
-      });
-    add('a');
-    add('b', () => add('c', () => add('d')));
-    expect(read(path)).to.equal('abcd');
+    await Promise.all([1, 2, 3, 4].map((nth) => saveHistory(path, night(nth, 'passed'))));
+    expect(
+      readHistory(path)
+        .map(({ checks }) => checks[0]!.build)
+        .join(),
+    ).to.equal('build-1,build-2,build-3,build-4');
     expect(readdirSync(at('shared'))).to.deep.equal(['file']);
   });
 
-  it('records a run once, also when it is reported again with a late one', () => {
+  it('drops the oldest entries before the file is too large to read', async () => {
+    await record('full', ...[1, 2, 3].map((nth) => night(nth, 'passed')));
+    const limit = statSync(at('full')).size + 10;
+    await saveHistory(at('full'), night(4, 'passed'), limit);
+    expect(statSync(at('full')).size).to.be.at.most(limit);
+    expect(
+      readHistory(at('full'))
+        .map(({ checks }) => checks[0]!.build)
+        .join(),
+    ).to.equal('build-2,build-3,build-4');
+  });
+
+  it('records a run once, also when it is reported again with a late one', async () => {
     const [early, late] = [night(1, 'passed'), night(1.1, 'passed', { name: 'azure' })];
-    const history = record('c', early, early, together(late, early));
+    const history = await record('c', early, early, together(late, early));
     expect(history.map(({ checks }) => checks.length)).to.deep.equal([2]);
   });
 
   it('gives the longest of the last five passes as the duration of a check', async () => {
     const took = (durationMs, nth) => night(nth, 'passed', { checks: [check({ durationMs })] });
-    record('timed', ...[90, 10, 50, 20, 30, 40].map(took), night(7, 'broken'));
+    await record('timed', ...[90, 10, 50, 20, 30, 40].map(took), night(7, 'broken'));
     expect([...(await pastDurations(at('timed')))]).to.deep.equal([[`BZ-1779348 ${check().title}`, 50]]);
     expect((await pastDurations(at('no', 'file'))).size).to.equal(0);
     writeFileSync(at('damaged'), '{');
     expect(await refusal(pastDurations(at('damaged')))).to.be.instanceOf(ReportUsageError);
   });
 
-  it('drops the oldest entries beyond its limit', () => {
-    const [entry] = record('d', night(1, 'passed'));
+  it('drops the oldest entries beyond its limit', async () => {
+    const [entry] = await record('d', night(1, 'passed'));
     writeFileSync(at('d'), JSON.stringify({ ...readJson(at('d')), history: Array(maxHistoryEntries).fill(entry) }));
-    saveHistory(at('d'), night(2, 'failed'));
+    await saveHistory(at('d'), night(2, 'failed'));
     expect(readHistory(at('d'))).to.have.length(maxHistoryEntries);
     expect(readHistory(at('d')).at(-1)!.checks[0]!.build).to.equal('build-2');
   });

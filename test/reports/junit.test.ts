@@ -41,7 +41,9 @@ describe('JUnit', () => {
   });
 
   it('gives the reason when there is no cluster at all', () => {
-    expect(all(combine([], [], ['It is missing.']).run, 'system-err')[0].textContent).to.equal('It is missing.');
+    expect(
+      all(combine([], [], [{ kind: 'missing-run', text: 'It is missing.' }]).run, 'system-err')[0].textContent,
+    ).to.equal('It is missing.');
   });
 });
 
@@ -100,7 +102,7 @@ describe('JUnit for OpenShift CI', () => {
       { restored: false },
       { finished: false },
       { interruptedBy: 'SIGTERM' },
-      { problems: ['Locked.'] },
+      { problems: [{ kind: 'incomplete', text: 'Locked.' }] },
       { required: ['BZ-2'] },
       { checks: [] },
       { checks: [as('skipped')] },

@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { conclude } from '../../core/scenario/verdict.ts';
-import { readRunFile } from '../../reports/folder/run-file.ts';
+import { readRunFile } from '../../reports/stored/run-file.ts';
 import { mergeRuns, ReportUsageError } from '../../reports/index.ts';
 import { combine } from '../../reports/merge/combine.ts';
+import { warningsOf } from '../../reports/run-facts.ts';
 import * as samples from './samples.ts';
 
 const { check, pageData, read, readJson, refusal, run, written } = samples;
@@ -36,7 +37,7 @@ describe('merging runs', () => {
     { finished: false },
     { interruptedBy: 'SIGINT' },
     { restored: false },
-    { problems: ['Locked.'] },
+    { problems: [samples.problem('Locked.')] },
   ]) {
     it(`is inconclusive with a run of ${JSON.stringify(flaw)}, unless something failed`, () => {
       expect([exitOf(run(), run(flaw)), exitOf(run({ checks: [failed] }), run(flaw))]).to.deep.equal([3, 1]);
@@ -44,10 +45,10 @@ describe('merging runs', () => {
   }
 
   it('flags different builds, but not an unidentified cluster', () => {
-    expect(merged([run({ version: 'a' }), run({ name: 'azure', version: 'b' })]).warnings).to.deep.equal([
+    expect(warningsOf(merged([run({ version: 'a' }), run({ name: 'azure', version: 'b' })]))).to.deep.equal([
       'These runs are of different builds: a on aws; b on azure.',
     ]);
-    expect(merged([run(), run({ version: 'unknown' })]).warnings).to.deep.equal([]);
+    expect(warningsOf(merged([run(), run({ version: 'unknown' })]))).to.deep.equal([]);
   });
 
   it('lets a bug block unless every run of it marks it as informing', () => {
@@ -78,7 +79,7 @@ describe('merging runs', () => {
     const stored = readJson(good, 'run.json');
     const contents = {
       cut: read(good, 'run.json').slice(0, 200),
-      newer: JSON.stringify({ ...stored, formatVersion: 2 }),
+      newer: JSON.stringify({ ...stored, formatVersion: 3 }),
       odd: JSON.stringify({ ...stored, checks: [check({ status: 'fine' })] }),
       orphan: JSON.stringify({ ...stored, bugs: [] }),
       huge: '',
@@ -95,13 +96,13 @@ describe('merging runs', () => {
     const causes = [
       /absent is missing/,
       /not valid JSON/,
-      /version 2/,
+      /version 3/,
       /checks\.0\.status/,
       /no listed bug/,
       /128 MiB/,
     ];
     expect(result.run.problems).to.have.length(causes.length);
-    causes.forEach((cause, nth) => expect(result.run.problems[nth]).to.match(cause));
+    causes.forEach((cause, nth) => expect(result.run.problems[nth]!.text).to.match(cause));
     expect(readJson(at('partial', 'verdict.json')).exitCode).to.equal(3);
   });
 

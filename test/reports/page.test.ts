@@ -5,8 +5,7 @@ import { expect } from 'chai';
 import { execa, execaSync } from 'execa';
 import { conclude } from '../../core/scenario/verdict.ts';
 import { firstScreen } from '../../reports/page/first-screen/screen.ts';
-import { mixedBuildsPrefix } from '../../reports/run-facts.ts';
-import { allureSource, badNightly, check, fixture, nightly, program, read, run, scratch } from './samples.ts';
+import { allureSource, badNightly, check, fixture, nightly, problem, program, read, run, scratch } from './samples.ts';
 
 describe('the first screen', () => {
   const sourceOf = (result) => firstScreen(result, conclude(result), new Map()).source;
@@ -16,14 +15,20 @@ describe('the first screen', () => {
       .replace(/\s+/g, ' ');
 
   it('says what keeps a run from standing for one real build', () => {
-    const warnings = [`${mixedBuildsPrefix}a; b.`, 'x'.repeat(1000)];
-    const problems = ['BZ-2 left objects behind.'];
+    const warnings = ['x'.repeat(1000)];
+    const problems = [problem('BZ-2 left objects behind.')];
     const checks = [check({ bug: 'BZ-2', status: 'broken' })];
     const text = textOf(
       run({ version: '4.20.0-lab', restored: false, required: ['BZ-9'], warnings, problems, checks }),
     );
     const told = ['Inconclusive', 'operators were models', 'Not restored', 'BZ-9 is required but was not run.'];
-    for (const sentence of [...told, ...warnings, ...problems]) expect(text).to.include(sentence);
+    for (const sentence of [...told, ...warnings, problems[0]!.text]) expect(text).to.include(sentence);
+  });
+
+  it('names the clusters in its header, and says if their builds differ', () => {
+    const result = { ...nightly(3), merged: true };
+    result.clusters[1]!.version = 'next';
+    expect(textOf(result)).to.match(/Clusters aws, azure.{1,5}openstack.*different builds: .* next on azure/);
   });
 
   it('gives the reason for a bug that passed nowhere, and a card if it is required', () => {

@@ -43,6 +43,8 @@ export const check = (more = {}): CheckResult => ({
   ...more,
 });
 
+export const problem = (text, kind = 'other') => ({ kind, text });
+
 /** A run on one cluster; its checks are moved to that cluster and that time. */
 export function run({ name = 'aws', version = '4.20.0-0.nightly-1', platform = 'AWS', ...more }: any = {}): RunResult {
   const { checks = [check()], startMs = t0 } = more;
@@ -165,7 +167,9 @@ export function badNightly(bugCount): RunResult {
   const trend = (daysBad, flips) => ({
     standing: daysBad > 0,
     lastGoodBuild: nightlyBuild(daysBad + 1),
+    lastGoodDate: `2026-02-${27 - daysBad}`,
     firstBadBuild: nightlyBuild(daysBad),
+    firstBadDate: `2026-02-${28 - daysBad}`,
     flips,
   });
   const runAgain = (first: CheckResult): CheckResult[] => [

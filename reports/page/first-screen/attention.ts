@@ -25,14 +25,20 @@ export function isNew(bug: Bug): boolean {
   return bug.checks.some(({ status, trend }) => status === bug.status && trend?.standing === false);
 }
 
+/** For grouping: the checks of one night may have run on two days. */
+function undated(trend: Trend | undefined): Trend | undefined {
+  return trend && { ...trend, lastGoodDate: undefined, firstBadDate: undefined };
+}
+
 function trendTag(trend: Trend | undefined): Markup | undefined {
   return trend && (trend.standing ? tag('standing') : tag('new', 'loud'));
 }
 
-function trendFacts({ lastGoodBuild, firstBadBuild, flips }: Trend): Markup {
+function trendFacts({ lastGoodBuild, lastGoodDate, firstBadBuild, firstBadDate, flips }: Trend): Markup {
+  const on = (date?: string): string | undefined => date && ` on ${date}`;
   return markup`<p class="facts">
-    <span>${lastGoodBuild ? markup`Last good build <b>${lastGoodBuild}</b>` : 'No good build on record'}</span>
-    <span>First bad build <b>${firstBadBuild}</b></span>
+    <span>${lastGoodBuild ? markup`Last good build <b>${lastGoodBuild}</b>${on(lastGoodDate)}` : 'No good build on record'}</span>
+    <span>First bad build <b>${firstBadBuild}</b>${on(firstBadDate)}</span>
     ${flips > 0 && markup`<span>Flipped ${flips === 1 ? 'once' : `${flips} times`}</span>`}</p>`;
 }
 
@@ -84,7 +90,7 @@ function card(bug: Bug, screen: Screen): Markup {
       check.status,
       check.reason,
       check.stoppedIn,
-      check.trend,
+      undated(check.trend),
       check.flaky,
       firstMismatch(check),
     ]),
@@ -109,7 +115,7 @@ function sharedCard(bugs: [Bug, ...Bug[]], screen: Screen): Markup {
 export function cards(bugs: Bug[], screen: Screen): Markup[] {
   const rank = (bug: Bug): number => ['failed', 'broken', 'skipped'].indexOf(bug.status) * 2 + (isNew(bug) ? 0 : 1);
   const causeOf = (bug: Bug): string => {
-    const [only, ...more] = new Set(culprits(bug).map(({ reason, trend }) => JSON.stringify([reason, trend])));
+    const [only, ...more] = new Set(culprits(bug).map(({ reason, trend }) => JSON.stringify([reason, undated(trend)])));
     return bug.status === 'broken' && only && more.length === 0 ? only : bug.id;
   };
   const sorted = bugs.toSorted((a, b) => rank(a) - rank(b));

@@ -1,9 +1,10 @@
 // Answers "can this build ship?" in plain HTML, which shows even where scripts may not run.
+import { listSome } from '../../../core/scenario/outcomes.ts';
 import type { RunResult } from '../../../core/scenario/result.ts';
 import { groupBy, type Verdict } from '../../../core/scenario/verdict.ts';
 import { formatDuration } from '../../../core/settings/duration.ts';
 import type { AllureResults } from '../../allure/results.ts';
-import { buildsOf, clustersOf, isLab, labNotice, mixedBuildsPrefix } from '../../run-facts.ts';
+import { buildsOf, clustersOf, isLab, labNotice, mixedBuilds } from '../../run-facts.ts';
 import { count, formatTime } from '../../text.ts';
 import { pageIdOf } from '../job.ts';
 import { markup, type Markup } from '../markup.ts';
@@ -56,23 +57,20 @@ function tally(bugs: Bug[]): Markup[] {
 
 function header(run: RunResult, verdict: Verdict, bugs: Bug[]): Markup {
   const builds = buildsOf(run);
-  const names = run.clusters.length > 1 ? `${run.clusters.length} clusters` : 'Cluster';
+  const names = run.clusters.map(({ name }) => name);
+  const restored = run.permanentChanges?.length ? markup`<b class="tag warm">Changed permanently</b>` : 'Restored';
   const facts = [
     markup`${builds.length > 1 ? 'Builds' : 'Build'} <b>${builds.join(', ') || 'unknown'}</b>`,
-    run.restored ? run.clusters.length > 0 && `${names} restored` : markup`<b class="tag loud">Not restored</b>`,
+    names.length > 0 && markup`${names.length > 1 ? 'Clusters' : 'Cluster'} <b>${listSome(names, 6)}</b>`,
+    run.restored ? names.length > 0 && restored : markup`<b class="tag loud">Not restored</b>`,
     `${formatTime(run.startMs)}, ${formatDuration(run.durationMs)}`,
     `Exit code ${verdict.exitCode}`,
   ];
-  // The cards say more than "BZ-1 failed." does.
-  const withCard = new Set(bugs.filter(needsAttention).map(({ id }) => id));
-  const reasons = verdict.reasons.filter(
-    (reason) => run.problems.includes(reason) || !withCard.has(reason.split(' ')[0] ?? ''),
-  );
   return markup`<header class="${verdict.outcome}">
     <h1>${headline(run, verdict)}</h1>
     <p class="facts tally">${tally(bugs)}</p>
     <p class="facts">${facts.map((fact) => fact && markup`<span>${fact}</span>`)}</p>
-    ${list(reasons)}
+    ${list(verdict.reasonsBesideChecks)}
     <nav><a href="#/">Allure report</a> <a href="#charts">Trends</a></nav>
   </header>`;
 }
@@ -89,11 +87,8 @@ export function firstScreen(run: RunResult, verdict: Verdict, results: AllureRes
       return `#${result ? pageIdOf(result) : '/'}`;
     },
   };
-  const notices = [
-    ...run.warnings.filter((text) => text.startsWith(mixedBuildsPrefix)),
-    ...(run.clusters.some(isLab) ? [labNotice] : []),
-  ];
-  const warnings = run.warnings.filter((text) => !notices.includes(text));
+  const notices = [...mixedBuilds(run), ...(run.clusters.some(isLab) ? [labNotice] : [])];
+  const { warnings, permanentChanges } = run;
   const troubled = bugs.filter(needsAttention);
   const calm = (status: string): Bug[] => bugs.filter((bug) => bug.status === status && !needsAttention(bug));
   const timelines = screen.clusters.map((each) => clusterTimeline(each, checksOfCluster.get(each.name) ?? [], screen));
@@ -117,6 +112,7 @@ export function firstScreen(run: RunResult, verdict: Verdict, results: AllureRes
         screen,
       ),
     )}
+    ${permanentChanges?.length ? section('permanent', 'Permanent changes: nothing undoes these', [markup`${list(permanentChanges)}`]) : undefined}
     ${warnings.length > 0 && markup`<details id="warnings"${warnings.length <= mostWarningsOpen && markup` open`}><summary><h2>${count(warnings.length, 'warning')}</h2></summary>${list(warnings)}</details>`}
     ${section('verified', 'Verified', byComponent(calm('passed'), screen))}
     ${section('skipped', 'Skipped: not verified on any cluster', bySkipReason(calm('skipped'), screen))}

@@ -164,7 +164,7 @@ describe('masking', () => {
       cluster: { name: word, version: word, platform: word, topology: word, server: `https://${inName}@${word}` },
       clusters: [{ name: word }],
       bugs: [{ id: word, title: word, component: word }],
-      problems: [text],
+      problems: [{ kind: 'other', text }],
       checks: [
         {
           ...{ bug: word, title: word, cluster: word, status: word, action: word, reason: text, durationMs: 1 },

@@ -27,7 +27,7 @@ describe('the verdict', () => {
     ['a required bug absent', run(['A passed'], { required: ['B'] }), 3],
     ['not restored', run(['A passed'], { restored: false }), 3],
     ['not finished', run(['A passed'], { finished: false }), 3],
-    ['a problem outside the checks', run(['A passed'], { problems: ['locked'] }), 3],
+    ['a problem outside the checks', run(['A passed'], { problems: [{ kind: 'incomplete', text: 'locked' }] }), 3],
     ['a bug with one check skipped everywhere', run(['A passed one', 'A skipped two']), 3],
     ['each check passed on some cluster', run(['A passed one', 'A skipped one', 'A skipped two', 'A passed two']), 0],
     ['an opt-in check skipped', run(['A passed one', 'A skipped two optIn']), 0],

@@ -18,11 +18,8 @@ export function isSignedJson(path: string): boolean {
   }
 }
 
-/** Within what a Date can hold. */
-export const epochMs = z.number().min(0).max(8.64e15);
-
-export function signedJson(content: object): string {
-  return `${JSON.stringify({ writtenBy: 'reverify', ...content }, null, 2)}\n`;
+export function signedJson(content: object, indent = 2): string {
+  return `${JSON.stringify({ writtenBy: 'reverify', ...content }, null, indent)}\n`;
 }
 
 /** What reverify stores is a regular file, so a pipe or a device in its place is refused unread. */
@@ -33,8 +30,8 @@ export function readStored(path: string): Buffer {
   return readLimited(path, maxFileBytes / MiB);
 }
 
-/** Throws an error whose message completes "cannot be read: …". */
-export function readVersioned<T>(path: string, schema: z.ZodType<T>): T {
+/** `versions` has the schema of each format version. Throws an error whose message completes "cannot be read: …". */
+export function readVersioned<T>(path: string, versions: Record<number, z.ZodType<T>>): T {
   const text = readStored(path).toString();
   let json: unknown;
   try {
@@ -46,7 +43,11 @@ export function readVersioned<T>(path: string, schema: z.ZodType<T>): T {
   const header = z.object({ writtenBy: z.literal('reverify'), formatVersion: z.number() }).safeParse(json);
   if (!header.success) throw new Error('it is not a file of this kind written by reverify');
   const { formatVersion } = header.data;
-  if (formatVersion !== 1) throw new Error(`it has format version ${formatVersion}, and this reverify reads version 1`);
+  const schema = versions[formatVersion];
+  if (!schema)
+    throw new Error(
+      `it has format version ${formatVersion}, and this reverify reads ${Object.keys(versions).join(' and ')}`,
+    );
   const parsed = schema.safeParse(json);
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;

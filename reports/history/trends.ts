@@ -1,7 +1,7 @@
 // What the history says about each check that failed or broke.
 import type { CheckResult, ClusterInfo, RunResult, Trend } from '../../core/scenario/result.ts';
 import { groupBy } from '../../core/scenario/verdict.ts';
-import { checkKey, clusterNamed, isTroubled, lastPassPrefix } from '../run-facts.ts';
+import { checkKey, clusterNamed, isTroubled } from '../run-facts.ts';
 import { formatTime } from '../text.ts';
 import type { HistoryEntry, PastCheck } from './history.ts';
 
@@ -31,21 +31,25 @@ function lineage(cluster: ClusterInfo, builds: OnBuild[], alongside: Set<string>
     .sort((a, b) => a.startMs - b.startMs);
 }
 
-function trendOf(check: CheckResult, build: string, earlier: PastCheck[]): Trend {
+const dateOf = ({ startMs }: Pick<PastCheck, 'startMs'>): string => new Date(startMs).toISOString().slice(0, 10);
+
+function trendOf(check: CheckResult, today: Pick<PastCheck, 'build' | 'startMs'>, earlier: PastCheck[]): Trend {
   // A night on which the check could not tell must not make today's regression look old.
   const telling = earlier.filter(({ status }) => status !== 'broken' || check.status === 'broken');
   const passes = [...telling.map(({ status }) => status === 'passed'), false];
   const lastGood = passes.lastIndexOf(true);
   const bad = telling.slice(lastGood + 1);
+  const [good, firstBad] = [telling[lastGood], bad.find((past) => past.build !== 'unknown') ?? today];
   return {
     standing: bad.length > 0,
-    ...(lastGood >= 0 && { lastGoodBuild: telling[lastGood]?.build }),
-    firstBadBuild: bad.find((past) => past.build !== 'unknown')?.build ?? build,
+    ...(good && { lastGoodBuild: good.build, lastGoodDate: dateOf(good) }),
+    firstBadBuild: firstBad.build,
+    firstBadDate: dateOf(firstBad),
     flips: passes.filter((passed, nth) => nth > 0 && passed !== passes[nth - 1]).length,
   };
 }
 
-/** The run's checks in their order, each troubled one with its trend and a note of its last pass. */
+/** The run's checks in their order, each troubled one with its trend and its last pass. */
 export function withTrends(run: RunResult, past: HistoryEntry[]): CheckResult[] {
   const now = groupBy(run.checks, checkKey);
   const results = past.flatMap(({ checks }) => checks).filter(({ status }) => status !== 'skipped');
@@ -66,11 +70,10 @@ export function withTrends(run: RunResult, past: HistoryEntry[]): CheckResult[] 
     const earlier = history ? lineage(cluster, history.builds, history.alongside) : [];
     // A check may well keep passing on other platforms, so a pass there is only the second choice.
     const pass = earlier.findLast(({ status }) => status === 'passed') ?? history?.anyPass;
-    const lastPass = pass ? [`${lastPassPrefix}${pass.build} (${pass.cluster}, ${formatTime(pass.startMs)}).`] : [];
     return {
       ...check,
-      notes: [...lastPass, ...check.notes.filter((note) => !note.startsWith(lastPassPrefix))],
-      trend: trendOf(check, cluster.version, earlier),
+      lastPass: pass && `Last passed on build ${pass.build} (${pass.cluster}, ${formatTime(pass.startMs)}).`,
+      trend: trendOf(check, { build: cluster.version, startMs: check.startMs || run.startMs }, earlier),
     };
   });
 }

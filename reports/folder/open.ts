@@ -1,21 +1,12 @@
-// An output folder whose run is compared with a history, and then added to it.
+// Checks an output folder and its history file against each other, and opens the folder.
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { messageOf } from '../../core/scenario/outcomes.ts';
 import type { CheckResult, RunResult } from '../../core/scenario/result.ts';
 import type { Additions } from '../allure/additions.ts';
 import { ReportUsageError } from '../errors.ts';
-import { fileNames, folderNames } from '../folder/own-files.ts';
-import { OpenRunFolder } from '../folder/run-folder.ts';
-import type { JunitOptions } from '../junit.ts';
-import { entriesBeside, readHistory, saveHistory, type HistoryEntry } from './history.ts';
-import { withTrends } from './trends.ts';
-
-export interface ReportOptions {
-  /** The path of a history file to read and extend. */
-  history?: string;
-  junit?: JunitOptions;
-}
+import { entriesBeside, readHistory, type HistoryEntry } from '../history/history.ts';
+import { fileNames, folderNames, prepareFolder } from './own-files.ts';
+import { RunFolder, type ReportOptions } from './run-folder.ts';
 
 /** The runs that this process repeats, by their folder. */
 const earlierAttempts = new Map<string, RunResult>();
@@ -44,31 +35,18 @@ export function historyFor(out: string, { history }: ReportOptions): HistoryEntr
   return [...earlierAttempts.values()].reduce((all, run) => entriesBeside(run, all), readHistory(canonical(history)));
 }
 
-export class RecordedFolder extends OpenRunFolder {
-  constructor(
-    dir: string,
-    private readonly reportOptions: ReportOptions,
-    private readonly earlier: HistoryEntry[],
-    additionsTo?: (check: CheckResult) => Additions | undefined,
-  ) {
-    if (earlierAttempts.has(canonical(dir))) {
-      throw new ReportUsageError(
-        `The output folder ${dir} holds the run to repeat, and its evidence would be lost. ` +
-          'Choose another with --out; `reverify report` then merges the two.',
-      );
-    }
-    super(dir, additionsTo, earlier, reportOptions.junit);
+export async function openFolder(
+  dir: string,
+  { history, junit }: ReportOptions,
+  past: HistoryEntry[],
+  additionsTo?: (check: CheckResult) => Additions | undefined,
+): Promise<RunFolder> {
+  if (earlierAttempts.has(canonical(dir))) {
+    throw new ReportUsageError(
+      `The output folder ${dir} holds the run to repeat, and its evidence would be lost. ` +
+        'Choose another with --out; `reverify report` then merges the two.',
+    );
   }
-
-  override finish(run: RunResult): Promise<string | undefined> {
-    const { history } = this.reportOptions;
-    if (history === undefined) return super.finish(run);
-    run.checks = withTrends(run, this.earlier);
-    try {
-      saveHistory(canonical(history), run);
-    } catch (error) {
-      run.problems.push(`The history in ${history} was not extended: ${messageOf(error)}.`);
-    }
-    return super.finish(run);
-  }
+  await prepareFolder(resolve(dir));
+  return new RunFolder(resolve(dir), { history: history && canonical(history), junit }, past, additionsTo);
 }

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
@@ -7,8 +7,11 @@ import { execa } from 'execa';
 import { mergeRuns, openRunFolder, ReportUsageError } from '../../reports/index.ts';
 import { refusal, run, scratch, written } from './samples.ts';
 
-const claimsIn = (dir) => readdirSync(dir).filter((name) => name.startsWith('.'));
-const stateOf = (dir) => readdirSync(dir, { recursive: true }).map((name) => [name, statSync(join(dir, name)).ctimeMs]);
+const locksIn = (dir) => readdirSync(dir).filter((name) => name.startsWith('.'));
+const stateOf = (dir) =>
+  readdirSync(dir, { recursive: true })
+    .filter((name) => name !== '.reverify.lock')
+    .map((name) => [name, statSync(join(dir, name)).ctimeMs]);
 
 async function holdingRun(dir: string) {
   const program = fileURLToPath(new URL('programs/holding-run.js', import.meta.url));
@@ -29,27 +32,26 @@ describe('an output folder that another process has opened', () => {
       for (const open of [() => openRunFolder(out), () => mergeRuns([other], { out, required: [] })]) {
         const error = await refusal(open());
         expect(error).to.not.be.instanceOf(ReportUsageError);
-        expect(error.message).to.include(`process ${child.pid}`).and.include(out);
+        expect(error.message).to.include('Another reverify').and.include(out);
       }
       expect(stateOf(out)).to.deep.equal(before);
     } finally {
       child.stdin.end();
       await child;
     }
-    expect(claimsIn(out)).to.deep.equal([]);
+    expect(locksIn(out)).to.deep.equal([]);
   });
 
-  it('is free once that process is killed, even if another has its id by now', async () => {
+  it('is free once that process is killed', async () => {
     const out = at('killed');
     const { child } = await holdingRun(out);
     child.kill('SIGKILL');
     await child;
-    const [left] = claimsIn(out);
-    mkdirSync(join(out, left.replace(`-${child.pid}-`, `-${process.ppid}-`)));
+    expect(locksIn(out)).to.have.length(1);
 
     // Twice, as `run --lab` does.
     await openRunFolder(out);
     await (await openRunFolder(out)).finish(run());
-    expect(claimsIn(out)).to.deep.equal([]);
+    expect(locksIn(out)).to.deep.equal([]);
   });
 });

@@ -1,13 +1,14 @@
 // The history file: one entry a report, oldest first. The format is ours, so it outlives changes to Allure's.
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { lock } from 'proper-lockfile';
 import { z } from 'zod';
 import { messageOf } from '../../core/scenario/outcomes.ts';
-import { statuses, type Attempt, type ClusterInfo, type RunResult } from '../../core/scenario/result.ts';
+import { epochMs, statuses, type Attempt, type ClusterInfo, type RunResult } from '../../core/scenario/result.ts';
 import { ReportUsageError } from '../errors.ts';
-import { epochMs, readVersioned, signedJson } from '../folder/signed-json.ts';
+import { writeAtomically } from '../stored/atomic-write.ts';
+import { maxFileBytes, readVersioned, signedJson } from '../stored/signed-json.ts';
 import { checkKey, clusterNamed } from '../run-facts.ts';
-import { addToSharedFile } from './shared-file.ts';
 
 export const maxHistoryEntries = 400;
 
@@ -24,8 +25,6 @@ const pastCheck = z.object({
 });
 const entrySchema = z.object({ startMs: epochMs, checks: pastCheck.array() });
 const historySchema = z.object({ history: entrySchema.array() });
-/** An entry, and the keys of the results that it replaces. */
-const additionSchema = z.object({ entry: entrySchema, replaces: text.array() });
 
 export type PastCheck = z.infer<typeof pastCheck>;
 export type HistoryEntry = z.infer<typeof entrySchema>;
@@ -41,7 +40,7 @@ function usingHistory<T>(path: string, use: () => T): T {
 /** A missing or empty file is a history that starts now. */
 function entriesIn(path: string): HistoryEntry[] {
   const stats = statSync(path, { throwIfNoEntry: false });
-  return !stats || (stats.isFile() && stats.size === 0) ? [] : readVersioned(path, historySchema).history;
+  return !stats || (stats.isFile() && stats.size === 0) ? [] : readVersioned(path, { 1: historySchema }).history;
 }
 
 /** Also makes sure that it can be saved. */
@@ -104,16 +103,28 @@ export function entriesBeside(attempt: RunResult, history: HistoryEntry[]): Hist
   return without(keysIn(attempt), history);
 }
 
-export function saveHistory(path: string, run: RunResult): void {
+/** The newest entries, as many as the limits allow. */
+function historyFile(entries: HistoryEntry[], maxBytes: number): string {
+  const fileOf = (history: HistoryEntry[]): string => signedJson({ formatVersion: 1, history }, 0);
+  let bytes = fileOf([]).length;
+  const fits = (entry: HistoryEntry): boolean => (bytes += Buffer.byteLength(JSON.stringify(entry)) + 1) <= maxBytes;
+  return fileOf(entries.slice(-maxHistoryEntries).reverse().filter(fits).reverse());
+}
+
+export async function saveHistory(path: string, run: RunResult, maxBytes = maxFileBytes): Promise<void> {
   const entry = { startMs: run.startMs, checks: run.checks.map((check) => recordOf(check, run)) };
-  addToSharedFile(path, JSON.stringify({ entry, replaces: keysIn(run) }), (additions) => {
-    const entries = additions
-      .map((addition) => additionSchema.parse(JSON.parse(addition)))
-      .reduce((all, added) => [...without(added.replaces, all), added.entry], entriesIn(path))
+  mkdirSync(dirname(path), { recursive: true });
+  // A save does not yield, so the lock must outlast the longest one without being renewed.
+  const retries = { retries: 1200, factor: 1, minTimeout: 100, randomize: true };
+  const unlock = await lock(path, { realpath: false, stale: 60_000, retries });
+  try {
+    const entries = [...without(keysIn(run), entriesIn(path)), entry]
       .filter(({ checks }) => checks.length > 0)
       .sort((a, b) => a.startMs - b.startMs);
-    return signedJson({ formatVersion: 1, history: entries.slice(-maxHistoryEntries) });
-  });
+    writeAtomically(path, historyFile(entries, maxBytes), { fsync: true });
+  } finally {
+    await unlock();
+  }
 }
 
 /** The cluster of this run that continues a past one. CI names each cluster anew, so the platform decides then. */

@@ -130,6 +130,8 @@ export function killPoints(cases: Case[], file: string) {
       if (diedAfter) await whileDead();
       const { exitCode, output } = diedAfter ? await runner.restore() : ending;
       const where = `write ${order.write}, ${runner === killed ? 'killed' : 'cut off'} after ${diedAfter}\n${output}`;
+      // A witness that cannot read the ledger's writes would count every heartbeat, and never let a run finish.
+      if (order.objectsOnly) expect(String(diedAfter), where).to.not.match(/^PUT .*\/configmaps\/reverify-ledger/);
       expect(exitCode, where).to.equal(0);
       expect(await changes(), where).to.deep.equal([]);
       // That oc has a connection of its own, and only a real kill leaves it running.

@@ -12,7 +12,7 @@ export function witnessWrites({ objectsOnly, onWrite, onAgent }) {
 
 /** Renewing the lock, dry runs and asking about permissions change nothing that a restore could see. */
 function changesNothing({ objectsOnly, stepsByLedger }, path, payload) {
-  const ledger = typeof payload === 'string' && JSON.parse(payload).data?.['ledger.json'];
+  const ledger = payload.includes('"ledger.json"') && JSON.parse(payload).data?.['ledger.json'];
   if (!ledger) return /\/selfsubjectaccessreviews$|dryRun=All/.test(path);
   if (objectsOnly) return true;
   const name = JSON.parse(payload).metadata.name;
@@ -24,7 +24,7 @@ function changesNothing({ objectsOnly, stepsByLedger }, path, payload) {
 
 const { request } = https;
 https.request = (url, options, onResponse) => {
-  let payload;
+  let payload = '';
   const told = witness;
   told.onAgent?.(options.agent);
   const path = options.path ?? url.pathname + url.search;
@@ -33,7 +33,7 @@ https.request = (url, options, onResponse) => {
       told.onWrite(`${options.method} ${path}`);
   });
   const end = sent.end.bind(sent);
-  sent.end = (body) => end((payload = body));
+  sent.end = (body) => ((payload = String(body ?? '')), end(body));
   return sent;
 };
 

@@ -7,6 +7,7 @@ const layers = ['core', 'specs', 'helpers', 'reports', 'cli', 'lab', 'test'];
 const coreFolders = ['settings', 'scenario', 'cluster', 'run', 'markdown'];
 
 const reaching = (folders) => `^(\\.\\.\\x2f)+(${folders.join('|')})\\x2f`;
+const publicOnly = 'Import a public entry of reverify, as a team in another repository would.';
 const thePackage = '^reverify($|\\x2f)';
 
 /** Keeps these files from the imports that match, static or dynamic. */
@@ -60,9 +61,10 @@ export default defineConfig(
     rules: { '@typescript-eslint/no-explicit-any': 'off' },
   },
   coreFolders.map(coreImports),
-  layerImports('helpers', ['core'], [wallClock]),
-  layerImports('specs', ['core', 'helpers'], [wallClock]),
-  forbid('specs/**/*.spec.ts', [reaching(layers)], 'A spec imports reverify, as one in another repository would.', [
+  forbid('helpers/*/**', ['^\\.\\.\\x2f'], publicOnly, [wallClock]),
+  forbid('specs/**', [reaching(layers)], publicOnly, [wallClock]),
+  forbid('specs/**/*.spec.ts', [reaching(layers)], publicOnly, [
+    wallClock,
     { selector: 'TryStatement', message: 'A spec holds no cleanup: the ledger undoes every change.' },
     { selector: 'WhileStatement, DoWhileStatement', message: 'A spec holds no polling: use a wait.' },
     { selector: 'Identifier[name=/^set(Timeout|Interval)$/]', message: 'A spec never sleeps: use a wait.' },

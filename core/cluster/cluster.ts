@@ -6,6 +6,7 @@ import { here } from '../scenario/scope.ts';
 import { Changes } from './change/changes.ts';
 import { OcCommands } from './change/commands.ts';
 import type { Ledger } from './change/ledger.ts';
+import { isOwn } from './change/object-writes.ts';
 import { ignoring, type Api } from './connection/api.ts';
 import type { Identity } from './identity.ts';
 import { apiPath, configMaps, defineKind, nameOf, pathOf, resourceOf } from './kinds.ts';
@@ -75,6 +76,21 @@ export class Cluster {
 
   async list<T extends KubeObject>(kind: Kind<T>, query: Query = {}): Promise<T[]> {
     return (await listAll(this.api, kind, query)).items;
+  }
+
+  /** The answer to a GET of any path of the API, such as a pod's log. */
+  read(path: string): Promise<string> {
+    return this.api.text(path);
+  }
+
+  /** Whether the run has made the object, or its namespace. */
+  owns(object: KubeObject): Promise<boolean> {
+    return isOwn(this.api, object, this.runId);
+  }
+
+  /** For how long the API has been away since this time, as `now()` gives it. */
+  awayMsSince(sinceMs: number): number {
+    return this.api.outages.totalMsSince(sinceMs);
   }
 
   /** A live view, for `waitFor`. Declare it with `using`, or it lives until the check ends. */

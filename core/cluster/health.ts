@@ -6,7 +6,7 @@ import type { Cluster } from './cluster.ts';
 import { ignoring } from './connection/api.ts';
 import { clusterVersions } from './identity.ts';
 import { conditionOf, defineKind, isTrue, type Condition, type KubeObject } from './kinds.ts';
-import { defineVitals, mayDisturbAnything, type Ailment } from './observe/vitals.ts';
+import { type HealthRule, mayDisturbAnything, type Problem } from './observe/health-rule.ts';
 
 export interface ClusterOperator extends KubeObject {
   status?: { conditions?: Condition[] };
@@ -14,7 +14,7 @@ export interface ClusterOperator extends KubeObject {
 
 export const clusterOperators = defineKind<ClusterOperator>('config.openshift.io/v1', 'ClusterOperator');
 
-function troubleOf(operator: ClusterOperator): Ailment | undefined {
+function troubleOf(operator: ClusterOperator): Problem | undefined {
   const [state, type] = !isTrue(operator, 'Available')
     ? ['not available', 'Available']
     : isTrue(operator, 'Degraded')
@@ -23,35 +23,35 @@ function troubleOf(operator: ClusterOperator): Ailment | undefined {
   return state && type ? { state, detail: conditionOf(operator, type)?.message || 'it gives no reason' } : undefined;
 }
 
-function ailmentOf(operator: ClusterOperator): string | undefined {
+function problemOf(operator: ClusterOperator): string | undefined {
   const trouble = troubleOf(operator);
   return trouble && `The operator ${operator.metadata.name} is ${trouble.state}: ${trouble.detail}`;
 }
 
 // Many operators call themselves degraded while a node is out, and one with a single pod goes down with its node.
-defineVitals({
+export const operatorHealth: HealthRule<ClusterOperator> = {
   kind: clusterOperators,
-  ailmentOf: troubleOf,
-  isDoingOf: (holds, _name, state) => mayDisturbAnything(holds) || (state === 'degraded' && holds(disturbance)),
-  mayBeDoingOf: (holds) => holds(disturbance),
-});
+  problemOf: troubleOf,
+  isCausedBy: (holds, _name, state) => mayDisturbAnything(holds) || (state === 'degraded' && holds(disturbance)),
+  mayBeCausedBy: (holds) => holds(disturbance),
+};
 
 /** One sentence for each ClusterOperator that is unwell. */
 export async function sickOperators(cluster: Cluster): Promise<string[]> {
   const operators = (await cluster.list(clusterOperators).catch(ignoring(404))) ?? [];
-  return operators.flatMap((operator) => ailmentOf(operator) ?? []);
+  return operators.flatMap((operator) => problemOf(operator) ?? []);
 }
 
 /** Its staying available is a premise from here on. Its degrading is not, since a bug may do that. */
 export async function requireHealthyOperator(cluster: Cluster, name: string): Promise<void> {
   const operator = await cluster.find(clusterOperators, { name });
-  const ailment = operator && ailmentOf(operator);
+  const problem = operator && problemOf(operator);
   // It may be well again once the other checks have put their nodes back.
-  if (ailment && here().scope.hold?.isContested(calm)) claim(calm);
-  if (ailment) throw new Inconclusive(ailment);
+  if (problem && here().scope.hold?.isContested(calm)) claim(calm);
+  if (problem) throw new Inconclusive(problem);
   premise(`the operator ${name} is available`, async () => {
     const later = await cluster.find(clusterOperators, { name });
-    return later && !isTrue(later, 'Available') ? ailmentOf(later) : undefined;
+    return later && !isTrue(later, 'Available') ? problemOf(later) : undefined;
   });
 }
 

@@ -1,7 +1,9 @@
 import type { Settings } from '../settings/schema.ts';
 import type { Fence } from './change/undo-step.ts';
-import type { Cluster } from './cluster.ts';
-import type { Api } from './connection/api.ts';
+import { Cluster } from './cluster.ts';
+import { Api } from './connection/api.ts';
+import { resolveUntrustedKubeconfig } from './connection/kubeconfig.ts';
+import { allDomains } from './domains.ts';
 import type { KubeObject, Name } from './kinds.ts';
 
 /** A cluster that manages the one under test. The domain that drives hubs declares what else is known of it. */
@@ -21,7 +23,13 @@ export interface HubRecord {
   details: Omit<Hub, 'cluster'>;
   /** Whether an object within the fence is about this cluster, and not about its neighbour. */
   covers(object: KubeObject): boolean;
-  connect(hub: Cluster): Promise<Api>;
+  kubeconfig(hub: Cluster): Promise<KubeconfigText>;
+}
+
+/** It is not trusted: it may name no file and no program. `origin` says where it is from, in messages. */
+export interface KubeconfigText {
+  text: string;
+  origin: string;
 }
 
 export interface HubDriver {
@@ -30,17 +38,20 @@ export interface HubDriver {
   recordKind: string;
   recordNamedIn(settings: Settings): string | undefined;
   /** Throws NotApplicable unless exactly one record has the name, or without a name the id. */
-  find(hub: Api, wanted: { name?: string; clusterId?: string }): Promise<HubRecord>;
-}
-
-let driver: HubDriver | undefined;
-
-export function defineHubDriver(defined: HubDriver): void {
-  if (driver) throw new Error(`Hubs are driven by ${driver.product} already.`);
-  driver = defined;
+  find(hub: Cluster, wanted: { name?: string; clusterId?: string }): Promise<HubRecord>;
 }
 
 export function hubDriver(): HubDriver {
+  const driver = allDomains().findLast(({ hub }) => hub)?.hub;
   if (!driver) throw new Error('No domain that knows hubs is loaded.');
   return driver;
+}
+
+export function apiBehind(hub: Cluster, { text, origin }: KubeconfigText): Api {
+  return new Api(resolveUntrustedKubeconfig(text, origin), hub.api.deadlines);
+}
+
+/** A cluster that the hub manages, for a wait to read. The hub's ledger allows no write there. */
+export function clusterBehind(hub: Cluster, name: string, kubeconfig: KubeconfigText): Cluster {
+  return new Cluster(apiBehind(hub, kubeconfig), { ...hub.identity, name }, hub.ledger);
 }

@@ -1,24 +1,25 @@
-// Keeps views of a cluster's vitals for the whole run, and notes what other hands do to them.
+// Keeps views of a cluster's operators, nodes and pools for the whole run, and notes what others do to them.
 import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Cluster } from '../cluster/cluster.ts';
+import { allDomains } from '../cluster/domains.ts';
 import { resourceOf, type KubeObject } from '../cluster/kinds.ts';
 import type { View } from '../cluster/observe/view.ts';
-import { allVitals, holderOf, type Ailment, type Vitals } from '../cluster/observe/vitals.ts';
+import { holderOf, type Problem, type HealthRule } from '../cluster/observe/health-rule.ts';
 import type { Claim } from '../scenario/claims.ts';
 import { now } from '../scenario/clock.ts';
 import type { ClusterChange } from '../scenario/result.ts';
 import { here, places, type Place, type Scope } from '../scenario/scope.ts';
 import { formatDuration } from '../settings/duration.ts';
 
-const removed: Ailment = { state: 'removed', detail: '' };
+const removed: Problem = { state: 'removed', detail: '' };
 /** An object that flaps must not fill the reports. */
 const mostChangesEach = 20;
 
 interface Followed {
   atFirst: KubeObject;
   /** How it differs from then, since when, and what has been reported of that. */
-  present?: Ailment & { sinceMs: number; change?: ClusterChange; isExcused?: boolean };
+  present?: Problem & { sinceMs: number; change?: ClusterChange; isExcused?: boolean };
   changes: number;
 }
 
@@ -37,7 +38,13 @@ export class ClusterWatch {
   async start(clusters: Cluster[], stopOn: AbortSignal): Promise<void> {
     const stay = (): Promise<unknown> => ((this.place = here()), once(this.scope.signal, 'abort'));
     this.scope.run(stay, stopOn).catch(() => undefined);
-    await this.briefly(() => clusters.flatMap((cluster) => allVitals.map((vitals) => this.follow(cluster, vitals))));
+    await this.briefly(() =>
+      clusters.flatMap((cluster) =>
+        allDomains()
+          .flatMap(({ health = [] }) => health)
+          .map((rule) => this.follow(cluster, rule)),
+      ),
+    );
   }
 
   /** Before a check gives up its claims: a watch that lags would blame its work on others. */
@@ -58,46 +65,46 @@ export class ClusterWatch {
     await Promise.race([Promise.allSettled(places.run(this.place, work)), overdue]);
   }
 
-  private async follow(cluster: Cluster, vitals: Vitals): Promise<void> {
-    const view = await cluster.view(vitals.kind);
+  private async follow(cluster: Cluster, rule: HealthRule): Promise<void> {
+    const view = await cluster.view(rule.kind);
     const followed = new Map(
       view.items.map((atFirst): [string, Followed] => [atFirst.metadata.name, { atFirst, changes: 0 }]),
     );
     view.onChange(({ object: { metadata } }) => {
       const one = followed.get(metadata.name);
-      if (one) this.look(cluster, vitals, one, view.get(metadata.name));
+      if (one) this.look(cluster, rule, one, view.get(metadata.name));
     });
     const review = (): void =>
       followed.forEach((one) => {
         // What a check has removed does not come back.
-        if (one.present?.isExcused && view.get(one.atFirst.metadata.name)) this.report(cluster, vitals, one, true);
+        if (one.present?.isExcused && view.get(one.atFirst.metadata.name)) this.report(cluster, rule, one, true);
       });
     this.watched.push({ view, review });
   }
 
-  private look(cluster: Cluster, vitals: Vitals, followed: Followed, object: KubeObject | undefined): void {
+  private look(cluster: Cluster, rule: HealthRule, followed: Followed, object: KubeObject | undefined): void {
     const { atFirst, present } = followed;
     const { name } = atFirst.metadata;
-    const found = object ? vitals.ailmentOf(object, atFirst) : removed;
-    const ailment = found?.state === vitals.ailmentOf(atFirst, atFirst)?.state ? undefined : found;
-    if (ailment?.state === present?.state) return;
+    const found = object ? rule.problemOf(object, atFirst) : removed;
+    const problem = found?.state === rule.problemOf(atFirst, atFirst)?.state ? undefined : found;
+    if (problem?.state === present?.state) return;
     if (present?.change) present.change.endMs = now();
-    followed.present = ailment && { ...ailment, sinceMs: now() };
+    followed.present = problem && { ...problem, sinceMs: now() };
     if (!followed.present) return;
 
     const { state } = followed.present;
     const holders = this.holders().map(holderOf);
     followed.present.isExcused =
-      holders.some((holds) => vitals.isDoingOf(holds, name, state)) ||
+      holders.some((holds) => rule.isCausedBy(holds, name, state)) ||
       cluster.ledger.steps.some(
-        ({ subject }) => subject.name === name && resourceOf(subject) === resourceOf(vitals.kind),
+        ({ subject }) => subject.name === name && resourceOf(subject) === resourceOf(rule.kind),
       );
-    // An operator that is on its way back may go from one ailment to another.
-    const inDoubt = !!present?.isExcused || holders.some((holds) => vitals.mayBeDoingOf?.(holds));
-    if (!followed.present.isExcused) this.report(cluster, vitals, followed, inDoubt);
+    // An operator that is on its way back may go from one problem to another.
+    const inDoubt = !!present?.isExcused || holders.some((holds) => rule.mayBeCausedBy?.(holds));
+    if (!followed.present.isExcused) this.report(cluster, rule, followed, inDoubt);
   }
 
-  private report({ identity }: Cluster, { kind }: Vitals, followed: Followed, inDoubt: boolean): void {
+  private report({ identity }: Cluster, { kind }: HealthRule, followed: Followed, inDoubt: boolean): void {
     const { present, atFirst } = followed;
     if (!present || ++followed.changes > mostChangesEach) return;
     const { state, detail, sinceMs: startMs } = present;
@@ -113,7 +120,7 @@ export function describeChange(
 ): string {
   const lasted = endMs === undefined ? 'and stayed so' : `for ${formatDuration(endMs - startMs)}`;
   const when = `${formatDuration(startMs - runStartMs)} into the run, ${lasted}`;
-  const cause = inDoubt ? 'perhaps because a check had disturbed the cluster' : 'through no doing of the run';
+  const cause = inDoubt ? 'perhaps because a check had disturbed the cluster' : 'not caused by the run';
   return `${subject} was ${state} ${when}, ${cause}${detail ? `: ${detail}` : '.'}`;
 }
 

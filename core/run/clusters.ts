@@ -6,7 +6,7 @@ import { Cluster } from '../cluster/cluster.ts';
 import { Api, hasStatus } from '../cluster/connection/api.ts';
 import { resolveKubeconfig } from '../cluster/connection/kubeconfig.ts';
 import { clusterOperators } from '../cluster/health.ts';
-import { hubDriver, type HubRecord } from '../cluster/hub.ts';
+import { apiBehind, hubDriver, type HubRecord } from '../cluster/hub.ts';
 import { clusterVersions, identify, infrastructures, type Identity } from '../cluster/identity.ts';
 import { nodes, type Name } from '../cluster/kinds.ts';
 import { Permissions, toDo } from '../cluster/permissions.ts';
@@ -83,8 +83,6 @@ export class RunClusters {
   async hub(named = hubDriver().recordNamedIn(this.settings)): Promise<OpenHub> {
     const api = this.hubApi;
     if (!api) throw new NotApplicable(`No ${hubDriver().product} hub is given. Name one with --hub-kubeconfig.`);
-    const record = await hubDriver().find(api, { name: named, clusterId: this.opened.target?.identity.clusterId });
-    const { namespace, name } = record.name;
     // Only the record's namespace may be open to us, so the hub is not asked what it is.
     const identity: Identity = {
       name: 'hub',
@@ -93,6 +91,9 @@ export class RunClusters {
       topology: 'highly available',
       server: api.connection.cluster.server,
     };
+    const reader = new Cluster(api, identity, this.ledger(api, clusterLedgerPlace));
+    const record = await hubDriver().find(reader, { name: named, clusterId: this.opened.target?.identity.clusterId });
+    const { namespace, name } = record.name;
     const cluster =
       this.opened.hub?.cluster ??
       new Cluster(
@@ -106,7 +107,10 @@ export class RunClusters {
 
   async managed({ cluster: hub, record }: OpenHub): Promise<Cluster> {
     if (this.opened.managed) return this.opened.managed;
-    const managed = await this.open(await record.connect(hub), this.hasTarget ? undefined : this.settings.clusterName);
+    const managed = await this.open(
+      apiBehind(hub, await record.kubeconfig(hub)),
+      this.hasTarget ? undefined : this.settings.clusterName,
+    );
     const { target } = this.opened;
     const isTarget =
       target?.identity.clusterId !== undefined && target.identity.clusterId === managed.identity.clusterId;

@@ -20,7 +20,7 @@ export function shardOf(bugs: Bug[], { part, of }: NonNullable<Settings['shard']
   if (units.length < of)
     throw new UsageError(`${place}: the selected bugs make only ${units.length} of the ${of} shards.`);
 
-  const { estimates } = settingsSchema.parse({});
+  const { estimates } = settingsSchema().parse({});
   const costOf = (unit: Bug[]): number => {
     const longest = new Map<unknown, number>();
     for (const check of unit.flatMap(({ checks }) => checks)) {

@@ -99,6 +99,13 @@ export function here(): Place {
   return place;
 }
 
+/** The part of the running work's scope that a domain may use. */
+export function currentScope(): Readonly<
+  Pick<Scope, 'settings' | 'signal' | 'progress' | 'hold' | 'writer' | 'refuse' | 'finishFirst'>
+> {
+  return here().scope;
+}
+
 function stopped(signal: AbortSignal): Promise<never> {
   return new Promise((_resolve, reject) => {
     if (signal.aborted) reject(signal.reason as Error);

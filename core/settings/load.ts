@@ -6,6 +6,7 @@ import { settingsSchema, type Settings, isPath } from './schema.ts';
 import { fromEnvironment, fromFile, fromFlags, isRecord, settingsJsonSchema } from './sources.ts';
 import type { JsonSchema, KeyPath, Source, Values } from './sources.ts';
 import { didYouMean } from './spelling.ts';
+import { texts } from './values.ts';
 
 export interface LoadedSettings {
   settings: Settings;
@@ -14,10 +15,24 @@ export interface LoadedSettings {
   warnings: string[];
 }
 
+/** The modules that the setting `domains` names. They are loaded first, since they bring settings of their own. */
+export function domainFiles(config: string | undefined, env = process.env): { files: string[]; place: string } {
+  const source = [fromEnvironment(env), settingsFile(config, env)].find((one) => one?.values.domains);
+  if (!source) return { files: [], place: '' };
+  const place = source.place(['domains']);
+  const { data: files, error } = texts.safeParse(withAbsolutePaths(source).domains);
+  if (error) throw new UsageError(`${place}: domains: ${error.issues[0]?.message}.`);
+  return { files, place };
+}
+
+function settingsFile(config: string | undefined, env: NodeJS.ProcessEnv): Source | undefined {
+  const name = config ?? (env.REVERIFY_CONFIG || undefined);
+  return name === undefined ? undefined : fromFile(expandHome(name));
+}
+
 /** A flag beats the environment, which beats the settings file, which beats the default. */
 export function loadSettings({ config, ...flags }: Values & { config?: string }, env = process.env): LoadedSettings {
-  const fileName = config ?? (env.REVERIFY_CONFIG || undefined);
-  const file = fileName === undefined ? undefined : fromFile(expandHome(fileName));
+  const file = settingsFile(config, env);
   const overrides = [fromEnvironment(env), fromFlags(flags)];
   const warnings: string[] = [];
 
@@ -37,7 +52,7 @@ export function loadSettings({ config, ...flags }: Values & { config?: string },
     sources.findLast(({ values }) => valueAt(values, path) !== undefined)?.place(path) ??
     (path.length > 1 ? placeOf(path.slice(0, -1)) : 'settings');
 
-  const parsed = settingsSchema.safeParse(
+  const parsed = settingsSchema().safeParse(
     sources.map(withAbsolutePaths).reduce((all, next) => merge(all, next, settingsJsonSchema()), {}),
     { reportInput: true },
   );

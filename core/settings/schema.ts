@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { UsageError } from './usage-error.ts';
 import { count, deadline, duration, flag, shard, text, texts } from './values.ts';
 
 /** After parsing, every value is in milliseconds. */
@@ -34,6 +35,7 @@ const coreSettings = {
   bugs: texts.prefault([]).describe('Run only these bugs, and require them.'),
   components: texts.prefault([]).describe('Run only the bugs of these components.'),
   specs: texts.prefault([]).describe('Run the spec files or folders named here instead of the built-in specs.'),
+  domains: texts.prefault([]).describe("Modules whose default export is a team's own defineDomain({...})."),
   extraSpecs: texts.prefault([]).describe('Run the spec files or folders named here beside the others.'),
   exclude: texts.prefault([]).describe('Leave these bugs out.'),
   shard: shard.optional().describe('Run one part of the selected bugs, such as 2/3.'),
@@ -71,20 +73,20 @@ const coreSettings = {
     .prefault({}),
   clusterChangesBlock: flag
     .prefault(false)
-    .describe('Make the run inconclusive if operators, nodes or pools change for the worse by other hands.'),
+    .describe('Make the run inconclusive if operators, nodes or pools get worse through someone else.'),
   parallelNodes: count.pipe(z.int().min(1).max(100)).prefault(5).describe('How many nodes are inspected at once.'),
   heartbeat: deadline('10s', 'How often a run renews its lock. After six missed beats, restore may take over.'),
 };
 
 /** What a domain adds to the settings file. */
 export interface DomainSettings {
-  settings: z.ZodRawShape;
-  deadlines: z.ZodRawShape;
+  settings?: z.ZodRawShape;
+  deadlines?: z.ZodRawShape;
   /** For each of its settings that may be a path: whether this value is one, and so relative to where it is written. */
   paths?: Record<string, (written: string) => boolean>;
 }
 
-/** Each domain declares a member here, with the type of what it gives to `addSettings`. */
+/** For the types of `settings`: a domain adds a member that has the types of its `settings` and `deadlines`. */
 export interface Domains {
   core: { settings: typeof coreSettings; deadlines: typeof coreDeadlines };
 }
@@ -96,9 +98,9 @@ type Parsed<Shape> = AllOf<
   Shape extends z.ZodRawShape ? (keyof Shape extends never ? never : z.output<z.ZodObject<Shape>>) : never
 >;
 
-export type Settings = Parsed<Domains[keyof Domains]['settings']> & {
-  deadlines: Parsed<Domains[keyof Domains]['deadlines']>;
-};
+type Part<Name extends string> = Extract<Domains[keyof Domains], Record<Name, unknown>>[Name];
+
+export type Settings = Parsed<Part<'settings'>> & { deadlines: Parsed<Part<'deadlines'>> };
 export type DeadlineName = keyof Settings['deadlines'];
 
 const always = (): boolean => true;
@@ -107,27 +109,30 @@ const all: Required<DomainSettings> = {
   deadlines: { ...coreDeadlines },
   paths: {
     ...Object.fromEntries(
-      ['kubeconfig', 'hubKubeconfig', 'out', 'specs', 'extraSpecs', 'rerun', 'history'].map((key) => [key, always]),
+      ['kubeconfig', 'hubKubeconfig', 'out', 'specs', 'extraSpecs', 'domains', 'rerun', 'history'].map((key) => [
+        key,
+        always,
+      ]),
     ),
     oc: (written) => written.includes('/'),
   },
 };
-let inUse = false;
+let built: z.ZodType | undefined;
 
 export function addSettings(added: DomainSettings): void {
-  if (inUse) throw new Error('A domain must add its settings before any are read.');
   for (const part of ['settings', 'deadlines', 'paths'] as const) {
     const taken = Object.keys(added[part] ?? {}).find((key) => key in all[part]);
-    if (taken) throw new Error(`Two domains define the setting ${taken}.`);
+    if (taken) throw new UsageError(`Two domains define the setting ${taken}.`);
     Object.assign(all[part], added[part]);
   }
+  built = undefined;
 }
 
 export function isPath(key: string, written: string): boolean {
   return Object.hasOwn(all.paths, key) && !!all.paths[key]?.(written);
 }
 
-export const settingsSchema = z.lazy(() => {
-  inUse = true;
-  return z.strictObject({ ...all.settings, deadlines: z.strictObject(all.deadlines).prefault({}) });
-}) as z.ZodType as z.ZodType<Settings>;
+export function settingsSchema(): z.ZodType<Settings> {
+  built ??= z.strictObject({ ...all.settings, deadlines: z.strictObject(all.deadlines).prefault({}) });
+  return built as z.ZodType<Settings>;
+}

@@ -23,7 +23,7 @@ export interface JsonSchema {
 }
 
 export function settingsJsonSchema(): JsonSchema {
-  return z.toJSONSchema(settingsSchema, { io: 'input' }) as JsonSchema;
+  return z.toJSONSchema(settingsSchema(), { io: 'input' }) as JsonSchema;
 }
 
 const settingsFileLimitMiB = 1;
@@ -35,6 +35,7 @@ const listSeparators: Record<string, RegExp> = {
   components: /,/,
   specs: /,/,
   extraSpecs: /,/,
+  domains: /,/,
 };
 
 export function isRecord(value: unknown): value is Values {

@@ -1,7 +1,6 @@
-import type { Node } from '../../core/cluster/kinds.ts';
-import { group as machineConfigGroup } from '../machine-config/kinds.ts';
-import { departureOf } from '../node/fitness.ts';
-import { isReady } from '../node/node-state.ts';
+import type { Node } from 'reverify';
+import { machineConfigGroup } from 'reverify/machine-config';
+import { departureOf, isReady } from 'reverify/node';
 
 export const wentUnready = 'went unready';
 export const cordoned = 'is cordoned';

@@ -1,4 +1,4 @@
-import type { Node } from '../../core/cluster/kinds.ts';
+import type { Node } from 'reverify';
 
 /** Keeps a load balancer inside the virtual network. */
 export const internalAnnotation = 'service.beta.kubernetes.io/azure-load-balancer-internal';

@@ -1,26 +1,31 @@
-import { requireCreateAdmitted } from '../../core/cluster/change/admission.ts';
-import type { Draft } from '../../core/cluster/change/changes.ts';
-import type { Path } from '../../core/cluster/change/json.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { nameOf, type Event, type Name } from '../../core/cluster/kinds.ts';
-import type { View } from '../../core/cluster/observe/view.ts';
-import { done, pending, waitFor } from '../../core/cluster/observe/wait.ts';
-import { fieldPremise } from '../../core/cluster/premises.ts';
-import { services } from '../load-balancer/kinds.ts';
-import { expectThat } from '../../core/scenario/expectations.ts';
-import { attach } from '../../core/scenario/findings.ts';
-import { Inconclusive, NotApplicable } from '../../core/scenario/outcomes.ts';
-import type { Premise } from '../../core/scenario/premise.ts';
-import { internalAnnotation } from './kinds.ts';
-import type { NodeWatch } from './node-watch.ts';
-import { waitForRemoval } from '../load-balancer/removal.ts';
+import {
+  attach,
+  done,
+  expectThat,
+  fieldPremise,
+  Inconclusive,
+  NotApplicable,
+  pending,
+  waitFor,
+  type Cluster,
+  type Draft,
+  type Name,
+  type Path,
+  type Premise,
+  type View,
+} from 'reverify';
+import { nameOf, requireCreateAdmitted, type Event } from 'reverify/domain';
 import {
   blamesEnvironment,
   isTakenUp,
   latestWarning,
   oldestFirst,
+  services,
   viewServiceEvents,
-} from '../load-balancer/service-events.ts';
+  waitForRemoval,
+} from 'reverify/load-balancer';
+import { internalAnnotation } from './kinds.ts';
+import type { NodeWatch } from './node-watch.ts';
 
 export interface Backends {
   namespace: string;

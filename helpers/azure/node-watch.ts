@@ -1,17 +1,17 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { nodes as nodeKind, type Node } from '../../core/cluster/kinds.ts';
-import type { View } from '../../core/cluster/observe/view.ts';
-import { watchFor } from '../../core/cluster/observe/wait.ts';
-import { whoWrote } from '../../core/cluster/premises.ts';
-import { interruptibility } from '../node/fitness.ts';
-import { isReady } from '../node/node-state.ts';
-import { now } from '../../core/scenario/clock.ts';
-import { expectThat } from '../../core/scenario/expectations.ts';
-import { attach, chart } from '../../core/scenario/findings.ts';
-import { Inconclusive, listSome } from '../../core/scenario/outcomes.ts';
-import type { Premise } from '../../core/scenario/premise.ts';
-import type { TimelineChart } from '../../core/scenario/result.ts';
-import { here } from '../../core/scenario/scope.ts';
+import {
+  attach,
+  expectThat,
+  Inconclusive,
+  nodes as nodeKind,
+  now,
+  watchFor,
+  type Cluster,
+  type Node,
+  type Premise,
+  type View,
+} from 'reverify';
+import { chart, currentScope, listSome, whoWrote, type TimelineChart } from 'reverify/domain';
+import { interruptibility, isReady } from 'reverify/node';
 import { bootIdOf, cordoned, disturbancesOf, excuseFor, wentUnready } from './disturbances.ts';
 
 interface Watched {
@@ -33,13 +33,14 @@ export class NodeWatch {
   private readonly startMs = now();
 
   private constructor(
+    private readonly cluster: Cluster,
     private readonly view: View<Node>,
     private readonly excuses: Premise[],
   ) {}
 
   /** `excuses` are premises that explain a load balancer that does not come or go, but no reboot. */
   static async start(cluster: Cluster, names: string[], excuses: Premise[]): Promise<NodeWatch> {
-    const watch = new NodeWatch(await cluster.view(nodeKind), excuses);
+    const watch = new NodeWatch(cluster, await cluster.view(nodeKind), excuses);
     for (const name of names) {
       const before = watch.view.get(name);
       if (!before || !isReady(before)) throw new Inconclusive(`Node ${name} is no longer Ready.`);
@@ -55,7 +56,7 @@ export class NodeWatch {
     try {
       return await work;
     } catch (error) {
-      if (here().scope.signal.aborted) throw error;
+      if (currentScope().signal.aborted) throw error;
       this.report();
       if (this.disturbed().length > 0) this.expectNone(await this.unexplained());
       throw error;
@@ -77,7 +78,7 @@ export class NodeWatch {
       await watchFor({
         what: 'the scale-set nodes',
         over: [this.view],
-        durationMs: here().scope.settings.azure.settleFor,
+        durationMs: currentScope().settings.azure.settleFor,
         inspect: () => {
           if (this.disturbed().length > 0) throw new Disturbed();
           return `${this.watched.size} nodes are undisturbed`;
@@ -134,7 +135,7 @@ export class NodeWatch {
     }
     // Kubelets that cannot reach the API are marked unready too.
     const onlyUnready = unexplained.every(({ disturbances }) => [...disturbances].join() === wentUnready);
-    if (first && onlyUnready && this.view.api.outages.totalMsSince(this.startMs) > 0)
+    if (first && onlyUnready && this.cluster.awayMsSince(this.startMs) > 0)
       throw new Inconclusive(`Node ${describe(first)}, which says nothing: the API was away meanwhile.`);
     // The bug restarts the masters too, and the service controller with them.
     if (first) this.excuses.forEach((excuse) => excuse.release());

@@ -1,18 +1,19 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { requireNoUpgrade } from '../../core/cluster/health.ts';
-import { isControlPlane } from '../../core/cluster/identity.ts';
-import { events, nameOf, nodes as nodeKind } from '../../core/cluster/kinds.ts';
-import { toCreate, toRead } from '../../core/cluster/permissions.ts';
-import { loadBalancers } from '../load-balancer/claims.ts';
-import { services } from '../load-balancer/kinds.ts';
-import { ranked, unfitnessForPods } from '../node/fitness.ts';
-import { isReady, isWindows } from '../node/node-state.ts';
-import type { Workloads } from '../node/workload.ts';
-import { calm, claim } from '../../core/scenario/claims.ts';
-import { note } from '../../core/scenario/findings.ts';
-import type { Need } from '../../core/cluster/need.ts';
-import { Inconclusive, NotApplicable } from '../../core/scenario/outcomes.ts';
-import type { Premise } from '../../core/scenario/premise.ts';
+import {
+  calm,
+  claim,
+  Inconclusive,
+  nodes as nodeKind,
+  NotApplicable,
+  note,
+  toCreate,
+  toRead,
+  type Cluster,
+  type Need,
+  type Premise,
+} from 'reverify';
+import { events, isControlPlane, nameOf, requireNoUpgrade } from 'reverify/domain';
+import { loadBalancers, services } from 'reverify/load-balancer';
+import { isReady, isWindows, ranked, unfitnessForPods, type Workloads } from 'reverify/node';
 import { plannedWorkOn } from './disturbances.ts';
 import { internalAnnotation, isInScaleSet } from './kinds.ts';
 import { LoadBalancer, requireLoadBalancersAdmitted, type Backends } from './load-balancer.ts';

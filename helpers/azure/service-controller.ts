@@ -1,6 +1,5 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { isOlderThan } from '../../core/cluster/identity.ts';
-import type { OperatorPods } from '../../core/cluster/operator.ts';
+import type { Cluster } from 'reverify';
+import { isOlderThan, type OperatorPods } from 'reverify/domain';
 
 /** It has moved twice. */
 export function serviceController({ identity }: Cluster): OperatorPods {

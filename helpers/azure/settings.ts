@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { addSettings } from '../../core/settings/schema.ts';
-import { deadline } from '../../core/settings/values.ts';
+import { deadline } from 'reverify/domain';
 
-const added = {
+export const ownSettings = {
   settings: {
     azure: z
       .strictObject({
@@ -10,13 +9,10 @@ const added = {
       })
       .prefault({}),
   },
-  deadlines: {},
 };
 
-addSettings(added);
-
-declare module '../../core/settings/schema.ts' {
+declare module 'reverify/domain' {
   interface Domains {
-    azure: typeof added;
+    azure: typeof ownSettings;
   }
 }

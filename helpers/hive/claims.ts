@@ -1,4 +1,4 @@
-import { defineClaims, itselfIfOursAndHarmless } from '../../core/cluster/change/write-claims.ts';
+import { claimsOn, itselfIfOursAndHarmless, type ClaimRule } from 'reverify/domain';
 import { machinePools } from './kinds.ts';
 
-defineClaims(machinePools, itselfIfOursAndHarmless);
+export const claims: ClaimRule[] = [claimsOn(machinePools, itselfIfOursAndHarmless)];

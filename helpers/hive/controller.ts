@@ -1,8 +1,5 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { ignoring } from '../../core/cluster/connection/api.ts';
-import { defineKind, nameOf, type KubeObject } from '../../core/cluster/kinds.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
-import { premise } from '../../core/scenario/premise.ts';
+import { defineKind, Inconclusive, premise, type Cluster, type KubeObject } from 'reverify';
+import { ignoring, nameOf } from 'reverify/domain';
 
 interface Workload extends KubeObject {
   spec?: { replicas?: number };

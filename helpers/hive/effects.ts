@@ -1,11 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { defineEffects } from '../../core/cluster/change/effects.ts';
-import { defineControllerFinalizers } from '../../core/cluster/change/finalizers.ts';
-import type { Settle } from '../../core/cluster/change/undo-step.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { ignoring } from '../../core/cluster/connection/api.ts';
-import { inMachineApi, machineSets } from '../machine-api/kinds.ts';
-import { countsOf } from '../machine-api/machine-state.ts';
+import type { Cluster } from 'reverify';
+import { effectsOn, ignoring, type EffectRule, type Settle } from 'reverify/domain';
+import { countsOf, inMachineApi, machineSets } from 'reverify/machine-api';
 import { machinePools, type MachinePool } from './kinds.ts';
 import { belongsTo } from './pool-watch.ts';
 import { generationOf, managedBy, poolMachinesGone, poolRemoved, poolResized } from './settling.ts';
@@ -17,23 +13,6 @@ function boundsOf(pool: MachinePool | undefined): [number, number] {
 }
 
 const describeBounds = (bounds: number[]): string => [...new Set(bounds)].join('-');
-
-// A pool's labels and taints reach only the machines that it makes later, so its size is all that disturbs.
-defineEffects(machinePools, async ({ subject, before, after, ours }, hub) => {
-  const [from, to] = [boundsOf(before), boundsOf(after)];
-  const resizes = !isDeepStrictEqual(from, to);
-  if (before && !resizes) return undefined;
-  const disturbs = resizes
-    ? `takes MachinePool ${subject.name} from ${describeBounds(from)} to ${describeBounds(to)} machines`
-    : undefined;
-  if (before && !ours) return { disturbs, settles: [await backToSize(before, hub)] };
-
-  const { name: poolName, clusterDeploymentRef } = (after ?? before)?.spec ?? {};
-  // The server will refuse such a draft.
-  if (!poolName || !clusterDeploymentRef?.name) return { disturbs };
-  const where = { namespace: subject.namespace ?? '', deployment: clusterDeploymentRef.name };
-  return { disturbs, settles: [poolRemoved({ ...where, poolName }), ...(resizes ? [poolMachinesGone(where)] : [])] };
-});
 
 async function backToSize(pool: MachinePool, hub: Cluster): Promise<Settle> {
   const { namespace = '', name } = pool.metadata;
@@ -48,4 +27,21 @@ async function backToSize(pool: MachinePool, hub: Cluster): Promise<Settle> {
   return poolResized({ namespace, pool: name, ...before });
 }
 
-defineControllerFinalizers(/^hive\.openshift\.io\//);
+export const effects: EffectRule[] = [
+  // A pool's labels and taints reach only the machines that it makes later, so its size is all that disturbs.
+  effectsOn(machinePools, async ({ subject, before, after, ours }, hub) => {
+    const [from, to] = [boundsOf(before), boundsOf(after)];
+    const resizes = !isDeepStrictEqual(from, to);
+    if (before && !resizes) return undefined;
+    const disturbs = resizes
+      ? `takes MachinePool ${subject.name} from ${describeBounds(from)} to ${describeBounds(to)} machines`
+      : undefined;
+    if (before && !ours) return { disturbs, settles: [await backToSize(before, hub)] };
+
+    const { name: poolName, clusterDeploymentRef } = (after ?? before)?.spec ?? {};
+    // The server will refuse such a draft.
+    if (!poolName || !clusterDeploymentRef?.name) return { disturbs };
+    const where = { namespace: subject.namespace ?? '', deployment: clusterDeploymentRef.name };
+    return { disturbs, settles: [poolRemoved({ ...where, poolName }), ...(resizes ? [poolMachinesGone(where)] : [])] };
+  }),
+];

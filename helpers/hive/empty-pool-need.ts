@@ -1,8 +1,6 @@
-import type { Need } from '../../core/cluster/need.ts';
-import { toDo } from '../../core/cluster/permissions.ts';
+import { toDo, type Need } from 'reverify';
+import { inMachineApi, machineSets, requireSetsEditable } from 'reverify/machine-api';
 import { hubOf, meetHive, meetTarget } from './needs.ts';
-import { inMachineApi, machineSets } from '../machine-api/kinds.ts';
-import { requireSetsEditable } from '../machine-api/needs.ts';
 import { NewPool } from './empty-pool.ts';
 
 /** A new pool without replicas, on the platform settings of one that the cluster has. */

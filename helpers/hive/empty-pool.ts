@@ -1,15 +1,19 @@
 import { stringify } from 'yaml';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import type { View } from '../../core/cluster/observe/view.ts';
-import { done, pending, waitFor, type WaitTerms } from '../../core/cluster/observe/wait.ts';
-import { inMachineApi, machineSets, type MachineSet } from '../machine-api/kinds.ts';
-import { expectFields } from '../../core/scenario/expectations.ts';
-import { attach } from '../../core/scenario/findings.ts';
-import { Inconclusive, listSome } from '../../core/scenario/outcomes.ts';
-import type { Hub } from '../../core/cluster/hub.ts';
+import {
+  attach,
+  done,
+  expectFields,
+  Inconclusive,
+  pending,
+  waitFor,
+  type Cluster,
+  type View,
+  type WaitTerms,
+} from 'reverify';
+import { listSome, type Hub } from 'reverify/domain';
+import { inMachineApi, machineSets, namingCulprit, type MachineSet } from 'reverify/machine-api';
 import { machinePools, poolLabel, type MachinePool } from './kinds.ts';
 import { PoolWatch } from './pool-watch.ts';
-import { namingCulprit } from '../machine-api/interference.ts';
 import { entriesOf, labelsFor, labelsPath, taintFor, taintsPath, type Entries } from './entries.ts';
 import { OtherHands } from './outside-edits.ts';
 

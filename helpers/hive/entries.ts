@@ -1,6 +1,6 @@
 // An entry is a key that stands both for a node label and for a taint.
-import type { Taint } from '../../core/cluster/kinds.ts';
-import type { Labels, MachineSet } from '../machine-api/kinds.ts';
+import type { Taint } from 'reverify';
+import type { Labels, MachineSet } from 'reverify/machine-api';
 
 /** The keys of each, in order. */
 export type Entries = Record<'labels' | 'taints', string[]>;

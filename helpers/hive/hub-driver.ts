@@ -1,20 +1,20 @@
-import { defineHubDriver } from '../../core/cluster/hub.ts';
-import { toDo } from '../../core/cluster/permissions.ts';
-import { connectToManaged, findDeployment, whyUnmanaged } from './hub.ts';
+import { toDo } from 'reverify';
+import type { HubDriver } from 'reverify/domain';
+import { findDeployment, kubeconfigOf, whyUnmanaged } from './hub.ts';
 import { clusterDeployments, machinePools, type ClusterDeployment, type MachinePool } from './kinds.ts';
 
-declare module '../../core/cluster/hub.ts' {
+declare module 'reverify/domain' {
   interface Hub {
     deployment: ClusterDeployment;
   }
 }
 
-defineHubDriver({
+export const hub: HubDriver = {
   product: 'Hive',
   recordKind: clusterDeployments.kind,
   recordNamedIn: ({ hive }) => hive.clusterDeployment,
-  async find(api, wanted) {
-    const deployment = await findDeployment(api, wanted);
+  async find(reader, wanted) {
+    const deployment = await findDeployment(reader, wanted);
     const { namespace = '', name } = deployment.metadata;
     return {
       name: { namespace, name },
@@ -23,10 +23,10 @@ defineHubDriver({
       whyUnmanaged: whyUnmanaged(deployment),
       details: { deployment },
       covers: (pool) => (pool as MachinePool).spec.clusterDeploymentRef.name === name,
-      async connect(hub) {
+      async kubeconfig(hub) {
         await hub.requirePermissions(toDo(['get'], clusterDeployments, { namespace }));
-        return connectToManaged(hub.api, deployment);
+        return kubeconfigOf(hub, deployment);
       },
     };
   },
-});
+};

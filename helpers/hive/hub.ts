@@ -1,16 +1,14 @@
-import { Api, ignoring } from '../../core/cluster/connection/api.ts';
-import { resolveUntrustedKubeconfig } from '../../core/cluster/connection/kubeconfig.ts';
 import {
   conditionOf,
   defineKind,
+  Inconclusive,
   isTrue,
-  nameOf,
-  pathOf,
+  NotApplicable,
+  type Cluster,
   type KubeObject,
   type Name,
-} from '../../core/cluster/kinds.ts';
-import { listAll } from '../../core/cluster/listing.ts';
-import { Inconclusive, listSome, NotApplicable } from '../../core/scenario/outcomes.ts';
+} from 'reverify';
+import { ignoring, listSome, nameOf, type KubeconfigText } from 'reverify/domain';
 import { clusterDeployments, type ClusterDeployment } from './kinds.ts';
 
 type Secret = KubeObject & { data?: Record<string, string> };
@@ -19,20 +17,20 @@ export const secrets = defineKind<Secret>('v1', 'Secret');
 
 /** A hub manages other people's clusters too, so this never guesses: it is the one named, or the one with the target's id. */
 export async function findDeployment(
-  hub: Api,
+  hub: Cluster,
   wanted: { name?: string; clusterId?: string },
 ): Promise<ClusterDeployment> {
   const [name, namespace] = wanted.name?.split('/').reverse() ?? [];
-  const listed = await listAll(hub, clusterDeployments, { namespace }).catch(ignoring(404));
-  if (!listed) throw new NotApplicable(`Hive is not installed on ${hub.connection.cluster.server}.`);
+  const listed = await hub.list(clusterDeployments, { namespace }).catch(ignoring(404));
+  if (!listed) throw new NotApplicable(`Hive is not installed on ${hub.identity.server}.`);
 
-  const matching = listed.items.filter(({ metadata, spec }) =>
+  const matching = listed.filter(({ metadata, spec }) =>
     name ? metadata.name === name : wanted.clusterId && spec.clusterMetadata?.clusterID === wanted.clusterId,
   );
   if (matching.length === 1 && matching[0]) return matching[0];
   const candidates =
     listSome(
-      (matching.length > 1 ? matching : listed.items).map(({ metadata }) => nameOf(metadata)),
+      (matching.length > 1 ? matching : listed).map(({ metadata }) => nameOf(metadata)),
       20,
     ) || 'none';
   const problem =
@@ -71,16 +69,13 @@ export function whyUnmanaged(deployment: ClusterDeployment): string | undefined 
   return reason && `ClusterDeployment ${nameOf(metadata)} ${reason}.`;
 }
 
-/** Connects to the managed cluster with the admin kubeconfig that Hive keeps for it. */
-export async function connectToManaged(hub: Api, { metadata, spec }: ClusterDeployment): Promise<Api> {
+/** The admin kubeconfig that Hive keeps for the managed cluster. */
+export async function kubeconfigOf(hub: Cluster, { metadata, spec }: ClusterDeployment): Promise<KubeconfigText> {
   const name = spec.clusterMetadata?.adminKubeconfigSecretRef?.name;
   if (!name) throw new Inconclusive(`ClusterDeployment ${nameOf(metadata)} names no admin kubeconfig.`);
   const secret: Name = { namespace: metadata.namespace, name };
   // `raw-kubeconfig` lacks the certificate authorities that Hive adds.
-  const encoded = (await hub.json<Secret>({ method: 'GET', path: pathOf(secrets, secret) })).data?.kubeconfig;
+  const encoded = (await hub.get(secrets, secret)).data?.kubeconfig;
   if (!encoded) throw new Inconclusive(`Secret ${nameOf(secret)} has no key "kubeconfig".`);
-  return new Api(
-    resolveUntrustedKubeconfig(Buffer.from(encoded, 'base64').toString(), `Secret ${nameOf(secret)}`),
-    hub.deadlines,
-  );
+  return { text: Buffer.from(encoded, 'base64').toString(), origin: `Secret ${nameOf(secret)}` };
 }

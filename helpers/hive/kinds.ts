@@ -1,5 +1,5 @@
-import { defineKind, type Condition, type KubeObject, type Taint } from '../../core/cluster/kinds.ts';
-import type { Labels } from '../machine-api/kinds.ts';
+import { defineKind, type Condition, type KubeObject, type Taint } from 'reverify';
+import type { Labels } from 'reverify/machine-api';
 
 export interface ClusterDeployment extends KubeObject {
   spec: {

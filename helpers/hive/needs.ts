@@ -1,13 +1,15 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import type { Hub } from '../../core/cluster/hub.ts';
-import { nameOf } from '../../core/cluster/kinds.ts';
-import { toDo, toRead, type Permission } from '../../core/cluster/permissions.ts';
-import { inMachineApi, machines as machineKind, type Machine } from '../machine-api/kinds.ts';
-import { isMaster } from '../machine-api/machine-state.ts';
-import { meetMachineApi } from '../machine-api/needs.ts';
-import type { NeedContext } from '../../core/cluster/need.ts';
-import { Inconclusive, NotApplicable } from '../../core/scenario/outcomes.ts';
-import { premise } from '../../core/scenario/premise.ts';
+import {
+  Inconclusive,
+  NotApplicable,
+  premise,
+  toDo,
+  toRead,
+  type Cluster,
+  type NeedContext,
+  type Permission,
+} from 'reverify';
+import { nameOf, type Hub } from 'reverify/domain';
+import { inMachineApi, isMaster, machines as machineKind, meetMachineApi, type Machine } from 'reverify/machine-api';
 import { reliesOnHive } from './controller.ts';
 import { secrets } from './hub.ts';
 import { clusterDeployments, machinePools, type MachinePool } from './kinds.ts';

@@ -1,10 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import type { View } from '../../core/cluster/observe/view.ts';
-import { whoWrote } from '../../core/cluster/premises.ts';
+import { premise, type Cluster, type View } from 'reverify';
+import { whoWrote } from 'reverify/domain';
+import { machineSets, type MachineSet } from 'reverify/machine-api';
 import { poolLabel } from './kinds.ts';
-import { machineSets, type MachineSet } from '../machine-api/kinds.ts';
-import { premise } from '../../core/scenario/premise.ts';
 import { entriesOf, taintsPath, type Entries } from './entries.ts';
 
 /**

@@ -1,11 +1,13 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { whoWrote } from '../../core/cluster/premises.ts';
-import { Interference } from '../machine-api/interference.ts';
-import { machineSets, type MachineSet } from '../machine-api/kinds.ts';
-import type { MachineGroup } from '../machine-api/machine-group.ts';
-import { countsOf, isAutoscaled } from '../machine-api/machine-state.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
-import { premise } from '../../core/scenario/premise.ts';
+import { Inconclusive, premise, type Cluster } from 'reverify';
+import { whoWrote } from 'reverify/domain';
+import {
+  countsOf,
+  Interference,
+  isAutoscaled,
+  machineSets,
+  type MachineGroup,
+  type MachineSet,
+} from 'reverify/machine-api';
 
 /** What others do to a pool's MachineSets while Hive is to bring them to this many replicas. */
 export class Meddling {

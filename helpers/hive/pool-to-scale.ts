@@ -1,14 +1,21 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { nameOf } from '../../core/cluster/kinds.ts';
-import type { Need } from '../../core/cluster/need.ts';
+import { claim, Inconclusive, NotApplicable, wholeCluster, type Cluster, type Need } from 'reverify';
+import { listSome, nameOf } from 'reverify/domain';
+import {
+  countsOf,
+  describeCounts,
+  inMachineApi,
+  isLeaving,
+  machineSets,
+  machinesOf,
+  reliesOnMachineApi,
+  requireSetsEditable,
+  requireWorkingMachineApi,
+  type Machine,
+  type MachineSet,
+} from 'reverify/machine-api';
+import { blockedEvictions } from 'reverify/node';
 import { hubOf, meetHive, meetTarget } from './needs.ts';
 import { belongsTo, whyNotSynced } from './pool-watch.ts';
-import { inMachineApi, machineSets, type Machine, type MachineSet } from '../machine-api/kinds.ts';
-import { countsOf, describeCounts, isLeaving, machinesOf } from '../machine-api/machine-state.ts';
-import { reliesOnMachineApi, requireSetsEditable, requireWorkingMachineApi } from '../machine-api/needs.ts';
-import { blockedEvictions } from '../node/budgets.ts';
-import { claim, wholeCluster } from '../../core/scenario/claims.ts';
-import { Inconclusive, listSome, NotApplicable } from '../../core/scenario/outcomes.ts';
 import { ScalablePool } from './scalable-pool.ts';
 
 /** A pool of the managed cluster that has a fixed size. The platform is spelled as in a ClusterDeployment. */

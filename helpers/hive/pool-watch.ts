@@ -1,11 +1,6 @@
-import { valueAt } from '../../core/cluster/change/json.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { conditionOf, nameOf, type Name } from '../../core/cluster/kinds.ts';
-import type { View } from '../../core/cluster/observe/view.ts';
-import type { Watched } from '../../core/cluster/observe/wait.ts';
-import { requireField } from '../machine-api/interference.ts';
-import type { MachineSet } from '../machine-api/kinds.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
+import { conditionOf, Inconclusive, type Cluster, type Name, type View } from 'reverify';
+import { nameOf, valueAt, type Watched } from 'reverify/domain';
+import { requireField, type MachineSet } from 'reverify/machine-api';
 import { requireHiveRunning } from './controller.ts';
 import { whyUnmanaged } from './hub.ts';
 import { clusterDeployments, machinePools, poolLabel, type ClusterDeployment, type MachinePool } from './kinds.ts';

@@ -1,11 +1,8 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { done, pending } from '../../core/cluster/observe/wait.ts';
+import { done, expectEqual, expectFields, pending, type Cluster } from 'reverify';
+import { listSome } from 'reverify/domain';
+import { countsOf, MachineGroup, type Size } from 'reverify/machine-api';
 import { machinePools, poolLabel, type MachinePool } from './kinds.ts';
 import { belongsTo, PoolWatch } from './pool-watch.ts';
-import { MachineGroup, type Size } from '../machine-api/machine-group.ts';
-import { countsOf } from '../machine-api/machine-state.ts';
-import { expectEqual, expectFields } from '../../core/scenario/expectations.ts';
-import { listSome } from '../../core/scenario/outcomes.ts';
 import { Meddling } from './outside-scaling.ts';
 
 /** One away and back: down, or up where fewer than two workers would be left for the routers. */

@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { addSettings } from '../../core/settings/schema.ts';
-import { deadline, text } from '../../core/settings/values.ts';
+import { deadline, text } from 'reverify/domain';
 
-const added = {
+export const ownSettings = {
   settings: {
     hive: z
       .strictObject({
@@ -19,10 +18,8 @@ const added = {
   },
 };
 
-addSettings(added);
-
-declare module '../../core/settings/schema.ts' {
+declare module 'reverify/domain' {
   interface Domains {
-    hive: typeof added;
+    hive: typeof ownSettings;
   }
 }

@@ -1,22 +1,24 @@
 import { z } from 'zod';
-import { defineSettle } from '../../core/cluster/change/settle.ts';
-import { Cluster } from '../../core/cluster/cluster.ts';
-import { done, pending, waitFor, watchFor } from '../../core/cluster/observe/wait.ts';
-import { inMachineApi, machineSets, type MachineSet } from '../machine-api/kinds.ts';
-import { MachineGroup } from '../machine-api/machine-group.ts';
-import { countsOf } from '../machine-api/machine-state.ts';
-import { lookForRest, waitForOrphansToGo } from '../machine-api/settling.ts';
-import { listSome } from '../../core/scenario/outcomes.ts';
-import { here } from '../../core/scenario/scope.ts';
-import { connectToManaged } from './hub.ts';
+import { defineSettle, done, pending, waitFor, watchFor, type Cluster } from 'reverify';
+import { clusterBehind, currentScope, listSome } from 'reverify/domain';
+import {
+  countsOf,
+  inMachineApi,
+  lookForRest,
+  MachineGroup,
+  machineSets,
+  waitForOrphansToGo,
+  type MachineSet,
+} from 'reverify/machine-api';
+import { kubeconfigOf } from './hub.ts';
 import { clusterDeployments, machinePools, poolLabel } from './kinds.ts';
 import { belongsTo, complaintsOf, PoolWatch } from './pool-watch.ts';
 
-/** Undefined where the deployment has no cluster yet, or is going with it. The hub's ledger allows no write there. */
+/** Undefined where the deployment has no cluster yet, or is going with it. */
 export async function managedBy(hub: Cluster, namespace: string, name: string): Promise<Cluster | undefined> {
   const deployment = await hub.find(clusterDeployments, { namespace, name });
   if (!deployment?.spec.clusterMetadata || deployment.metadata.deletionTimestamp) return undefined;
-  return new Cluster(await connectToManaged(hub.api, deployment), { ...hub.identity, name }, hub.ledger);
+  return clusterBehind(hub, name, await kubeconfigOf(hub, deployment));
 }
 
 /** Rises whenever the spec of any of the sets is written. */
@@ -40,7 +42,7 @@ export const poolResized = defineSettle(
       await watchFor({
         what: `whether Hive still acts on MachinePool ${name}`,
         over: [group.views.sets],
-        durationMs: here().scope.settings.deadlines.stall,
+        durationMs: currentScope().settings.deadlines.stall,
         inspect: () => `${countsOf(group.sets).desired} desired`,
       });
       if (generationOf(group.sets) === generationBefore) return;

@@ -1,5 +1,5 @@
-import type { MachineTemplate } from '../machine-api/drafts.ts';
-import type { Settings } from '../../core/settings/schema.ts';
+import type { Settings } from 'reverify/domain';
+import type { MachineTemplate } from 'reverify/machine-api';
 
 type AwsSettings = NonNullable<Settings['aws']['machineSet']>;
 

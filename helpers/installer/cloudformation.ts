@@ -1,5 +1,5 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
+import { Inconclusive } from 'reverify';
 import type { SourceFile } from './source.ts';
 
 export interface Quote {

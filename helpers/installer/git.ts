@@ -2,12 +2,8 @@ import { rm } from 'node:fs/promises';
 import { unescape } from 'node:querystring';
 import { execa } from 'execa';
 import { quote } from 'shlex';
-import { makePrivateFolder } from '../../core/cluster/connection/oc.ts';
-import { recordCommand } from '../../core/scenario/findings.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
-import { keepSecret, redact } from '../../core/scenario/redact.ts';
-import { here } from '../../core/scenario/scope.ts';
-import { formatDuration } from '../../core/settings/duration.ts';
+import { Inconclusive } from 'reverify';
+import { currentScope, formatDuration, keepSecret, makePrivateFolder, recordCommand, redact } from 'reverify/domain';
 
 export const fileLimitMiB = 4;
 
@@ -40,7 +36,7 @@ export function fetchFiles(
   source: GitSource,
   files: string[],
 ): Promise<{ commit: string; texts: Map<string, string> }> {
-  const { scope } = here();
+  const scope = currentScope();
   const { url, ref } = source;
   const fetch = async (): ReturnType<typeof fetchFiles> => {
     const folder = await makePrivateFolder();
@@ -63,7 +59,7 @@ export function fetchFiles(
 
 /** All commands of one fetch share its deadline. */
 function gitIn(folder: string, { url, ref, login }: GitSource): (...args: string[]) => Promise<string> {
-  const { signal, settings } = here().scope;
+  const { signal, settings } = currentScope();
   const overdue = AbortSignal.timeout(settings.deadlines.installerFetch);
   const stop = AbortSignal.any([signal, overdue]);
   // Credentials go by the environment, to this server only: an argument would show in the process list.

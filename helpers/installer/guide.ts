@@ -1,5 +1,4 @@
-import { expectThat } from '../../core/scenario/expectations.ts';
-import { attach } from '../../core/scenario/findings.ts';
+import { attach, expectThat } from 'reverify';
 import { Template, type Quote } from './cloudformation.ts';
 import type { SourceFile, UpiGuide } from './source.ts';
 

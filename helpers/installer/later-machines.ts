@@ -1,9 +1,6 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { ignoring } from '../../core/cluster/connection/api.ts';
-import { clusterVersions } from '../../core/cluster/identity.ts';
-import { whoWrote } from '../../core/cluster/premises.ts';
-import { inMachineApi, machines, machineSets, type Machine } from '../machine-api/kinds.ts';
-import { keeperOf } from '../machine-api/machine-state.ts';
+import type { Cluster } from 'reverify';
+import { clusterVersions, ignoring, whoWrote } from 'reverify/domain';
+import { inMachineApi, keeperOf, machines, machineSets, type Machine } from 'reverify/machine-api';
 
 /** The installer's manifests are applied while the cluster bootstraps, which takes less than this. */
 const bootstrapMs = 3_600_000;

@@ -1,20 +1,29 @@
-import { infrastructures, isControlPlane } from '../../core/cluster/identity.ts';
-import { configMaps, nodes as nodeKind, type Node } from '../../core/cluster/kinds.ts';
-import { onPlatform } from '../../core/cluster/needs.ts';
-import { toDo, toRead } from '../../core/cluster/permissions.ts';
-import { inMachineApi, machines, machineSets } from '../machine-api/kinds.ts';
 import {
+  calm,
+  claim,
+  Inconclusive,
+  nodes as nodeKind,
+  NotApplicable,
+  onPlatform,
+  toDo,
+  toRead,
+  type Need,
+  type NeedContext,
+  type Node,
+} from 'reverify';
+import { configMaps, infrastructures, isControlPlane } from 'reverify/domain';
+import {
+  inMachineApi,
+  machines,
+  machineSets,
   meetMachineApi,
+  NewMachineSet,
   reliesOnMachineApi,
   requireSetCreatable,
   requireWorkingMachineApi,
   toCreateMachineSet,
-} from '../machine-api/needs.ts';
-import { NewMachineSet } from '../machine-api/own-machine-set.ts';
-import { isWindows } from '../node/node-state.ts';
-import type { Need, NeedContext } from '../../core/cluster/need.ts';
-import { calm, claim } from '../../core/scenario/claims.ts';
-import { Inconclusive, NotApplicable } from '../../core/scenario/outcomes.ts';
+} from 'reverify/machine-api';
+import { isWindows } from 'reverify/node';
 import { awsTemplate } from './aws-template.ts';
 import { UpiCluster } from './upi-cluster.ts';
 

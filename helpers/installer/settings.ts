@@ -1,13 +1,12 @@
 import { z } from 'zod';
-import { addSettings } from '../../core/settings/schema.ts';
-import { deadline, flag, text } from '../../core/settings/values.ts';
+import { deadline, flag, text } from 'reverify/domain';
 
 /** `https://host/repo`, `file:///repo` or `user@host:repo`, as opposed to a folder. */
 export function isGitUrl(source: string): boolean {
   return /^([a-z][a-z+]*:\/\/|[\w.-]+@[\w.-]+:)/i.test(source);
 }
 
-const added = {
+export const ownSettings = {
   settings: {
     installer: text.optional().describe('A folder with openshift/installer, or a git URL followed by #REF.'),
     aws: z
@@ -37,10 +36,8 @@ const added = {
   paths: { installer: (written: string): boolean => !isGitUrl(written) },
 };
 
-addSettings(added);
-
-declare module '../../core/settings/schema.ts' {
+declare module 'reverify/domain' {
   interface Domains {
-    installer: typeof added;
+    installer: typeof ownSettings;
   }
 }

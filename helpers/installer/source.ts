@@ -1,9 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { note } from '../../core/scenario/findings.ts';
-import type { Need } from '../../core/cluster/need.ts';
-import { Inconclusive, messageOf, NotApplicable } from '../../core/scenario/outcomes.ts';
-import { readTextFile } from '../../core/settings/text-file.ts';
+import { Inconclusive, NotApplicable, note, type Need } from 'reverify';
+import { messageOf, readTextFile } from 'reverify/domain';
 import { fetchFiles, fileLimitMiB, parseGitSource } from './git.ts';
 import { isGitUrl } from './settings.ts';
 

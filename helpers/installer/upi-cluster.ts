@@ -1,23 +1,42 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { sickOperators } from '../../core/cluster/health.ts';
-import { hasRole, clusterVersions, infrastructures, isControlPlane } from '../../core/cluster/identity.ts';
-import { conditionOf, isTrue, nodes as nodeKind } from '../../core/cluster/kinds.ts';
-import { done, pending, waitFor } from '../../core/cluster/observe/wait.ts';
-import { inMachineApi, machines as machineKind, machineSets, type Machine } from '../machine-api/kinds.ts';
+import {
+  attach,
+  conditionOf,
+  done,
+  expectThat,
+  Inconclusive,
+  isTrue,
+  nodes as nodeKind,
+  NotApplicable,
+  note,
+  pending,
+  premise,
+  waitFor,
+  type Cluster,
+} from 'reverify';
+import {
+  clusterVersions,
+  currentScope,
+  hasRole,
+  infrastructures,
+  isControlPlane,
+  listSome,
+  recordCommand,
+  sickOperators,
+  withDetails,
+} from 'reverify/domain';
 import {
   describeMachine,
   hasFailed,
+  inMachineApi,
   isCloudLimit,
   isLeaving,
   isMaster,
+  machines as machineKind,
+  machineSets,
   troubleOf,
-} from '../machine-api/machine-state.ts';
-import { isReady } from '../node/node-state.ts';
-import { expectThat } from '../../core/scenario/expectations.ts';
-import { attach, note, recordCommand } from '../../core/scenario/findings.ts';
-import { Inconclusive, listSome, NotApplicable, withDetails } from '../../core/scenario/outcomes.ts';
-import { premise } from '../../core/scenario/premise.ts';
-import { here } from '../../core/scenario/scope.ts';
+  type Machine,
+} from 'reverify/machine-api';
+import { isReady } from 'reverify/node';
 import { whyNotFromInstaller } from './later-machines.ts';
 
 /**
@@ -49,7 +68,7 @@ export class UpiCluster {
       return [];
     }
     using machines = await cluster.view(machineKind, inMachineApi);
-    const { deadlines } = here().scope.settings;
+    const { deadlines } = currentScope().settings;
     const that = (standing: ReturnType<typeof standingOf>): Machine[] =>
       machines.items.filter((machine) => standingOf(machine, deadlines.machine) === standing);
     premise('the installation left these Machines', () =>
@@ -122,7 +141,7 @@ export class UpiCluster {
     if (ailments.length > 0) throw new Inconclusive(withDetails('The cluster is not in good health.', ailments));
     if (isCompact) {
       const finding = 'This cluster runs its workloads on its masters, and has no workers to show.';
-      if (cluster.identity.topology === 'single-node' || here().scope.settings.aws.compact)
+      if (cluster.identity.topology === 'single-node' || currentScope().settings.aws.compact)
         throw new NotApplicable(finding);
       // Following the guide makes the masters schedulable, so this is also how workers that never joined look.
       throw new Inconclusive(`${finding} If it is meant to have none, say so in the setting aws.compact.`);

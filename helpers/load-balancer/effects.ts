@@ -1,17 +1,17 @@
 // A Service of type LoadBalancer makes something in the cloud.
-import { defineEffects } from '../../core/cluster/change/effects.ts';
-import { defineControllerFinalizers } from '../../core/cluster/change/finalizers.ts';
-import { nameOf } from '../../core/cluster/kinds.ts';
+import { effectsOn, nameOf, type EffectRule } from 'reverify/domain';
 import { cleanupFinalizer, isLoadBalancer, services } from './kinds.ts';
 import { loadBalancerRemoved } from './removal.ts';
 
-defineEffects(services, ({ subject, before, after, ours }) => {
-  if (!after || isLoadBalancer(before) === isLoadBalancer(after)) return undefined;
-  const { namespace = '', name } = subject;
-  if (isLoadBalancer(after))
-    return { disturbs: 'creates a cloud load balancer', settles: [loadBalancerRemoved({ namespace, name })] };
-  // A new one would have another address.
-  return ours ? undefined : { disturbs: `deletes the load balancer of Service ${nameOf(subject)}`, irreversible: true };
-});
-
-defineControllerFinalizers(cleanupFinalizer);
+export const effects: EffectRule[] = [
+  effectsOn(services, ({ subject, before, after, ours }) => {
+    if (!after || isLoadBalancer(before) === isLoadBalancer(after)) return undefined;
+    const { namespace = '', name } = subject;
+    if (isLoadBalancer(after))
+      return { disturbs: 'creates a cloud load balancer', settles: [loadBalancerRemoved({ namespace, name })] };
+    // A new one would have another address.
+    return ours
+      ? undefined
+      : { disturbs: `deletes the load balancer of Service ${nameOf(subject)}`, irreversible: true };
+  }),
+];

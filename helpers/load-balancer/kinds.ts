@@ -1,5 +1,6 @@
 import type { V1Service } from '@kubernetes/client-node';
-import { defineKind, type Wire } from '../../core/cluster/kinds.ts';
+import { defineKind } from 'reverify';
+import type { Wire } from 'reverify/domain';
 
 export type Service = Wire<V1Service>;
 export const services = defineKind<Service>('v1', 'Service');

@@ -1,9 +1,6 @@
 import { z } from 'zod';
-import { defineSettle } from '../../core/cluster/change/settle.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { isOlderThan } from '../../core/cluster/identity.ts';
-import { nameOf, type Name } from '../../core/cluster/kinds.ts';
-import { done, pending, waitFor } from '../../core/cluster/observe/wait.ts';
+import { defineSettle, done, pending, waitFor, type Cluster, type Name } from 'reverify';
+import { isOlderThan, nameOf } from 'reverify/domain';
 import { cleanupFinalizer, isLoadBalancer, services } from './kinds.ts';
 import { blamesEnvironment, isTakenUp, latestWarning, viewServiceEvents } from './service-events.ts';
 

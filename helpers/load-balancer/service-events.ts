@@ -1,6 +1,5 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { events, type Event, type Name } from '../../core/cluster/kinds.ts';
-import type { View } from '../../core/cluster/observe/view.ts';
+import type { Cluster, Name, View } from 'reverify';
+import { events, type Event } from 'reverify/domain';
 
 export function viewServiceEvents(cluster: Cluster, { namespace, name }: Name): Promise<View<Event>> {
   return cluster.view(events, { namespace, fields: `involvedObject.kind=Service,involvedObject.name=${name}` });

@@ -1,17 +1,13 @@
-import { addSettings } from '../../core/settings/schema.ts';
-import { deadline } from '../../core/settings/values.ts';
+import { deadline } from 'reverify/domain';
 
-const added = {
-  settings: {},
+export const ownSettings = {
   deadlines: {
     loadBalancer: deadline('10m', 'A load balancer being created or deleted.'),
   },
 };
 
-addSettings(added);
-
-declare module '../../core/settings/schema.ts' {
+declare module 'reverify/domain' {
   interface Domains {
-    loadBalancer: typeof added;
+    loadBalancer: typeof ownSettings;
   }
 }

@@ -1,7 +1,9 @@
-import { defineClaims } from '../../core/cluster/change/write-claims.ts';
-import { newNodes } from '../node/claims.ts';
+import { claimsOn, type ClaimRule } from 'reverify/domain';
+import { newNodes } from 'reverify/node';
 import { machines, machineSets } from './kinds.ts';
 
-// Resizing someone's set, or deleting their Machine, may drain any node.
-defineClaims(machineSets, ({ ours, disturbs }) => (ours || !disturbs ? [newNodes] : undefined));
-defineClaims(machines, ({ ours, disturbs }) => (ours || !disturbs ? [newNodes] : undefined));
+export const claims: ClaimRule[] = [
+  // Resizing someone's set, or deleting their Machine, may drain any node.
+  claimsOn(machineSets, ({ ours, disturbs }) => (ours || !disturbs ? [newNodes] : undefined)),
+  claimsOn(machines, ({ ours, disturbs }) => (ours || !disturbs ? [newNodes] : undefined)),
+];

@@ -1,5 +1,5 @@
-import type { Draft } from '../../core/cluster/change/changes.ts';
-import { runLabel } from '../../core/cluster/change/undo-step.ts';
+import type { Draft } from 'reverify';
+import { runLabel } from 'reverify/domain';
 import { inMachineApi, machineLabels, type MachineSet } from './kinds.ts';
 
 /** All that tells the machines of one new MachineSet from those of another. */

@@ -1,20 +1,24 @@
 // Drafts are a stranger's and may be invalid, so no field is taken for granted.
-import { changes, defineEffects, type Effect } from '../../core/cluster/change/effects.ts';
-import { defineControllerFinalizers } from '../../core/cluster/change/finalizers.ts';
-import { isFromRun } from '../../core/cluster/change/object-writes.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { ignoring } from '../../core/cluster/connection/api.ts';
-import type { Kind, KubeObject } from '../../core/cluster/kinds.ts';
-import { isEmptySelector, selects } from '../../core/cluster/selector.ts';
-import { listSome } from '../../core/scenario/outcomes.ts';
+import type { Cluster, Kind, KubeObject } from 'reverify';
+import {
+  changes,
+  effectsOn,
+  ignoring,
+  isEmptySelector,
+  isFromRun,
+  listSome,
+  selects,
+  type Effect,
+  type EffectRule,
+} from 'reverify/domain';
 import { autoscalerBounds, clusterAutoscalers, controlPlaneMachineSets, inMachineApi } from './kinds.ts';
 import { machineAutoscalers, machines, machineSets, type Machine, type MachineSet } from './kinds.ts';
 import { isAutoscaled, keeperOf } from './machine-state.ts';
 import { controlPlaneAtRest, machineGone, machinesGone, setsAtRest, type FormerState } from './settling.ts';
 
 /** The controllers watch their own namespace alone. */
-function defineEffectsInMachineApi<T extends KubeObject>(...[kind, assess]: Parameters<typeof defineEffects<T>>): void {
-  defineEffects(kind, (write, cluster) =>
+function effectsInMachineApi<T extends KubeObject>(kind: Kind<T>, assess: EffectRule<T>['assess']): EffectRule<T> {
+  return effectsOn(kind, (write, cluster) =>
     write.subject.namespace === inMachineApi.namespace ? assess(write, cluster) : undefined,
   );
 }
@@ -35,27 +39,6 @@ function stateOf(set: MachineSet): FormerState {
 
 const withSize = (set: MachineSet): FormerState => ({ ...stateOf(set), replicas: replicasOf(set) });
 
-defineEffectsInMachineApi(machineSets, async (write, cluster) => {
-  const { subject, before, after, ours } = write;
-  const { name } = subject;
-  const [from, to] = [replicasOf(before), replicasOf(after)];
-  const rebounds = Object.values(autoscalerBounds).some((key) => changes(write, 'metadata', 'annotations', key));
-  const autoscales = !!after && isAutoscaled(after) && rebounds;
-  if (before && from === to && !autoscales) return undefined;
-
-  const settles = [
-    before && !ours ? setsAtRest({ sets: [(autoscales ? withSize : stateOf)(before)] }) : machinesGone({ set: name }),
-  ];
-  const adopted = !before && after ? await adoptedBy(after, cluster) : [];
-  if (adopted.length > 0) {
-    const disturbs = `has MachineSet ${name} adopt ${listSome(adopted)}, which would be deleted with it`;
-    return { disturbs, irreversible: true, settles };
-  }
-  if (to > from) return { disturbs: `launches ${to - from} of the machines of MachineSet ${name}`, settles };
-  if (to < from) return { disturbs: `drains and deletes ${from - to} of the machines of MachineSet ${name}`, settles };
-  return autoscales ? { disturbs: `lets the autoscaler resize MachineSet ${name}`, settles } : { settles };
-});
-
 /** A set takes over each Machine that it selects and that has no owner, as the masters often have none. */
 async function adoptedBy({ spec }: MachineSet, cluster: Cluster): Promise<string[]> {
   if (isEmptySelector(spec?.selector)) return [];
@@ -64,20 +47,6 @@ async function adoptedBy({ spec }: MachineSet, cluster: Cluster): Promise<string
     .filter(({ metadata }) => selects(spec.selector, metadata.labels))
     .map(({ metadata }) => metadata.name);
 }
-
-defineEffectsInMachineApi(machines, (write, cluster) => {
-  const { subject, before, after, ours } = write;
-  const { name } = subject;
-  if (!before) return { disturbs: `launches Machine ${name}`, settles: [machineGone({ machine: name })] };
-  if (!after) return deletionOf(before, cluster);
-  const [node, keeper] = [before.status?.nodeRef?.name, keeperOf(before)];
-  // They are copied to the node, and never taken off it.
-  if (node && ['taints', 'metadata'].some((field) => changes(write, 'spec', field)))
-    return { disturbs: `labels or taints node ${node} through its Machine`, irreversible: !ours };
-  if (keeper?.kind === controlPlaneMachineSets.kind && changes(write, 'spec', 'providerSpec'))
-    return { disturbs: `has the master ${name} replaced`, settles: [controlPlaneAtRest({ name: keeper.name })] };
-  return undefined;
-});
 
 async function deletionOf(machine: Machine, cluster: Cluster): Promise<Effect> {
   const disturbs = `drains and deletes Machine ${machine.metadata.name}`;
@@ -96,17 +65,6 @@ async function deletionOf(machine: Machine, cluster: Cluster): Promise<Effect> {
   return { disturbs, replaced: true, settles: isFromRun(set, cluster.runId) ? [] : [setsAtRest({ sets: [former] })] };
 }
 
-defineEffectsInMachineApi(controlPlaneMachineSets, (write) => {
-  const { subject, before, after } = write;
-  if (after?.spec?.state !== 'Active' || !changes(write, 'spec')) return undefined;
-  return {
-    disturbs: `lets ControlPlaneMachineSet ${subject.name} replace the masters`,
-    // The API never lets an active one be made inactive again.
-    irreversible: before?.spec.state !== 'Active',
-    settles: [controlPlaneAtRest({ name: subject.name })],
-  };
-});
-
 function autoscaling(what: string, sets: MachineSet[], { runId }: Cluster): Effect {
   const theirs = sets.filter((set): boolean => !isFromRun(set, runId)).map(withSize);
   return {
@@ -115,20 +73,63 @@ function autoscaling(what: string, sets: MachineSet[], { runId }: Cluster): Effe
   };
 }
 
-defineEffectsInMachineApi(machineAutoscalers, async (write, cluster) => {
-  const { after } = write;
-  const target = after?.spec?.scaleTargetRef?.name;
-  if (!target || !changes(write, 'spec')) return undefined;
-  const sets = ((await listIfAllowed(cluster, machineSets)) ?? []).filter(({ metadata }) => metadata.name === target);
-  return autoscaling(`MachineSet ${target}`, sets, cluster);
-});
+export const effects: EffectRule[] = [
+  effectsInMachineApi(machineSets, async (write, cluster) => {
+    const { subject, before, after, ours } = write;
+    const { name } = subject;
+    const [from, to] = [replicasOf(before), replicasOf(after)];
+    const rebounds = Object.values(autoscalerBounds).some((key) => changes(write, 'metadata', 'annotations', key));
+    const autoscales = !!after && isAutoscaled(after) && rebounds;
+    if (before && from === to && !autoscales) return undefined;
 
-defineEffects(clusterAutoscalers, async (write, cluster) => {
-  if (!write.after || !changes(write, 'spec')) return undefined;
-  const sets = (await listIfAllowed(cluster, machineSets))?.filter(isAutoscaled);
-  if (sets?.length === 0) return undefined;
-  const names = listSome(sets?.map(({ metadata }) => `MachineSet ${metadata.name}`) ?? ['the MachineSets']);
-  return autoscaling(names, sets ?? [], cluster);
-});
-
-defineControllerFinalizers(/(^|\.)machine\.openshift\.io($|\/)/);
+    const settles = [
+      before && !ours ? setsAtRest({ sets: [(autoscales ? withSize : stateOf)(before)] }) : machinesGone({ set: name }),
+    ];
+    const adopted = !before && after ? await adoptedBy(after, cluster) : [];
+    if (adopted.length > 0) {
+      const disturbs = `has MachineSet ${name} adopt ${listSome(adopted)}, which would be deleted with it`;
+      return { disturbs, irreversible: true, settles };
+    }
+    if (to > from) return { disturbs: `launches ${to - from} of the machines of MachineSet ${name}`, settles };
+    if (to < from)
+      return { disturbs: `drains and deletes ${from - to} of the machines of MachineSet ${name}`, settles };
+    return autoscales ? { disturbs: `lets the autoscaler resize MachineSet ${name}`, settles } : { settles };
+  }),
+  effectsInMachineApi(machines, (write, cluster) => {
+    const { subject, before, after, ours } = write;
+    const { name } = subject;
+    if (!before) return { disturbs: `launches Machine ${name}`, settles: [machineGone({ machine: name })] };
+    if (!after) return deletionOf(before, cluster);
+    const [node, keeper] = [before.status?.nodeRef?.name, keeperOf(before)];
+    // They are copied to the node, and never taken off it.
+    if (node && ['taints', 'metadata'].some((field) => changes(write, 'spec', field)))
+      return { disturbs: `labels or taints node ${node} through its Machine`, irreversible: !ours };
+    if (keeper?.kind === controlPlaneMachineSets.kind && changes(write, 'spec', 'providerSpec'))
+      return { disturbs: `has the master ${name} replaced`, settles: [controlPlaneAtRest({ name: keeper.name })] };
+    return undefined;
+  }),
+  effectsInMachineApi(controlPlaneMachineSets, (write) => {
+    const { subject, before, after } = write;
+    if (after?.spec?.state !== 'Active' || !changes(write, 'spec')) return undefined;
+    return {
+      disturbs: `lets ControlPlaneMachineSet ${subject.name} replace the masters`,
+      // The API never lets an active one be made inactive again.
+      irreversible: before?.spec.state !== 'Active',
+      settles: [controlPlaneAtRest({ name: subject.name })],
+    };
+  }),
+  effectsInMachineApi(machineAutoscalers, async (write, cluster) => {
+    const { after } = write;
+    const target = after?.spec?.scaleTargetRef?.name;
+    if (!target || !changes(write, 'spec')) return undefined;
+    const sets = ((await listIfAllowed(cluster, machineSets)) ?? []).filter(({ metadata }) => metadata.name === target);
+    return autoscaling(`MachineSet ${target}`, sets, cluster);
+  }),
+  effectsOn(clusterAutoscalers, async (write, cluster) => {
+    if (!write.after || !changes(write, 'spec')) return undefined;
+    const sets = (await listIfAllowed(cluster, machineSets))?.filter(isAutoscaled);
+    if (sets?.length === 0) return undefined;
+    const names = listSome(sets?.map(({ metadata }) => `MachineSet ${metadata.name}`) ?? ['the MachineSets']);
+    return autoscaling(names, sets ?? [], cluster);
+  }),
+];

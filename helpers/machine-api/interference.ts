@@ -1,8 +1,5 @@
-import { describePath, type Json, type Path } from '../../core/cluster/change/json.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { nameOf, type Kind, type KubeObject } from '../../core/cluster/kinds.ts';
-import { driftOf, whoWrote } from '../../core/cluster/premises.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
+import { Inconclusive, type Cluster, type Kind, type KubeObject, type Path } from 'reverify';
+import { describePath, driftOf, nameOf, whoWrote, type Json } from 'reverify/domain';
 
 /** Ends a wait at once. Its condition cannot read the cluster, so `namingCulprit` adds who it was. */
 export class Interference extends Inconclusive {

@@ -1,5 +1,5 @@
-import { defineKind, type Condition, type KubeObject, type Taint } from '../../core/cluster/kinds.ts';
-import type { LabelSelector } from '../../core/cluster/selector.ts';
+import { defineKind, type Condition, type KubeObject, type Taint } from 'reverify';
+import type { LabelSelector } from 'reverify/domain';
 
 export type Labels = Record<string, string>;
 

@@ -1,14 +1,20 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { nodes as nodeKind, type Node } from '../../core/cluster/kinds.ts';
-import type { View } from '../../core/cluster/observe/view.ts';
-import { done, pending, waitFor, type Look, type Wait, type Watched } from '../../core/cluster/observe/wait.ts';
-import { toRead } from '../../core/cluster/permissions.ts';
-import { blockedEvictions, toSeeBudgets } from '../node/budgets.ts';
-import { isReady } from '../node/node-state.ts';
-import { now } from '../../core/scenario/clock.ts';
-import { attach, chart } from '../../core/scenario/findings.ts';
-import { Inconclusive, listSome } from '../../core/scenario/outcomes.ts';
-import type { StepChart } from '../../core/scenario/result.ts';
+import {
+  attach,
+  done,
+  Inconclusive,
+  nodes as nodeKind,
+  now,
+  pending,
+  toRead,
+  waitFor,
+  type Cluster,
+  type Look,
+  type Node,
+  type View,
+  type Wait,
+} from 'reverify';
+import { chart, listSome, type StepChart, type Watched } from 'reverify/domain';
+import { blockedEvictions, isReady, toSeeBudgets } from 'reverify/node';
 import { namingCulprit } from './interference.ts';
 import { inMachineApi, machines as machineKind, machineSets, type Machine, type MachineSet } from './kinds.ts';
 import {

@@ -1,4 +1,4 @@
-import { selects } from '../../core/cluster/selector.ts';
+import { selects } from 'reverify/domain';
 import { autoscalerBounds, machineLabels, type Machine, type MachineSet } from './kinds.ts';
 
 export function isLeaving({ metadata }: Machine): boolean {

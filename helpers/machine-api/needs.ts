@@ -1,12 +1,22 @@
-import { requireCreateAdmitted, requirePatchAdmitted } from '../../core/cluster/change/admission.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { requireHealthyOperator, requireNoUpgrade } from '../../core/cluster/health.ts';
-import { isTrue } from '../../core/cluster/kinds.ts';
-import { toCreate, toDo, type Permission } from '../../core/cluster/permissions.ts';
-import type { Need } from '../../core/cluster/need.ts';
-import { newNodes } from '../node/claims.ts';
-import { claim } from '../../core/scenario/claims.ts';
-import { Inconclusive, listSome, NotApplicable } from '../../core/scenario/outcomes.ts';
+import {
+  claim,
+  Inconclusive,
+  isTrue,
+  NotApplicable,
+  toCreate,
+  toDo,
+  type Cluster,
+  type Need,
+  type Permission,
+} from 'reverify';
+import {
+  listSome,
+  requireCreateAdmitted,
+  requireHealthyOperator,
+  requireNoUpgrade,
+  requirePatchAdmitted,
+} from 'reverify/domain';
+import { newNodes } from 'reverify/node';
 import { draftOf, probeLabel, templateOf, type MachineTemplate } from './drafts.ts';
 import { inMachineApi, machineLabels, machines, machineSets, type MachineSet } from './kinds.ts';
 import { toSeeMachines } from './machine-group.ts';

@@ -1,10 +1,16 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { clusterOperators } from '../../core/cluster/health.ts';
-import { conditionOf, isTrue } from '../../core/cluster/kinds.ts';
-import { done, pending, watchFor } from '../../core/cluster/observe/wait.ts';
-import { expectEqual } from '../../core/scenario/expectations.ts';
-import { Inconclusive, listSome, Regression } from '../../core/scenario/outcomes.ts';
-import { premise } from '../../core/scenario/premise.ts';
+import {
+  conditionOf,
+  done,
+  expectEqual,
+  Inconclusive,
+  isTrue,
+  pending,
+  premise,
+  Regression,
+  watchFor,
+  type Cluster,
+} from 'reverify';
+import { clusterOperators, listSome } from 'reverify/domain';
 import { draftOf, probeLabel, type MachineTemplate } from './drafts.ts';
 import { requireField } from './interference.ts';
 import { inMachineApi, machines as machineKind, machineSets, type Machine, type MachineSet } from './kinds.ts';

@@ -1,17 +1,13 @@
-import { addSettings } from '../../core/settings/schema.ts';
-import { deadline } from '../../core/settings/values.ts';
+import { deadline } from 'reverify/domain';
 
-const added = {
-  settings: {},
+export const ownSettings = {
   deadlines: {
     machine: deadline('30m', 'Each next stage of a Machine that is coming or going.'),
   },
 };
 
-addSettings(added);
-
-declare module '../../core/settings/schema.ts' {
+declare module 'reverify/domain' {
   interface Domains {
-    machineApi: typeof added;
+    machineApi: typeof ownSettings;
   }
 }

@@ -1,10 +1,15 @@
 import { z } from 'zod';
-import { defineSettle } from '../../core/cluster/change/settle.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { ignoring } from '../../core/cluster/connection/api.ts';
-import { nodes as nodeKind } from '../../core/cluster/kinds.ts';
-import { done, pending, waitFor, type Look, type Watched } from '../../core/cluster/observe/wait.ts';
-import { Inconclusive, listSome } from '../../core/scenario/outcomes.ts';
+import {
+  defineSettle,
+  done,
+  Inconclusive,
+  nodes as nodeKind,
+  pending,
+  waitFor,
+  type Cluster,
+  type Look,
+} from 'reverify';
+import { ignoring, listSome, type Watched } from 'reverify/domain';
 import { clusterAutoscalers, controlPlaneMachineSets, inMachineApi, machineAnnotation } from './kinds.ts';
 import { machineLabels, machines as machineKind, machineSets, type Machine } from './kinds.ts';
 import { MachineGroup, whyNotDrained } from './machine-group.ts';

@@ -1,9 +1,7 @@
 // The operator's answer to a KubeletConfig of ours.
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { isOlderThan } from '../../core/cluster/identity.ts';
-import { done, pending, type WaitTerms } from '../../core/cluster/observe/wait.ts';
-import type { KubeletSettings } from '../node/kubelet-conf.ts';
-import { Inconclusive, NotApplicable, Regression } from '../../core/scenario/outcomes.ts';
+import { done, Inconclusive, NotApplicable, pending, Regression, type Cluster, type WaitTerms } from 'reverify';
+import { isOlderThan } from 'reverify/domain';
+import type { KubeletSettings } from 'reverify/node';
 import { kubeletConfigs, type KubeletConfig } from './kinds.ts';
 import { answerTo, machineConfigsOf } from './kubelet-config.ts';
 

@@ -1,8 +1,7 @@
-import { defineClaims, itselfIfOursAndHarmless } from '../../core/cluster/change/write-claims.ts';
-import { isOlderThan, type Identity } from '../../core/cluster/identity.ts';
-import type { Kind } from '../../core/cluster/kinds.ts';
-import { own, type Claim } from '../../core/scenario/claims.ts';
-import { machineConfigPools, machineConfigs, poolConfigKinds } from './kinds.ts';
+import type { Claim, Kind } from 'reverify';
+import { claimsOn, isOlderThan, itselfIfOursAndHarmless, own, type ClaimRule, type Identity } from 'reverify/domain';
+import { machineConfigPools } from 'reverify/node';
+import { machineConfigs, poolConfigKinds } from './kinds.ts';
 
 /**
  * Before 4.10 the operator numbers a pool's KubeletConfigs by those of other pools, which would change what a check
@@ -13,5 +12,6 @@ export function newPool(identity: Identity): Claim {
   return isOlderThan(identity, '4.10') ? own(on) : { on, how: 'change', atMost: 4 };
 }
 
-for (const kind of [machineConfigPools, machineConfigs, ...poolConfigKinds] as Kind[])
-  defineClaims(kind, itselfIfOursAndHarmless);
+export const claims: ClaimRule[] = [machineConfigPools, machineConfigs, ...poolConfigKinds].map((kind: Kind) =>
+  claimsOn(kind, itselfIfOursAndHarmless),
+);

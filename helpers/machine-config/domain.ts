@@ -1,7 +1,19 @@
-// All that this domain tells the core.
-import './claims.ts';
-import './effects.ts';
-import './settings.ts';
-import './settling.ts';
-import './traces.ts';
-import './vitals.ts';
+import { defineDomain } from 'reverify/domain';
+import { claims } from './claims.ts';
+import { effects } from './effects.ts';
+import { health } from './health.ts';
+import { poolEffects } from './pool-effects.ts';
+import { ownSettings } from './settings.ts';
+import * as settles from './settling.ts';
+import { traces } from './traces.ts';
+
+export default defineDomain({
+  name: 'machine-config',
+  ...ownSettings,
+  effects: [...poolEffects, ...effects],
+  claims,
+  settles: Object.values(settles),
+  health: [health],
+  finalizers: [/^99-.+-(kubelet|containerruntime)(-\d+)?$/],
+  traces,
+});

@@ -1,15 +1,20 @@
 // What a write to a config disturbs. Writes to pools and nodes are in pool-effects.ts.
-import { changes, defineEffects, type Effect, type Write } from '../../core/cluster/change/effects.ts';
-import { defineControllerFinalizers } from '../../core/cluster/change/finalizers.ts';
-import type { Path } from '../../core/cluster/change/json.ts';
-import { runLabel } from '../../core/cluster/change/undo-step.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { isOlderThan } from '../../core/cluster/identity.ts';
-import { configMaps, defineKind, nameOf, type Kind, type KubeObject } from '../../core/cluster/kinds.ts';
+import { defineKind, type Cluster, type Kind, type KubeObject, type Path } from 'reverify';
+import {
+  changes,
+  configMaps,
+  effectsOn,
+  isOlderThan,
+  nameOf,
+  runLabel,
+  type Effect,
+  type EffectRule,
+  type Write,
+} from 'reverify/domain';
+import { matches, type MachineConfigPool } from 'reverify/node';
 import { group, machineConfigs, machineOsConfigs, performanceProfiles, poolConfigKinds } from './kinds.ts';
-import type { MachineConfigPool } from './kinds.ts';
-import { matches, membersOf } from './membership.ts';
-import './pool-effects.ts';
+import type { PoolConfig } from './kinds.ts';
+import { membersOf } from './membership.ts';
 import { givenLayout, rebooting, resting, withHeirs, withNodes, type Layout } from './reach.ts';
 import { allPoolsAtRest } from './settling.ts';
 
@@ -50,30 +55,13 @@ async function assessConfig<T extends KubeObject>(
   });
 }
 
-function defineConfig<T extends KubeObject>(kind: Kind<T>, config: Config<T> = { fields: [['spec']] }): void {
-  defineEffects(kind, (write, cluster) => assessConfig(config, write, cluster));
+function configEffects<T extends KubeObject>(kind: Kind<T>, config: Config<T> = { fields: [['spec']] }): EffectRule<T> {
+  return effectsOn(kind, (write, cluster) => assessConfig(config, write, cluster));
 }
 
-defineConfig(machineConfigs, {
-  fields: [['spec']],
-  isSource: true,
-  reaches: ({ metadata: { name, labels } }, { pools }) =>
-    pools.filter(({ spec }) => matches(spec.machineConfigSelector, labels) || spec.configuration?.name === name),
-});
-
-for (const kind of poolConfigKinds) {
-  defineConfig(kind, {
-    fields: [['spec']],
-    isSource: true,
-    reaches: ({ spec }, layout) =>
-      withHeirs(
-        layout.pools.filter(({ metadata }) => matches(spec?.machineConfigPoolSelector, metadata.labels)),
-        layout,
-      ),
-  });
-
-  // Before 4.7 the configs of a pool share one MachineConfig, and deleting ours takes the owner's settings with it.
-  defineEffects(kind, async ({ before, after }, cluster) => {
+/** Before 4.7 the configs of a pool share one MachineConfig, and deleting ours takes the owner's settings with it. */
+function overwriting(kind: Kind<PoolConfig>): EffectRule<PoolConfig> {
+  return effectsOn(kind, async ({ before, after }, cluster) => {
     if (before || !after || !isOlderThan(cluster.identity, '4.7')) return undefined;
     return givenLayout(cluster, async ({ pools }) => {
       const selected = pools.filter(({ metadata }) => matches(after.spec?.machineConfigPoolSelector, metadata.labels));
@@ -89,43 +77,14 @@ for (const kind of poolConfigKinds) {
   });
 }
 
-defineConfig(performanceProfiles, {
-  fields: [['spec']],
-  reaches: ({ spec }, layout) =>
-    withHeirs(
-      layout.pools.filter(
-        ({ metadata }) =>
-          matches({ matchLabels: spec?.machineConfigPoolSelector }, metadata.labels) ||
-          membersOf(metadata.name, layout.pools, layout.nodes).some((node) =>
-            matches({ matchLabels: spec?.nodeSelector }, node.metadata.labels),
-          ),
-      ),
-      layout,
-    ),
-});
-
-defineConfig(machineOsConfigs, {
-  fields: [['spec'], ['metadata', 'annotations', `${group}/rebuild`]],
-  reaches: ({ spec }, { pools }) => pools.filter(({ metadata }) => metadata.name === spec?.machineConfigPool?.name),
-});
-
 interface Tuned extends KubeObject {
   spec?: { recommend?: { machineConfigLabels?: Record<string, string> }[] };
 }
 
-defineConfig(defineKind<Tuned>('tuned.openshift.io/v1', 'Tuned'), {
-  fields: [['spec']],
-  reaches: (tuned, { pools }) =>
-    pools.filter(({ spec }) =>
-      tuned.spec?.recommend?.some(
-        ({ machineConfigLabels: labels }) => labels && matches(spec.machineConfigSelector, labels),
-      ),
-    ),
-});
-
-// These go into the files of every pool. Some changes only restart a service, but that differs between releases.
 const config = 'config.openshift.io/v1';
-[
+
+/** These go into the files of every pool. Some changes only restart a service, but that differs between releases. */
+const clusterWide = [
   defineKind(config, 'Image'),
   defineKind(config, 'ImageDigestMirrorSet'),
   defineKind(config, 'ImageTagMirrorSet'),
@@ -136,18 +95,67 @@ const config = 'config.openshift.io/v1';
   defineKind(config, 'Infrastructure'),
   defineKind('operator.openshift.io/v1alpha1', 'ImageContentSourcePolicy', 'imagecontentsourcepolicies'),
   defineKind(`${group}/v1`, 'ControllerConfig'),
-].forEach((kind) => defineConfig(kind));
-defineConfig(defineKind(config, 'APIServer'), { fields: [['spec', 'tlsSecurityProfile']] });
-defineConfig(defineKind('operator.openshift.io/v1', 'Network'), {
-  fields: [
-    ['spec', 'migration'],
-    ['spec', 'defaultNetwork', 'ovnKubernetesConfig', 'ipsecConfig'],
-  ],
-});
+];
 
 const configMapsOnNodes = ['openshift-config/user-ca-bundle', 'openshift-config/cloud-provider-config'];
-defineEffects(configMaps, (write, cluster) =>
-  configMapsOnNodes.includes(nameOf(write.subject)) ? assessConfig({ fields: [['data']] }, write, cluster) : undefined,
-);
 
-defineControllerFinalizers(/^99-.+-(kubelet|containerruntime)(-\d+)?$/);
+export const effects: EffectRule[] = [
+  configEffects(machineConfigs, {
+    fields: [['spec']],
+    isSource: true,
+    reaches: ({ metadata: { name, labels } }, { pools }) =>
+      pools.filter(({ spec }) => matches(spec.machineConfigSelector, labels) || spec.configuration?.name === name),
+  }),
+  configEffects(performanceProfiles, {
+    fields: [['spec']],
+    reaches: ({ spec }, layout) =>
+      withHeirs(
+        layout.pools.filter(
+          ({ metadata }) =>
+            matches({ matchLabels: spec?.machineConfigPoolSelector }, metadata.labels) ||
+            membersOf(metadata.name, layout.pools, layout.nodes).some((node) =>
+              matches({ matchLabels: spec?.nodeSelector }, node.metadata.labels),
+            ),
+        ),
+        layout,
+      ),
+  }),
+  configEffects(machineOsConfigs, {
+    fields: [['spec'], ['metadata', 'annotations', `${group}/rebuild`]],
+    reaches: ({ spec }, { pools }) => pools.filter(({ metadata }) => metadata.name === spec?.machineConfigPool?.name),
+  }),
+  configEffects(defineKind<Tuned>('tuned.openshift.io/v1', 'Tuned'), {
+    fields: [['spec']],
+    reaches: (tuned, { pools }) =>
+      pools.filter(({ spec }) =>
+        tuned.spec?.recommend?.some(
+          ({ machineConfigLabels: labels }) => labels && matches(spec.machineConfigSelector, labels),
+        ),
+      ),
+  }),
+  configEffects(defineKind(config, 'APIServer'), { fields: [['spec', 'tlsSecurityProfile']] }),
+  configEffects(defineKind('operator.openshift.io/v1', 'Network'), {
+    fields: [
+      ['spec', 'migration'],
+      ['spec', 'defaultNetwork', 'ovnKubernetesConfig', 'ipsecConfig'],
+    ],
+  }),
+  ...poolConfigKinds.map((kind) =>
+    configEffects(kind, {
+      fields: [['spec']],
+      isSource: true,
+      reaches: ({ spec }, layout) =>
+        withHeirs(
+          layout.pools.filter(({ metadata }) => matches(spec?.machineConfigPoolSelector, metadata.labels)),
+          layout,
+        ),
+    }),
+  ),
+  ...poolConfigKinds.map(overwriting),
+  ...clusterWide.map((kind) => configEffects(kind)),
+  effectsOn(configMaps, (write, cluster) =>
+    configMapsOnNodes.includes(nameOf(write.subject))
+      ? assessConfig({ fields: [['data']] }, write, cluster)
+      : undefined,
+  ),
+];

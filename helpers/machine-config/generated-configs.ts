@@ -1,11 +1,8 @@
 // A controller that restarts makes MachineConfigs for every pool. They have no owner, and so outlive the pool.
-import { deleteObject, subjectOf } from '../../core/cluster/change/object-writes.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { hasStatus, ignoring } from '../../core/cluster/connection/api.ts';
-import { recordCommand } from '../../core/scenario/findings.ts';
-import { here } from '../../core/scenario/scope.ts';
-import { machineConfigPools, machineConfigs, roleLabel, type MachineConfig } from './kinds.ts';
-import { matches } from './membership.ts';
+import type { Cluster } from 'reverify';
+import { currentScope, deleteLeftover, hasStatus, ignoring, recordCommand, subjectOf } from 'reverify/domain';
+import { machineConfigPools, matches } from 'reverify/node';
+import { machineConfigs, roleLabel, type MachineConfig } from './kinds.ts';
 
 /** The pool for which the operator has made this MachineConfig unasked, if it has. */
 export function poolGeneratedFor({ metadata: { name, labels, ownerReferences } }: MachineConfig): string | undefined {
@@ -36,9 +33,9 @@ export async function removeGeneratedConfigs(
     const subject = subjectOf(machineConfigs, { name });
     const command = cluster.commands.delete(subject);
     recordCommand('equivalent', command);
-    await deleteObject(cluster.api, subject, config).catch((error: unknown) => {
+    await deleteLeftover(cluster, machineConfigs, config).catch((error: unknown) => {
       if (required || !hasStatus(error, 403)) throw error;
-      here().scope.progress.warn(
+      currentScope().progress.warn(
         `We may not delete MachineConfig ${name}, which the operator made for pool ${pool}. No pool uses it: ${command}`,
       );
     });

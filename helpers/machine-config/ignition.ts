@@ -1,8 +1,7 @@
 import { unescape } from 'node:querystring';
 import { gunzipSync } from 'node:zlib';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { kubeletConfPath } from '../node/kubelet-conf.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
+import { Inconclusive, type Cluster } from 'reverify';
+import { kubeletConfPath } from 'reverify/node';
 import { machineConfigs, type MachineConfig } from './kinds.ts';
 
 export function pathsIn(config: MachineConfig | undefined): string[] {

@@ -1,31 +1,6 @@
-import { defineKind, type Condition, type Kind, type KubeObject } from '../../core/cluster/kinds.ts';
-import type { LabelSelector } from '../../core/cluster/selector.ts';
-import type { KubeletSettings } from '../node/kubelet-conf.ts';
-
-interface Configuration {
-  name?: string;
-  source?: { name: string }[];
-}
-
-export interface MachineConfigPool extends KubeObject {
-  spec: {
-    configuration?: Configuration;
-    machineConfigSelector?: LabelSelector;
-    nodeSelector?: LabelSelector;
-    maxUnavailable?: number | string;
-    paused?: boolean;
-  };
-  status?: {
-    observedGeneration?: number;
-    configuration?: Configuration;
-    machineCount?: number;
-    updatedMachineCount?: number;
-    readyMachineCount?: number;
-    unavailableMachineCount?: number;
-    degradedMachineCount?: number;
-    conditions?: Condition[];
-  };
-}
+import { defineKind, type Condition, type Kind, type KubeObject } from 'reverify';
+import type { LabelSelector } from 'reverify/domain';
+import type { KubeletSettings, MachineConfigPool } from 'reverify/node';
 
 export interface KubeletConfig extends KubeObject {
   spec: { machineConfigPoolSelector?: LabelSelector; kubeletConfig?: KubeletSettings; autoSizingReserved?: boolean };
@@ -56,7 +31,6 @@ export interface PerformanceProfile extends KubeObject {
 
 export const group = 'machineconfiguration.openshift.io';
 export const roleLabel = `${group}/role`;
-export const machineConfigPools = defineKind<MachineConfigPool>(`${group}/v1`, 'MachineConfigPool');
 export const kubeletConfigs = defineKind<KubeletConfig>(`${group}/v1`, 'KubeletConfig');
 export const machineConfigs = defineKind<MachineConfig>(`${group}/v1`, 'MachineConfig');
 export const containerRuntimeConfigs = defineKind<PoolConfig>(`${group}/v1`, 'ContainerRuntimeConfig');

@@ -1,7 +1,6 @@
-import { isOlderThan, type Identity } from '../../core/cluster/identity.ts';
-import type { KubeletSettings } from '../node/kubelet-conf.ts';
-import { isRecord } from '../../core/settings/sources.ts';
-import { sourcesOf, type KubeletConfig, type MachineConfigPool } from './kinds.ts';
+import { isOlderThan, isRecord, type Identity } from 'reverify/domain';
+import type { KubeletSettings, MachineConfigPool } from 'reverify/node';
+import { sourcesOf, type KubeletConfig } from './kinds.ts';
 
 export type Answer = { accepted: true; machineConfig: string } | { accepted: false; message: string };
 

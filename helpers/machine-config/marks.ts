@@ -1,7 +1,7 @@
 // The names by which a run's pools, and its marks on other people's objects, can be told.
-import type { Draft } from '../../core/cluster/change/changes.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { roleLabel, type MachineConfigPool } from './kinds.ts';
+import type { Cluster, Draft } from 'reverify';
+import type { MachineConfigPool } from 'reverify/node';
+import { roleLabel } from './kinds.ts';
 
 /** Not the report's `custom-kubelet`: the owner's own KubeletConfig may well select on that one. */
 export const selectorLabel = 'reverify.io/custom-kubelet';

@@ -1,19 +1,6 @@
-import type { Node } from '../../core/cluster/kinds.ts';
-import { isEmptySelector, selects, type LabelSelector } from '../../core/cluster/selector.ts';
-import { isWindows } from '../node/node-state.ts';
-import { roleLabel, type MachineConfigPool } from './kinds.ts';
-
-/** To this operator an empty selector matches nothing. */
-export function matches(selector: LabelSelector | undefined, labels: Record<string, string> | undefined): boolean {
-  return !!selector && !isEmptySelector(selector) && selects(selector, labels);
-}
-
-/** The names of all pools whose selector matches the node. */
-export function poolsOf(node: Node, pools: MachineConfigPool[]): string[] {
-  return isWindows(node)
-    ? []
-    : pools.filter(({ spec }) => matches(spec.nodeSelector, node.metadata.labels)).map(({ metadata }) => metadata.name);
-}
+import type { Node } from 'reverify';
+import { matches, poolsOf, type MachineConfigPool } from 'reverify/node';
+import { roleLabel } from './kinds.ts';
 
 /** The pool that manages the node: master beats a custom pool, which beats worker. Two custom pools cancel out. */
 export function managingPool(node: Node, pools: MachineConfigPool[]): string | undefined {

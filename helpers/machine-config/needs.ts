@@ -1,36 +1,50 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { ignoring } from '../../core/cluster/connection/api.ts';
-import { requireHealthyOperator, requireNoUpgrade } from '../../core/cluster/health.ts';
-import { infrastructures, isOlderThan } from '../../core/cluster/identity.ts';
-import { nodes as nodeKind, type Node } from '../../core/cluster/kinds.ts';
-import { toCreate, toDo, toPatch, toRead, type Permission } from '../../core/cluster/permissions.ts';
-import { selects } from '../../core/cluster/selector.ts';
-import { blockedEvictions } from '../node/budgets.ts';
-import { nodesWithoutOthersWork } from '../node/claims.ts';
-import type { KubeletSettings } from '../node/kubelet-conf.ts';
-import { claim, wholeCluster } from '../../core/scenario/claims.ts';
-import { newPool } from './claims.ts';
-import { nodeToDisturb, toChooseNode } from './node-choice.ts';
-import { unavailability } from '../node/node-state.ts';
-import { cpuCount } from '../node/reservations.ts';
-import type { Need } from '../../core/cluster/need.ts';
-import { Inconclusive, listSome, NotApplicable } from '../../core/scenario/outcomes.ts';
-import { premise } from '../../core/scenario/premise.ts';
-import { didYouMean } from '../../core/settings/spelling.ts';
 import {
-  controllerPods,
-  group,
-  kubeletConfigs,
+  claim,
+  Inconclusive,
+  nodes as nodeKind,
+  NotApplicable,
+  premise,
+  toCreate,
+  toDo,
+  toPatch,
+  toRead,
+  wholeCluster,
+  type Cluster,
+  type Need,
+  type Node,
+  type Permission,
+} from 'reverify';
+import {
+  didYouMean,
+  ignoring,
+  infrastructures,
+  isOlderThan,
+  listSome,
+  requireHealthyOperator,
+  requireNoUpgrade,
+  selects,
+} from 'reverify/domain';
+import {
+  blockedEvictions,
+  cpuCount,
+  degradationOf,
   machineConfigPools,
-  machineConfigs,
-  performanceProfiles,
-} from './kinds.ts';
-import type { KubeletConfig, MachineConfigPool } from './kinds.ts';
+  nodesWithoutOthersWork,
+  nodeToDisturb,
+  rolloutOf,
+  toChooseNode,
+  unavailability,
+  type KubeletSettings,
+  type MachineConfigPool,
+} from 'reverify/node';
+import { newPool } from './claims.ts';
+import { controllerPods, group, kubeletConfigs, machineConfigs, performanceProfiles } from './kinds.ts';
+import type { KubeletConfig } from './kinds.ts';
 import { configInForce, machineConfigsOf } from './kubelet-config.ts';
 import { newPoolName } from './marks.ts';
 import { heirsOf, membersOf } from './membership.ts';
 import { policyAgainstReboot, requireLogEndpoint, requireNotLayered, requireWritesAdmitted } from './obstacles.ts';
-import { degradationOf, describeUnavailable, maxUnavailableOf, pauseOf, rolloutOf, stallOf } from './pool-state.ts';
+import { describeUnavailable, maxUnavailableOf, pauseOf, stallOf } from './pool-state.ts';
 import { Pool } from './pool.ts';
 import { canaryOffer, RidingPool, sharedCanary } from './riding-pool.ts';
 import { RollingPool } from './rolling-pool.ts';

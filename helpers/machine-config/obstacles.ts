@@ -1,14 +1,10 @@
 // What would make a check lose something, or fail to answer. All of it is known before the first write.
-import { requireCreateAdmitted, requirePatchAdmitted } from '../../core/cluster/change/admission.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { ignoring } from '../../core/cluster/connection/api.ts';
-import { defineKind, type KubeObject, type Node } from '../../core/cluster/kinds.ts';
-import { kubeletConfPath } from '../node/kubelet-conf.ts';
-import { NotApplicable } from '../../core/scenario/outcomes.ts';
-import { group, kubeletConfigs, machineConfigPools, machineOsConfigs } from './kinds.ts';
-import type { KubeletConfig, MachineConfigPool } from './kinds.ts';
+import { defineKind, NotApplicable, type Cluster, type KubeObject, type Node } from 'reverify';
+import { ignoring, requireCreateAdmitted, requirePatchAdmitted } from 'reverify/domain';
+import { imageOf, kubeletConfPath, machineConfigPools, type MachineConfigPool } from 'reverify/node';
+import { group, kubeletConfigs, machineOsConfigs } from './kinds.ts';
+import type { KubeletConfig } from './kinds.ts';
 import { newPoolDraft, selectorLabel } from './marks.ts';
-import { imageOf } from './pool-state.ts';
 
 interface MachineConfiguration extends KubeObject {
   spec?: { nodeDisruptionPolicy?: { files?: { path: string; actions?: { type: string }[] }[] } };

@@ -1,14 +1,21 @@
 // What a write to a pool or a node disturbs: it may bring a config to nodes, or nodes to another config.
-import { changes, defineEffects, type Effect, type Write } from '../../core/cluster/change/effects.ts';
-import { isFromRun } from '../../core/cluster/change/object-writes.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { hasStatus, ignoring } from '../../core/cluster/connection/api.ts';
-import { nodes as nodeKind, type Node } from '../../core/cluster/kinds.ts';
-import { listSome } from '../../core/scenario/outcomes.ts';
+import { nodes as nodeKind, type Cluster, type Node } from 'reverify';
+import {
+  changes,
+  effectsOn,
+  hasStatus,
+  ignoring,
+  isFromRun,
+  listSome,
+  type Effect,
+  type EffectRule,
+  type Write,
+} from 'reverify/domain';
+import { machineConfigPools, matches, type MachineConfigPool } from 'reverify/node';
 import { generatedConfigsOf } from './generated-configs.ts';
-import { group, kubeletConfigs, machineConfigPools, poolConfigKinds, type MachineConfigPool } from './kinds.ts';
+import { group, kubeletConfigs, poolConfigKinds } from './kinds.ts';
 import { nodeRolePrefix } from './marks.ts';
-import { managingPool, matches } from './membership.ts';
+import { managingPool } from './membership.ts';
 import { givenLayout, isLeftover, rebooting, resting, withHeirs, withNodes, type Layout } from './reach.ts';
 import { generatedConfigsRemoved, nodeBackInItsPool } from './settling.ts';
 
@@ -76,56 +83,54 @@ function changingTarget(write: PoolWrite, layout: Layout): Effect | undefined {
   };
 }
 
-defineEffects(machineConfigPools, (write, cluster) =>
-  changes(write, 'spec', 'nodeSelector') ? givenLayout(cluster, (layout) => movingNodes(write, layout)) : undefined,
-);
+export const poolEffects: EffectRule[] = [
+  effectsOn(machineConfigPools, (write, cluster) =>
+    changes(write, 'spec', 'nodeSelector') ? givenLayout(cluster, (layout) => movingNodes(write, layout)) : undefined,
+  ),
+  effectsOn(machineConfigPools, (write, cluster) =>
+    write.before &&
+    write.after &&
+    ['machineConfigSelector', 'configuration', 'paused'].some((field) => changes(write, 'spec', field))
+      ? givenLayout(cluster, (layout) => changingTarget(write, layout))
+      : undefined,
+  ),
+  effectsOn(machineConfigPools, (write, cluster) =>
+    write.before && write.after && changes(write, 'metadata', 'labels')
+      ? givenLayout(cluster, (layout) => attractingConfigs(write, layout, cluster))
+      : undefined,
+  ),
+  effectsOn(machineConfigPools, async (write, cluster) => {
+    if (write.before) return undefined;
+    const pool = write.subject.name;
+    const madeAt = isLeftover(write) ? write.after?.metadata.creationTimestamp : undefined;
+    const kept = (await generatedConfigsOf(cluster, pool))
+      .filter(({ metadata }) => !madeAt || (metadata.creationTimestamp ?? '') < madeAt)
+      .map(({ metadata }) => metadata.name);
+    return { settles: [generatedConfigsRemoved({ pool, kept, required: false })] };
+  }),
+  effectsOn(nodeKind, async (write, cluster) => {
+    const { before, after, subject } = write;
+    if (!before || !after) return undefined;
+    const effect = (what: string): Effect => ({
+      disturbs: rebootingInto([after], what),
+      settles: [nodeBackInItsPool({ node: subject.name })],
+    });
+    if (['desiredConfig', 'desiredImage'].some((key) => changes(write, 'metadata', 'annotations', `${group}/${key}`)))
+      return effect('another config');
 
-defineEffects(machineConfigPools, (write, cluster) =>
-  write.before &&
-  write.after &&
-  ['machineConfigSelector', 'configuration', 'paused'].some((field) => changes(write, 'spec', field))
-    ? givenLayout(cluster, (layout) => changingTarget(write, layout))
-    : undefined,
-);
-
-defineEffects(machineConfigPools, (write, cluster) =>
-  write.before && write.after && changes(write, 'metadata', 'labels')
-    ? givenLayout(cluster, (layout) => attractingConfigs(write, layout, cluster))
-    : undefined,
-);
-
-defineEffects(machineConfigPools, async (write, cluster) => {
-  if (write.before) return undefined;
-  const pool = write.subject.name;
-  const madeAt = isLeftover(write) ? write.after?.metadata.creationTimestamp : undefined;
-  const kept = (await generatedConfigsOf(cluster, pool))
-    .filter(({ metadata }) => !madeAt || (metadata.creationTimestamp ?? '') < madeAt)
-    .map(({ metadata }) => metadata.name);
-  return { settles: [generatedConfigsRemoved({ pool, kept, required: false })] };
-});
-
-defineEffects(nodeKind, async (write, cluster) => {
-  const { before, after, subject } = write;
-  if (!before || !after) return undefined;
-  const effect = (what: string): Effect => ({
-    disturbs: rebootingInto([after], what),
-    settles: [nodeBackInItsPool({ node: subject.name })],
-  });
-  if (['desiredConfig', 'desiredImage'].some((key) => changes(write, 'metadata', 'annotations', `${group}/${key}`)))
-    return effect('another config');
-
-  const keys = Object.keys({ ...before.metadata.labels, ...after.metadata.labels }).filter((key) =>
-    changes(write, 'metadata', 'labels', key),
-  );
-  if (keys.length === 0) return undefined;
-  // Where we may not see the pools, a role is what one would select on.
-  const pools = await cluster.list(machineConfigPools).catch((error: unknown) => {
-    if (hasStatus(error, 404)) return [];
-    return ignoring(403)(error);
-  });
-  if (!pools)
-    return keys.some((key) => key.startsWith(nodeRolePrefix)) ? effect('whatever pool has that role') : undefined;
-  const home = managingPool(after, pools);
-  if (home === managingPool(before, pools)) return undefined;
-  return home ? effect(`pool ${home}`) : { ...effect(''), disturbs: `takes ${subject.name} out of every pool` };
-});
+    const keys = Object.keys({ ...before.metadata.labels, ...after.metadata.labels }).filter((key) =>
+      changes(write, 'metadata', 'labels', key),
+    );
+    if (keys.length === 0) return undefined;
+    // Where we may not see the pools, a role is what one would select on.
+    const pools = await cluster.list(machineConfigPools).catch((error: unknown) => {
+      if (hasStatus(error, 404)) return [];
+      return ignoring(403)(error);
+    });
+    if (!pools)
+      return keys.some((key) => key.startsWith(nodeRolePrefix)) ? effect('whatever pool has that role') : undefined;
+    const home = managingPool(after, pools);
+    if (home === managingPool(before, pools)) return undefined;
+    return home ? effect(`pool ${home}`) : { ...effect(''), disturbs: `takes ${subject.name} out of every pool` };
+  }),
+];

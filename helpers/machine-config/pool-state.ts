@@ -1,29 +1,6 @@
-import { conditionOf, isTrue, type Node } from '../../core/cluster/kinds.ts';
-import { isReady, unavailability } from '../node/node-state.ts';
-import { listSome } from '../../core/scenario/outcomes.ts';
-import { group, type MachineConfigPool } from './kinds.ts';
-
-export function annotation({ metadata }: Node, key: string): string | undefined {
-  return metadata.annotations?.[`${group}/${key}`];
-}
-
-export function isUpdated(node: Node, { spec }: MachineConfigPool): boolean {
-  const target = spec.configuration?.name;
-  return !!target && annotation(node, 'currentConfig') === target && !isMidUpdate(node);
-}
-
-export function isMidUpdate(node: Node): boolean {
-  return (
-    annotation(node, 'currentConfig') !== annotation(node, 'desiredConfig') ||
-    imageOf(node) !== (annotation(node, 'desiredImage') ?? '') ||
-    annotation(node, 'state') !== 'Done'
-  );
-}
-
-/** The image built on the cluster that the node has booted. Empty for the stock image. */
-export function imageOf(node: Node): string {
-  return annotation(node, 'currentImage') ?? '';
-}
+import { isTrue, type Node } from 'reverify';
+import { listSome } from 'reverify/domain';
+import { annotation, isMidUpdate, isReady, isUpdated, unavailability, type MachineConfigPool } from 'reverify/node';
 
 export function isBack(node: Node, pool: MachineConfigPool): boolean {
   return isUpdated(node, pool) && !unavailability(node);
@@ -36,25 +13,8 @@ export function phaseOf(node: Node): NodePhase {
   return !isReady(node) ? 'rebooting' : node.spec?.unschedulable ? 'cordoned' : 'ready';
 }
 
-/** The detail is on NodeDegraded or RenderDegraded today, and was on Degraded itself in 2019. */
-export function degradationOf(pool: MachineConfigPool): string | undefined {
-  const degraded = ['NodeDegraded', 'RenderDegraded', 'Degraded']
-    .filter((type) => isTrue(pool, type))
-    .map((type) => conditionOf(pool, type));
-  if (degraded.length === 0) return undefined;
-  const detail = degraded.map((condition) => condition?.message || condition?.reason).find(Boolean);
-  return `Pool ${pool.metadata.name} is degraded: ${detail ?? 'it gives no reason'}`;
-}
-
 export function pauseOf({ metadata, spec }: MachineConfigPool): string | undefined {
   return spec.paused ? `Pool ${metadata.name} is paused, so its nodes are not updated.` : undefined;
-}
-
-/** Judged from the nodes, since the pool's counts lag behind them. A paused pool moves only the nodes it has begun. */
-export function rolloutOf(pool: MachineConfigPool, members: Node[]): string | undefined {
-  const behind = members.filter((node) => (pool.spec.paused ? isMidUpdate(node) : !isUpdated(node, pool)));
-  if (behind.length === 0) return undefined;
-  return `Pool ${pool.metadata.name} is in the middle of a rollout: ${behind.length} of ${members.length} nodes are not on ${pool.spec.configuration?.name} yet.`;
 }
 
 export function isOutForOtherReasons(node: Node): boolean {

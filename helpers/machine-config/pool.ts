@@ -1,21 +1,31 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Json } from '../../core/cluster/change/json.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { done, pending, type WaitTerms } from '../../core/cluster/observe/wait.ts';
-import { toCreate } from '../../core/cluster/permissions.ts';
-import { fieldPremise } from '../../core/cluster/premises.ts';
-import type { LabelSelector } from '../../core/cluster/selector.ts';
-import { excerptOf, kubeletConfPath, parseKubeletConf, type KubeletSettings } from '../node/kubelet-conf.ts';
-import { attach } from '../../core/scenario/findings.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
-import type { Premise } from '../../core/scenario/premise.ts';
+import {
+  attach,
+  done,
+  fieldPremise,
+  Inconclusive,
+  pending,
+  toCreate,
+  type Cluster,
+  type Premise,
+  type WaitTerms,
+} from 'reverify';
+import type { Json, LabelSelector } from 'reverify/domain';
+import {
+  degradationOf,
+  excerptOf,
+  kubeletConfPath,
+  machineConfigPools,
+  parseKubeletConf,
+  type KubeletSettings,
+  type MachineConfigPool,
+} from 'reverify/node';
 import { waitForAcceptance, waitForNoMatch } from './acceptance.ts';
 import { fileIn, ignitionWriting, kubeletConfIn } from './ignition.ts';
-import { kubeletConfigs, machineConfigPools, machineConfigs, roleLabel, sourcesOf } from './kinds.ts';
-import type { KubeletConfig, MachineConfig, MachineConfigPool } from './kinds.ts';
+import { kubeletConfigs, machineConfigs, roleLabel, sourcesOf } from './kinds.ts';
+import type { KubeletConfig, MachineConfig } from './kinds.ts';
 import { carryOver, configInForce } from './kubelet-config.ts';
 import { newPoolDraft, selectorLabel } from './marks.ts';
-import { degradationOf } from './pool-state.ts';
 import { assumeAsSent, assumeInForce, overridingOf, requireNotOverridden } from './premises.ts';
 
 /** A KubeletConfig that this run has created. */

@@ -1,18 +1,12 @@
 // What a verdict on a pool's config rests on.
 import { isDeepStrictEqual } from 'node:util';
-import { isFromRun } from '../../core/cluster/change/object-writes.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { nodes, type Kind } from '../../core/cluster/kinds.ts';
-import { fieldPremise, whoWrote } from '../../core/cluster/premises.ts';
-import { isReady } from '../node/node-state.ts';
-import { show } from '../../core/scenario/expectations.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
-import { premise, type Premise } from '../../core/scenario/premise.ts';
+import { fieldPremise, Inconclusive, nodes, premise, type Cluster, type Kind, type Premise } from 'reverify';
+import { isFromRun, show, whoWrote } from 'reverify/domain';
+import { annotation, isMidUpdate, isReady, machineConfigPools } from 'reverify/node';
 import { fileIn, pathsIn } from './ignition.ts';
-import { kubeletConfigs, machineConfigPools, machineConfigs, sourcesOf } from './kinds.ts';
+import { kubeletConfigs, machineConfigs, sourcesOf } from './kinds.ts';
 import type { KubeletConfig, MachineConfig } from './kinds.ts';
 import { managingPool } from './membership.ts';
-import { annotation, isMidUpdate } from './pool-state.ts';
 
 /** `stored` is the server's answer to the write. A setting that admission has added counts too. */
 export function assumeAsSent(cluster: Cluster, sent: KubeletConfig['spec'], stored: KubeletConfig): Premise {

@@ -1,10 +1,7 @@
 // Which nodes a write gets to, and the effect of that.
-import type { Effect, Write } from '../../core/cluster/change/effects.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { hasStatus } from '../../core/cluster/connection/api.ts';
-import { nodes as nodeKind, type Node } from '../../core/cluster/kinds.ts';
-import { listSome } from '../../core/scenario/outcomes.ts';
-import { machineConfigPools, type MachineConfigPool } from './kinds.ts';
+import { nodes as nodeKind, type Cluster, type Node } from 'reverify';
+import { hasStatus, listSome, type Effect, type Write } from 'reverify/domain';
+import { machineConfigPools, type MachineConfigPool } from 'reverify/node';
 import { heirsOf, membersOf } from './membership.ts';
 import { baselineOf } from './rest.ts';
 import { allPoolsAtRest, poolsAtRest } from './settling.ts';

@@ -1,19 +1,33 @@
 // When pools are at rest after an undo. A pool looks at rest also while the operator has yet to notice it.
 import { setTimeout as delay } from 'node:timers/promises';
 import { z } from 'zod';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { ignoring } from '../../core/cluster/connection/api.ts';
-import { isTrue, nodes as nodeKind, resourceOf, type Node } from '../../core/cluster/kinds.ts';
-import { done, pending, waitFor, watchFor } from '../../core/cluster/observe/wait.ts';
-import { podsOf } from '../../core/cluster/operator.ts';
-import { unavailability } from '../node/node-state.ts';
-import { Inconclusive, listSome } from '../../core/scenario/outcomes.ts';
-import { here } from '../../core/scenario/scope.ts';
-import { controllerPods, machineConfigPools, machineConfigs, poolConfigKinds, sourcesOf } from './kinds.ts';
-import type { MachineConfigPool } from './kinds.ts';
+import {
+  done,
+  Inconclusive,
+  isTrue,
+  nodes as nodeKind,
+  pending,
+  pods as podKind,
+  waitFor,
+  watchFor,
+  type Cluster,
+  type Node,
+} from 'reverify';
+import { currentScope, editsToUndo, ignoring, listSome } from 'reverify/domain';
+import {
+  annotation,
+  degradationOf,
+  imageOf,
+  isMidUpdate,
+  isUpdated,
+  machineConfigPools,
+  unavailability,
+  type MachineConfigPool,
+} from 'reverify/node';
+import { controllerPods, machineConfigs, poolConfigKinds, sourcesOf } from './kinds.ts';
 import { membersOf } from './membership.ts';
-import { annotation, degradationOf, imageOf, isBack, isMidUpdate, isOutForOtherReasons } from './pool-state.ts';
-import { isUpdated, phaseOf } from './pool-state.ts';
+import { isBack, isOutForOtherReasons } from './pool-state.ts';
+import { phaseOf } from './pool-state.ts';
 import { waitForRollout } from './rollout.ts';
 
 /** A pool as it was before a write. */
@@ -48,7 +62,7 @@ export async function allowForOperator(cluster: Cluster): Promise<void> {
   await watchFor({
     what: 'for a change that the Machine Config Operator has yet to act on (deadlines.poolQuiet)',
     over: [pools],
-    durationMs: here().scope.settings.deadlines.poolQuiet,
+    durationMs: currentScope().settings.deadlines.poolQuiet,
     inspect: () => 'its pools may still be rendered anew',
   });
 }
@@ -123,7 +137,7 @@ async function renderedAnew(cluster: Cluster, name: string): Promise<void> {
 
 /** A pool that someone else has changed meanwhile never returns, so a running controller gets only its deadline. */
 async function formerTargets(cluster: Cluster, before: Record<string, Baseline>): Promise<void> {
-  const { settings, signal, progress } = here().scope;
+  const { settings, signal, progress } = currentScope();
   using pools = await cluster.view(machineConfigPools);
   using nodes = await cluster.view(nodeKind);
   const away = (): string[] =>
@@ -146,7 +160,7 @@ async function formerTargets(cluster: Cluster, before: Record<string, Baseline>)
   await Promise.all([pools.sync(), nodes.sync()]);
   if (away().length === 0) return;
 
-  const pods = await podsOf(cluster.api, controllerPods).catch(ignoring(403));
+  const pods = await cluster.list(podKind, controllerPods).catch(ignoring(403));
   const notBack = `Pool ${listSome(away())} is not known to have its config from before`;
   if (pods && !pods.some((pod) => isTrue(pod, 'Ready')))
     throw new Inconclusive(`${notBack}, and no pod of the machine-config-controller is Ready to render it.`);
@@ -158,20 +172,10 @@ async function formerTargets(cluster: Cluster, before: Record<string, Baseline>)
   progress.warn(`${notBack}. The operator has had its time (deadlines.controller), so another change is assumed.`);
 }
 
-function settledSince(
-  { configs, out }: Baseline,
-  { ledger }: Cluster,
-): (node: Node, pool: MachineConfigPool) => boolean {
+function settledSince({ configs, out }: Baseline, cluster: Cluster): (node: Node, pool: MachineConfigPool) => boolean {
   // The step that ends our own pause comes later, and has its own wait.
   const willBeUnpaused = ({ metadata }: MachineConfigPool): boolean =>
-    ledger.steps.some(
-      (step) =>
-        resourceOf(step.subject) === resourceOf(machineConfigPools) &&
-        step.subject.name === metadata.name &&
-        (step.action === 'rewind' ? step.edits : step.action === 'revert' ? [step] : []).some(
-          ({ path, before }) => path.at(-1) === 'paused' && !before,
-        ),
-    );
+    editsToUndo(cluster, machineConfigPools, metadata).some(({ path, before }) => path.at(-1) === 'paused' && !before);
   return (node, pool) => {
     const wasOut = out.includes(node.metadata.name);
     if (isBack(node, pool) || (wasOut && (isUpdated(node, pool) || phaseOf(node) === 'degraded'))) return true;

@@ -1,12 +1,8 @@
 // One canary for several checks: one pool, one KubeletConfig with all of their settings, one rollout and one rollback.
 import { isDeepStrictEqual } from 'node:util';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import type { ClusterNode } from '../node/cluster-node.ts';
-import type { KubeletSettings } from '../node/kubelet-conf.ts';
-import { Crowded } from '../../core/scenario/claims.ts';
-import type { Company, Offer } from '../../core/scenario/company.ts';
-import { here } from '../../core/scenario/scope.ts';
-import { isRecord } from '../../core/settings/sources.ts';
+import type { Cluster } from 'reverify';
+import { Crowded, currentScope, isRecord, type Company, type Offer } from 'reverify/domain';
+import type { ClusterNode, KubeletSettings } from 'reverify/node';
 import type { AppliedConfig, PoolTerms } from './pool.ts';
 import { RollingPool } from './rolling-pool.ts';
 
@@ -89,5 +85,5 @@ export class RidingPool extends RollingPool {
 }
 
 function leaveCompany(): never {
-  return here().scope.refuse(new Crowded([]));
+  return currentScope().refuse(new Crowded([]));
 }

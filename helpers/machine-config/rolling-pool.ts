@@ -1,11 +1,6 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { nodes, type Node } from '../../core/cluster/kinds.ts';
-import { fieldPremise } from '../../core/cluster/premises.ts';
-import { ClusterNode } from '../node/cluster-node.ts';
-import type { KubeletSettings } from '../node/kubelet-conf.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
+import { fieldPremise, Inconclusive, nodes, type Cluster, type Node } from 'reverify';
+import { annotation, ClusterNode, type KubeletSettings } from 'reverify/node';
 import { nodeRolePrefix } from './marks.ts';
-import { annotation } from './pool-state.ts';
 import { Pool, type AppliedConfig, type PoolTerms } from './pool.ts';
 import { assumeNodeStays, requireNotOverridden } from './premises.ts';
 import { waitForRollout } from './rollout.ts';

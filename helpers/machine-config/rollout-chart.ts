@@ -1,8 +1,5 @@
-import type { Node } from '../../core/cluster/kinds.ts';
-import type { View } from '../../core/cluster/observe/view.ts';
-import { now } from '../../core/scenario/clock.ts';
-import { chart } from '../../core/scenario/findings.ts';
-import type { TimelineChart } from '../../core/scenario/result.ts';
+import { now, type Node, type View } from 'reverify';
+import { chart, type TimelineChart } from 'reverify/domain';
 import { phaseOf } from './pool-state.ts';
 
 /** Charts each node's way through a rollout, until disposed. */

@@ -1,16 +1,18 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { nodes as nodeKind, type Node } from '../../core/cluster/kinds.ts';
-import { done, pending, waitFor, type Look } from '../../core/cluster/observe/wait.ts';
-import { blockedEvictions } from '../node/budgets.ts';
-import { Inconclusive, listSome } from '../../core/scenario/outcomes.ts';
-import { machineConfigPools, sourcesOf, type MachineConfigPool } from './kinds.ts';
+import { done, Inconclusive, nodes as nodeKind, pending, waitFor, type Cluster, type Look, type Node } from 'reverify';
+import { listSome } from 'reverify/domain';
+import {
+  blockedEvictions,
+  degradationOf,
+  isMidUpdate,
+  machineConfigPools,
+  type MachineConfigPool,
+} from 'reverify/node';
+import { sourcesOf } from './kinds.ts';
 import { membersOf } from './membership.ts';
 import {
-  degradationOf,
   describeUnavailable,
   isBack,
   isComplete,
-  isMidUpdate,
   isOutForOtherReasons,
   pauseOf,
   phaseOf,

@@ -1,7 +1,6 @@
-import { addSettings } from '../../core/settings/schema.ts';
-import { deadline, text } from '../../core/settings/values.ts';
+import { deadline, text } from 'reverify/domain';
 
-const added = {
+export const ownSettings = {
   settings: {
     pool: text.optional().describe('Roll this whole MachineConfigPool instead of a one-node canary pool.'),
   },
@@ -15,10 +14,8 @@ const added = {
   },
 };
 
-addSettings(added);
-
-declare module '../../core/settings/schema.ts' {
+declare module 'reverify/domain' {
   interface Domains {
-    machineConfig: typeof added;
+    machineConfig: typeof ownSettings;
   }
 }

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { defineSettle } from '../../core/cluster/change/settle.ts';
-import { nodes } from '../../core/cluster/kinds.ts';
+import { defineSettle, nodes } from 'reverify';
+import { machineConfigPools } from 'reverify/node';
 import { removeGeneratedConfigs } from './generated-configs.ts';
-import { kubeletConfigs, machineConfigPools } from './kinds.ts';
+import { kubeletConfigs } from './kinds.ts';
 import { heirsOf, managingPool } from './membership.ts';
 import { isBack } from './pool-state.ts';
 import { allowForOperator, baselineSchema, unknownBaseline, waitForRest } from './rest.ts';

@@ -1,5 +1,15 @@
-// All that this domain tells the core.
-import './claims.ts';
-import './effects.ts';
-import './settings.ts';
-import './settling.ts';
+import { defineDomain } from 'reverify/domain';
+import { claims } from './claims.ts';
+import { effects, privateTaints } from './effects.ts';
+import { ownSettings } from './settings.ts';
+import { nodeOutOfMaintenance } from './settling.ts';
+
+export default defineDomain({
+  name: 'maintenance',
+  ...ownSettings,
+  effects,
+  claims,
+  settles: [nodeOutOfMaintenance],
+  finalizers: ['foregroundDeleteNodeMaintenance'],
+  traces: [privateTaints],
+});

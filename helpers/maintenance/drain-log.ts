@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Pod } from '../../core/cluster/kinds.ts';
-import { isDrained } from '../node/node-state.ts';
+import type { Pod } from 'reverify';
+import { isDrained } from 'reverify/node';
 import type { MaintenanceStatus, NodeMaintenance } from './kinds.ts';
 import { describeRival } from './operator.ts';
 

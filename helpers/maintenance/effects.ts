@@ -1,20 +1,15 @@
 // What a NodeMaintenance disturbs, and the mark that a run leaves on a node.
-import { defineEffects } from '../../core/cluster/change/effects.ts';
-import { defineControllerFinalizers } from '../../core/cluster/change/finalizers.ts';
-import { subjectOf } from '../../core/cluster/change/object-writes.ts';
-import { defineTraces, type Trace } from '../../core/cluster/change/strays.ts';
-import { runIdSchema } from '../../core/cluster/change/undo-step.ts';
-import { ignoring } from '../../core/cluster/connection/api.ts';
-import { nodes } from '../../core/cluster/kinds.ts';
-import { lossOn } from '../node/evictions.ts';
+import { nodes, type Cluster } from 'reverify';
+import { effectsOn, ignoring, runIdSchema, subjectOf, type EffectRule, type Trace } from 'reverify/domain';
+import { lossOn } from 'reverify/node';
 import { generations, privateTaintKey, type NodeMaintenance } from './kinds.ts';
 import { nodeOutOfMaintenance } from './settling.ts';
 
 /** A spec's manifest may lack anything. */
 const nodeOf = (maintenance?: Partial<NodeMaintenance>): string | undefined => maintenance?.spec?.nodeName;
 
-for (const { kind } of generations) {
-  defineEffects(kind, async ({ before, after }, cluster) => {
+export const effects: EffectRule[] = generations.map(({ kind }) =>
+  effectsOn(kind, async ({ before, after }, cluster) => {
     const [former, node] = [nodeOf(before), nodeOf(after)];
     if (!node || node === former) return undefined;
     const [loss, present] = await Promise.all([
@@ -30,17 +25,15 @@ for (const { kind } of generations) {
       irreversible: !!harm,
       settles: [nodeOutOfMaintenance({ node, apiVersion: kind.apiVersion })],
     };
-  });
-}
+  }),
+);
 
-defineTraces(async (cluster) =>
-  (await cluster.list(nodes)).flatMap(({ metadata, spec }) =>
+export async function privateTaints(cluster: Cluster): Promise<Trace[]> {
+  return (await cluster.list(nodes)).flatMap(({ metadata, spec }) =>
     (spec?.taints ?? []).flatMap(({ key, value = '', effect }): Trace[] => {
       if (key !== privateTaintKey || !runIdSchema.safeParse(value).success) return [];
       const field = { subject: subjectOf(nodes, metadata), uid: metadata.uid ?? '', path: ['spec', 'taints'] };
       return [{ runId: value, undone: 'last', step: { action: 'withdraw', ...field, item: { key, value, effect } } }];
     }),
-  ),
-);
-
-defineControllerFinalizers(/^foregroundDeleteNodeMaintenance$/);
+  );
+}

@@ -1,6 +1,6 @@
+import { Inconclusive } from 'reverify';
+import { formatDuration, listSome } from 'reverify/domain';
 import type { MaintenanceStatus } from './kinds.ts';
-import { Inconclusive, listSome } from '../../core/scenario/outcomes.ts';
-import { formatDuration } from '../../core/settings/duration.ts';
 import type { DrainLog, Report } from './drain-log.ts';
 import { consolePercentage } from './progress.ts';
 

@@ -1,9 +1,5 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { done, pending } from '../../core/cluster/observe/wait.ts';
-import { toCreate } from '../../core/cluster/permissions.ts';
-import { budgetKind } from '../node/budgets.ts';
-import type { Workloads } from '../node/workload.ts';
-import type { Need } from '../../core/cluster/need.ts';
+import { done, pending, toCreate, type Cluster, type Need } from 'reverify';
+import { budgetKind, type Workloads } from 'reverify/node';
 import type { DrainPodNames } from './first-refresh.ts';
 
 export interface HeldPods extends DrainPodNames {

@@ -1,4 +1,4 @@
-import type { Need } from '../../core/cluster/need.ts';
+import type { Need } from 'reverify';
 import type { MaintainedNode as NodeFor } from './maintained-node.ts';
 import { nodeForMaintenance, type NodeRequirements } from './needs.ts';
 import { TimedMaintenance } from './timed-maintenance.ts';

@@ -1,5 +1,4 @@
-import type { Draft } from '../../core/cluster/change/changes.ts';
-import { defineKind, type Kind, type KubeObject, type Taint } from '../../core/cluster/kinds.ts';
+import { defineKind, type Draft, type Kind, type KubeObject, type Taint } from 'reverify';
 
 /** Zeros, empty strings and empty lists are left out. */
 export interface MaintenanceStatus {

@@ -1,10 +1,19 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { nodes, pods, type Node, type Taint } from '../../core/cluster/kinds.ts';
-import { done, pending, waitFor, type Look, type WaitTerms } from '../../core/cluster/observe/wait.ts';
-import { ourManager } from '../../core/cluster/premises.ts';
-import { hasTaint, spellTaint, unschedulableTaint } from '../node/node-state.ts';
-import { expectThat } from '../../core/scenario/expectations.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
+import {
+  done,
+  expectThat,
+  Inconclusive,
+  nodes,
+  pending,
+  pods,
+  waitFor,
+  type Cluster,
+  type Look,
+  type Node,
+  type Taint,
+  type WaitTerms,
+} from 'reverify';
+import { ourManager } from 'reverify/domain';
+import { hasTaint, spellTaint, unschedulableTaint } from 'reverify/node';
 import { managersAt } from './field-managers.ts';
 import { privateTaint, type Generation } from './kinds.ts';
 import type { Maintenance, Surroundings } from './maintenance.ts';

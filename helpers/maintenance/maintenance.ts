@@ -1,13 +1,20 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import type { Pod } from '../../core/cluster/kinds.ts';
-import { complaintsAbout } from '../../core/cluster/observe/complaints.ts';
-import type { Change, View } from '../../core/cluster/observe/view.ts';
-import { done, pending, waitFor, type Look, type Wait } from '../../core/cluster/observe/wait.ts';
-import { fieldPremise } from '../../core/cluster/premises.ts';
-import { blockedEvictions } from '../node/budgets.ts';
-import { isDrained } from '../node/node-state.ts';
-import { Inconclusive, listSome } from '../../core/scenario/outcomes.ts';
-import { premise, type Premise } from '../../core/scenario/premise.ts';
+import {
+  done,
+  fieldPremise,
+  Inconclusive,
+  pending,
+  premise,
+  waitFor,
+  type Change,
+  type Cluster,
+  type Look,
+  type Pod,
+  type Premise,
+  type View,
+  type Wait,
+} from 'reverify';
+import { complaintsAbout, listSome } from 'reverify/domain';
+import { blockedEvictions, isDrained } from 'reverify/node';
 import { managersAt } from './field-managers.ts';
 import { maintenanceDraft, type Generation, type MaintenanceStatus, type NodeMaintenance } from './kinds.ts';
 import type { NodeHistory } from './node-history.ts';

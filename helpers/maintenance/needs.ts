@@ -1,13 +1,6 @@
-import { requireCreateAdmitted } from '../../core/cluster/change/admission.ts';
-import { requireNoUpgrade } from '../../core/cluster/health.ts';
-import { nodes, type Node, type Pod } from '../../core/cluster/kinds.ts';
-import { toCreate, toPatch } from '../../core/cluster/permissions.ts';
-import { nodeToDisturb, toChooseNode } from '../machine-config/node-choice.ts';
-import { keepNode } from '../node/claims.ts';
-import { spellTaint } from '../node/node-state.ts';
-import type { Need } from '../../core/cluster/need.ts';
-import { claim } from '../../core/scenario/claims.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
+import { claim, Inconclusive, nodes, toCreate, toPatch, type Need, type Node, type Pod } from 'reverify';
+import { requireCreateAdmitted, requireNoUpgrade } from 'reverify/domain';
+import { keepNode, nodeToDisturb, spellTaint, toChooseNode } from 'reverify/node';
 import { maintenanceOperator } from './claims.ts';
 import { maintenanceDraft, privateTaint } from './kinds.ts';
 import { MaintainedNode, type MaintenanceClass } from './maintained-node.ts';

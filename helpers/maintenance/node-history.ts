@@ -1,11 +1,6 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { nodes, type Metadata, type Node } from '../../core/cluster/kinds.ts';
-import type { Change, View } from '../../core/cluster/observe/view.ts';
-import { done, pending, waitFor } from '../../core/cluster/observe/wait.ts';
-import { ourManager } from '../../core/cluster/premises.ts';
-import { hasTaint, spellTaint } from '../node/node-state.ts';
-import { now } from '../../core/scenario/clock.ts';
-import { premise } from '../../core/scenario/premise.ts';
+import { done, nodes, now, pending, premise, waitFor, type Change, type Cluster, type Node, type View } from 'reverify';
+import { ourManager, type Metadata } from 'reverify/domain';
+import { hasTaint, spellTaint } from 'reverify/node';
 import { managersAt } from './field-managers.ts';
 import { privateTaint } from './kinds.ts';
 

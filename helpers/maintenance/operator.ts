@@ -1,7 +1,6 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { isTrue, nameOf, pods, type Pod } from '../../core/cluster/kinds.ts';
-import { hasEnded } from '../node/node-state.ts';
-import { Inconclusive, NotApplicable } from '../../core/scenario/outcomes.ts';
+import { Inconclusive, isTrue, NotApplicable, pods, type Cluster, type Pod } from 'reverify';
+import { nameOf } from 'reverify/domain';
+import { hasEnded } from 'reverify/node';
 import { generations, type Generation, type NodeMaintenance } from './kinds.ts';
 
 export async function servedGeneration(cluster: Cluster): Promise<Generation> {

@@ -1,6 +1,4 @@
-import { listSome } from '../../core/scenario/outcomes.ts';
-import type { StepChart } from '../../core/scenario/result.ts';
-import { formatDuration } from '../../core/settings/duration.ts';
+import { formatDuration, listSome, type StepChart } from 'reverify/domain';
 import type { DrainLog } from './drain-log.ts';
 import type { MaintenanceStatus } from './kinds.ts';
 

@@ -1,17 +1,22 @@
-import { addSettings } from '../../core/settings/schema.ts';
-import { deadline } from '../../core/settings/values.ts';
+import { z } from 'zod';
+import { deadline, duration } from 'reverify/domain';
 
-const added = {
-  settings: {},
+export const ownSettings = {
+  settings: {
+    maintenance: z
+      .strictObject({
+        observeFor: duration.optional().describe('Keep the drain held this much longer, and report the later gaps.'),
+      })
+      .prefault({}),
+  },
   deadlines: {
     maintenanceDrain: deadline('10m', 'A node maintenance succeeding once nothing holds it.'),
+    maintenanceRefresh: deadline('45s', 'The first refresh of pendingPods. Slower is BZ-1812354.'),
   },
 };
 
-addSettings(added);
-
-declare module '../../core/settings/schema.ts' {
+declare module 'reverify/domain' {
   interface Domains {
-    maintenance: typeof added;
+    maintenance: typeof ownSettings;
   }
 }

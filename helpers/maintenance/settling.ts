@@ -1,9 +1,6 @@
 import { z } from 'zod';
-import { defineSettle } from '../../core/cluster/change/settle.ts';
-import { nodes, type Node } from '../../core/cluster/kinds.ts';
-import { done, pending, waitFor } from '../../core/cluster/observe/wait.ts';
-import { hasTaint, unschedulableTaint } from '../node/node-state.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
+import { defineSettle, done, Inconclusive, nodes, pending, waitFor, type Node } from 'reverify';
+import { hasTaint, unschedulableTaint } from 'reverify/node';
 import { generations } from './kinds.ts';
 
 /** After a NodeMaintenance has gone: its marks are off the node. */

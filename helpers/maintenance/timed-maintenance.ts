@@ -1,15 +1,19 @@
-import type { Pod } from '../../core/cluster/kinds.ts';
-import { done, pending, waitFor, watchFor } from '../../core/cluster/observe/wait.ts';
+import {
+  attach,
+  done,
+  expectThat,
+  Inconclusive,
+  note,
+  now,
+  pending,
+  step,
+  waitFor,
+  watchFor,
+  type Pod,
+} from 'reverify';
+import { chart, currentScope, formatDuration, listSome, requireAwakeSince } from 'reverify/domain';
 import { Maintenance, type Surroundings } from './maintenance.ts';
 import { operatorPods } from './operator.ts';
-import { now } from '../../core/scenario/clock.ts';
-import { requireAwakeSince } from '../../core/scenario/deadline.ts';
-import { expectThat } from '../../core/scenario/expectations.ts';
-import { attach, chart, note } from '../../core/scenario/findings.ts';
-import { Inconclusive, listSome } from '../../core/scenario/outcomes.ts';
-import { here } from '../../core/scenario/scope.ts';
-import { step } from '../../core/scenario/step.ts';
-import { formatDuration } from '../../core/settings/duration.ts';
 import { DrainLog, type Report } from './drain-log.ts';
 import { judgeFirstRefresh, type DrainPodNames } from './first-refresh.ts';
 import { gapsMs, longestGapMs, progressChart, progressLines } from './progress.ts';
@@ -28,7 +32,7 @@ export interface Progress {
 /** A maintenance whose reports are recorded from before its creation, beside what really happens. */
 export class TimedMaintenance extends Maintenance {
   private readonly log: DrainLog;
-  private readonly settings = here().scope.settings;
+  private readonly settings = currentScope().settings;
   private readonly limitMs = this.settings.deadlines.maintenanceRefresh;
   /** 5 s by default: well inside the 15 s between the threshold and either kind of operator. */
   protected override readonly relistEveryMs = this.limitMs / 9;
@@ -151,7 +155,7 @@ export class TimedMaintenance extends Maintenance {
 
   private async requireOperatorHadItsTime(sinceMs: number): Promise<void> {
     const { cluster, generation, maintenances, operator } = this.around;
-    const awayMs = maintenances.api.outages.totalMsSince(sinceMs);
+    const awayMs = this.around.cluster.awayMsSince(sinceMs);
     if (awayMs > 0)
       throw new Inconclusive(`The API was away for ${formatDuration(awayMs)} of the measurement, which says nothing.`);
     if (livesOf(await operatorPods(cluster, generation)) !== livesOf(operator))
@@ -162,7 +166,7 @@ export class TimedMaintenance extends Maintenance {
     try {
       return await work();
     } catch (error) {
-      if (!here().scope.signal.aborted) this.report();
+      if (!currentScope().signal.aborted) this.report();
       throw error;
     }
   }

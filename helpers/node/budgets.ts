@@ -1,7 +1,5 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { conditionOf, defineKind, nameOf, pods, type Budget, type Kind, type Pod } from '../../core/cluster/kinds.ts';
-import { toRead } from '../../core/cluster/permissions.ts';
-import { isEmptySelector, selects } from '../../core/cluster/selector.ts';
+import { conditionOf, defineKind, pods, toRead, type Cluster, type Kind, type Pod } from 'reverify';
+import { isEmptySelector, nameOf, selects, type Budget } from 'reverify/domain';
 import { isDrained } from './node-state.ts';
 
 const budgets = defineKind<Budget>('policy/v1', 'PodDisruptionBudget');

@@ -1,12 +1,18 @@
 // What checks claim of nodes, and how nodes look to a check while others are at work on them.
-import { valueAt, type Path } from '../../core/cluster/change/json.ts';
-import type { Ledger } from '../../core/cluster/change/ledger.ts';
-import { defineClaims } from '../../core/cluster/change/write-claims.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { isControlPlane } from '../../core/cluster/identity.ts';
-import { defineKind, nodes, pods, type Kind, type Node, type Pod } from '../../core/cluster/kinds.ts';
-import { calm, own, wholeCluster, type Claim } from '../../core/scenario/claims.ts';
-import { here } from '../../core/scenario/scope.ts';
+import {
+  calm,
+  defineKind,
+  nodes,
+  pods,
+  wholeCluster,
+  type Claim,
+  type Cluster,
+  type Kind,
+  type Node,
+  type Path,
+  type Pod,
+} from 'reverify';
+import { claimsOn, currentScope, isControlPlane, own, valueAt, type ClaimRule, type Identity } from 'reverify/domain';
 
 type PodSpec = NonNullable<Pod['spec']>;
 
@@ -17,12 +23,12 @@ export const keepNode = (name: string): Claim => ({ ...ownNode(name), how: 'keep
 export const newNodes = own('the launching of machines');
 
 export function workerOut(): Claim {
-  return { on: 'a worker to take out', how: 'change', atMost: here().scope.settings.maxWorkersOut };
+  return { on: 'a worker to take out', how: 'change', atMost: currentScope().settings.maxWorkersOut };
 }
 
 /** One worker each: a check that would take out a second must have the cluster to itself. */
 export function takingOut(name: string): Claim[] {
-  const { hold } = here().scope;
+  const { hold } = currentScope();
   const outage = { ...own(`the outage of node ${name}`), chosen: true };
   return [
     ownNode(name),
@@ -35,29 +41,29 @@ export function takingOut(name: string): Claim[] {
 const hasTakenOne: Claim = { on: 'a chosen worker', how: 'keep', chosen: true };
 
 export function isContested(claim: Claim): boolean {
-  return here().scope.hold?.isContested(claim) ?? false;
+  return currentScope().hold?.isContested(claim) ?? false;
 }
 
 /** For sorting choices: what the check has, then what nobody wants, then what is wanted later, then what is taken. */
 export function rivalryFor(claim: Claim): number {
-  const { hold } = here().scope;
+  const { hold } = currentScope();
   return hold?.has(claim) ? -1 : hold?.isContested(claim) ? 2 : hold?.isWanted(claim) ? 1 : 0;
 }
 
-const lastUndisturbed = new WeakMap<Ledger, Map<string, Node>>();
+const lastUndisturbed = new WeakMap<Identity, Map<string, Node>>();
 
 /** The nodes as they would be without the other checks: one that another has taken as it was before, and none that another has launched. */
 export async function nodesWithoutOthersWork(cluster: Cluster): Promise<Node[]> {
   const present = await cluster.list(nodes);
-  const known = lastUndisturbed.get(cluster.ledger);
+  const known = lastUndisturbed.get(cluster.identity);
   const seen = present.flatMap((node) => {
     const former = known?.get(node.metadata.name);
     if (known && !former && isContested(newNodes)) return [];
     return former && isContested(keepNode(node.metadata.name)) ? [former] : [node];
   });
   // What a check's body sees may be its own work, and is no reference for the others.
-  if (!here().scope.writer)
-    lastUndisturbed.set(cluster.ledger, new Map(seen.map((node) => [node.metadata.name, node])));
+  if (!currentScope().writer)
+    lastUndisturbed.set(cluster.identity, new Map(seen.map((node) => [node.metadata.name, node])));
   return seen;
 }
 
@@ -92,14 +98,15 @@ const podSpecs: [Kind, Path][] = [
   [defineKind('batch/v1', 'CronJob'), ['spec', 'jobTemplate', ...template]],
 ];
 
-for (const [kind, path] of podSpecs) {
-  defineClaims(kind, ({ inside, after }) => {
-    if (!inside) return undefined;
-    return after ? (hostsOf(valueAt(after, path) as PodSpec | undefined)?.map(keepNode) ?? [calm]) : [];
-  });
-}
-
-defineClaims(nodes, ({ subject, before, disturbs }) => {
-  if (!before || (disturbs && isControlPlane(before))) return undefined;
-  return disturbs ? takingOut(subject.name) : [ownNode(subject.name)];
-});
+export const claims: ClaimRule[] = [
+  ...podSpecs.map(([kind, path]) =>
+    claimsOn(kind, ({ inside, after }) => {
+      if (!inside) return undefined;
+      return after ? (hostsOf(valueAt(after, path) as PodSpec | undefined)?.map(keepNode) ?? [calm]) : [];
+    }),
+  ),
+  claimsOn(nodes, ({ subject, before, disturbs }) => {
+    if (!before || (disturbs && isControlPlane(before))) return undefined;
+    return disturbs ? takingOut(subject.name) : [ownNode(subject.name)];
+  }),
+];

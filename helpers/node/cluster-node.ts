@@ -1,7 +1,5 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { nodes, type Node } from '../../core/cluster/kinds.ts';
-import { attach, recordCommand } from '../../core/scenario/findings.ts';
-import { Inconclusive, withDetails } from '../../core/scenario/outcomes.ts';
+import { attach, Inconclusive, nodes, type Cluster, type Node } from 'reverify';
+import { recordCommand, withDetails } from 'reverify/domain';
 import type { CommandResult } from './debug-pod.ts';
 import { runOnNode, type CommandOptions } from './debug.ts';
 import { excerptOf, kubeletConfPath, parseKubeletConf, type KubeletSettings } from './kubelet-conf.ts';

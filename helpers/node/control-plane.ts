@@ -1,4 +1,4 @@
-import type { OperatorPods } from '../../core/cluster/operator.ts';
+import type { OperatorPods } from 'reverify/domain';
 
 /** For `cluster.reliesOn`. A hosted control plane shows no such pods, and is taken to be up. */
 export const controllerManager: OperatorPods = {

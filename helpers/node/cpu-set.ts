@@ -1,4 +1,4 @@
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
+import { Inconclusive } from 'reverify';
 
 /** Linux is built for at most 8192 CPUs. */
 const highestCpu = 8191;

@@ -1,12 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { runOc, type OcResult } from '../../core/cluster/connection/oc.ts';
-import { pods, type Pod } from '../../core/cluster/kinds.ts';
-import { ownNamespace } from '../../core/cluster/namespaces.ts';
-import { done, pending, waitFor } from '../../core/cluster/observe/wait.ts';
-import { note, recordCommand } from '../../core/scenario/findings.ts';
-import { Inconclusive, withDetails } from '../../core/scenario/outcomes.ts';
-import { formatDuration } from '../../core/settings/duration.ts';
+import { done, Inconclusive, note, ownNamespace, pending, pods, waitFor, type Cluster, type Pod } from 'reverify';
+import { formatDuration, ocWithoutGate, recordCommand, withDetails } from 'reverify/domain';
 import { debugImage, noDebugImage } from './images.ts';
 import { startingState } from './pod-state.ts';
 
@@ -41,7 +35,6 @@ export async function debugOnce(
   using debugPods = await cluster.view(pods, { namespace, fields: `spec.nodeName=${node}` });
   const ownPod = (): Pod | undefined =>
     debugPods.items.find(({ spec }) => spec?.containers[0]?.command?.some((word) => word.includes(marker)));
-  await cluster.ledger.update();
   recordCommand('ran', cluster.commands.line(args));
 
   const giveUp = new AbortController();
@@ -49,7 +42,7 @@ export async function debugOnce(
   const watchdog = patienceMs ? setInterval(() => isAtWork() || giveUp.abort(), patienceMs) : undefined;
   debugPods.onChange(() => watchdog?.refresh());
   let ended = false;
-  const running = runOc(cluster.api.connection, args, giveUp.signal).finally(() => (ended = true));
+  const running = ocWithoutGate(cluster, args, giveUp.signal).finally(() => (ended = true));
   try {
     await waitFor({
       who: `the command on ${node}`,
@@ -86,7 +79,10 @@ function unframe(stdout: string, marker: string): CommandResult | undefined {
   return output === undefined ? undefined : { exitCode: Number(code), output };
 }
 
-function failureOf({ stdout, stderr, exitCode }: OcResult, node: string): Inconclusive {
+function failureOf(
+  { stdout, stderr, exitCode }: Awaited<ReturnType<typeof ocWithoutGate>>,
+  node: string,
+): Inconclusive {
   const linesOf = (text: string): string[] => text.split('\n').filter((line) => !ocChatter.test(line));
   const complaints = linesOf(stderr).slice(-10);
   return new (complaints.some((line) => apiTrouble.test(line)) ? LostAnswer : Inconclusive)(

@@ -1,16 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { backoffMs } from '../../core/cluster/connection/api.ts';
-import { runOc } from '../../core/cluster/connection/oc.ts';
-import { nodes, pods } from '../../core/cluster/kinds.ts';
-import { toUseNamespaces } from '../../core/cluster/namespaces.ts';
-import { toCreate, toDo, toRead } from '../../core/cluster/permissions.ts';
-import { claim } from '../../core/scenario/claims.ts';
-import { limitOf } from '../../core/scenario/deadline.ts';
-import { note } from '../../core/scenario/findings.ts';
-import type { Need } from '../../core/cluster/need.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
-import { here } from '../../core/scenario/scope.ts';
+import { claim, Inconclusive, nodes, note, pods, toCreate, toDo, toRead, type Cluster, type Need } from 'reverify';
+import { backoffMs, currentScope, limitOf, ocWithoutGate, toUseNamespaces } from 'reverify/domain';
 import { keepNode } from './claims.ts';
 import { debugOnce, LostAnswer, type CommandResult } from './debug-pod.ts';
 import { debugImage, noDebugImage } from './images.ts';
@@ -43,7 +33,7 @@ export function nodeAccess(): Need<void> {
 async function requireWorkingOc(cluster: Cluster, program: string): Promise<void> {
   const limit = limitOf('command');
   const overdue = AbortSignal.timeout(limit.ms);
-  const { exitCode, stderr } = await runOc(cluster.api.connection, ['version', '--client'], overdue);
+  const { exitCode, stderr } = await ocWithoutGate(cluster, ['version', '--client'], overdue);
   if (exitCode === 0) return;
   if (overdue.aborted) throw new Inconclusive(`${program} version --client did not finish within ${limit.text}.`);
   throw new Inconclusive(`${program} does not work: ${stderr.trim() || 'it gave no answer.'}`);
@@ -58,7 +48,7 @@ export async function runOnNode(
 ): Promise<CommandResult> {
   claim(keepNode(node));
   if (!repeatable) return debugOnce(cluster, { node, script });
-  const { settings, signal } = here().scope;
+  const { settings, signal } = currentScope();
   for (let tries = 1; ; tries++) {
     // Each try is more patient, so that an oc that is merely slow gets through.
     const patienceMs = Math.min((1 + tries) * settings.deadlines.request, settings.deadlines.nodeCommand);

@@ -1,5 +1,14 @@
-// All that this domain tells the core.
-import './claims.ts';
-import './effects.ts';
-import './settings.ts';
-import './vitals.ts';
+import { defineDomain } from 'reverify/domain';
+import { claims } from './claims.ts';
+import { cordonLifted, effects } from './effects.ts';
+import { health } from './health.ts';
+import { ownSettings } from './settings.ts';
+
+export default defineDomain({
+  name: 'node',
+  ...ownSettings,
+  effects,
+  claims,
+  settles: [cordonLifted],
+  health: [health],
+});

@@ -1,14 +1,12 @@
 // What writes to nodes and pods disturb.
 import { z } from 'zod';
-import { defineEffects } from '../../core/cluster/change/effects.ts';
-import { defineSettle } from '../../core/cluster/change/settle.ts';
-import { nameOf, nodes, pods, type Node, type Pod, type Taint } from '../../core/cluster/kinds.ts';
-import { done, pending } from '../../core/cluster/observe/wait.ts';
+import { defineSettle, done, nodes, pending, pods, type Node, type Pod, type Taint } from 'reverify';
+import { effectsOn, nameOf, type EffectRule } from 'reverify/domain';
 import { isExpendable, lossOn } from './evictions.ts';
 import { hasTaint, rolesOf, spellTaint, unschedulableTaint } from './node-state.ts';
 
 /** Holds too while the node is cordoned, which is then someone else's doing. */
-const cordonLifted = defineSettle('cordon-lifted', { node: z.string() }, (cluster, { node: name }) =>
+export const cordonLifted = defineSettle('cordon-lifted', { node: z.string() }, (cluster, { node: name }) =>
   cluster.waitForObject(
     nodes,
     { name },
@@ -25,31 +23,6 @@ const cordonLifted = defineSettle('cordon-lifted', { node: z.string() }, (cluste
   ),
 );
 
-defineEffects(nodes, ({ subject: { name }, before, after, ours }) => {
-  if (ours || !before || !after || rolesOf(before).join() === rolesOf(after).join()) return undefined;
-  return { disturbs: `changes the roles of node ${name}` };
-});
-
-defineEffects(nodes, ({ subject: { name }, before, after, ours }) => {
-  if (ours || !before || !after || !before.spec?.unschedulable === !after.spec?.unschedulable) return undefined;
-  return after.spec?.unschedulable
-    ? { disturbs: `cordons node ${name}`, settles: [cordonLifted({ node: name })] }
-    : { disturbs: `lifts the cordon of node ${name}` };
-});
-
-defineEffects(nodes, async ({ subject: { name }, before, after, ours }, cluster) => {
-  if (ours || !before || !after) return undefined;
-  const [added, removed] = [evictingOnlyOn(after, before), evictingOnlyOn(before, after)];
-  // The undo puts it back, and so evicts whatever has moved in.
-  if (added.length === 0)
-    return removed[0] && { disturbs: `takes the taint ${spellTaint(removed[0])} off node ${name}` };
-  const loss = await lossOn(cluster, name, (pod) => !added.every((taint) => outlasts(pod, taint)));
-  const by = `by the taint ${added.map(spellTaint).join(', ')}`;
-  return loss
-    ? { disturbs: `evicts from node ${name}, ${by}, ${loss}`, irreversible: true }
-    : { disturbs: `evicts pods from node ${name} ${by}` };
-});
-
 function evictingOnlyOn(node: Node, other: Node): Taint[] {
   const known = other.spec?.taints?.map(spellTaint) ?? [];
   return node.spec?.taints?.filter((taint) => taint.effect === 'NoExecute' && !known.includes(spellTaint(taint))) ?? [];
@@ -65,7 +38,33 @@ function outlasts({ spec }: Pod, taint: Taint): boolean {
   );
 }
 
-// Cleanup does not wait for the replacement: that may need the very cordon gone which is undone next.
-defineEffects(pods, ({ subject, before, after, ours }) =>
-  ours || !before || after ? undefined : { disturbs: `evicts pod ${nameOf(subject)}`, replaced: isExpendable(before) },
-);
+export const effects: EffectRule[] = [
+  effectsOn(nodes, ({ subject: { name }, before, after, ours }) => {
+    if (ours || !before || !after || rolesOf(before).join() === rolesOf(after).join()) return undefined;
+    return { disturbs: `changes the roles of node ${name}` };
+  }),
+  effectsOn(nodes, ({ subject: { name }, before, after, ours }) => {
+    if (ours || !before || !after || !before.spec?.unschedulable === !after.spec?.unschedulable) return undefined;
+    return after.spec?.unschedulable
+      ? { disturbs: `cordons node ${name}`, settles: [cordonLifted({ node: name })] }
+      : { disturbs: `lifts the cordon of node ${name}` };
+  }),
+  effectsOn(nodes, async ({ subject: { name }, before, after, ours }, cluster) => {
+    if (ours || !before || !after) return undefined;
+    const [added, removed] = [evictingOnlyOn(after, before), evictingOnlyOn(before, after)];
+    // The undo puts it back, and so evicts whatever has moved in.
+    if (added.length === 0)
+      return removed[0] && { disturbs: `takes the taint ${spellTaint(removed[0])} off node ${name}` };
+    const loss = await lossOn(cluster, name, (pod) => !added.every((taint) => outlasts(pod, taint)));
+    const by = `by the taint ${added.map(spellTaint).join(', ')}`;
+    return loss
+      ? { disturbs: `evicts from node ${name}, ${by}, ${loss}`, irreversible: true }
+      : { disturbs: `evicts pods from node ${name} ${by}` };
+  }),
+  // Cleanup does not wait for the replacement: that may need the very cordon gone which is undone next.
+  effectsOn(pods, ({ subject, before, after, ours }) =>
+    ours || !before || after
+      ? undefined
+      : { disturbs: `evicts pod ${nameOf(subject)}`, replaced: isExpendable(before) },
+  ),
+];

@@ -1,8 +1,6 @@
 // Which pods come back after an eviction, and which are lost.
-import { isOwn } from '../../core/cluster/change/object-writes.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { ignoring } from '../../core/cluster/connection/api.ts';
-import { nameOf, pods, type Pod } from '../../core/cluster/kinds.ts';
+import { pods, type Cluster, type Pod } from 'reverify';
+import { ignoring, nameOf } from 'reverify/domain';
 import { hasEnded, isDrained } from './node-state.ts';
 
 /** A controller brings it back, or there is nothing left to lose. */
@@ -20,7 +18,7 @@ export function podsOn(cluster: Cluster, node: string): Promise<Pod[]> {
 /** The first of these that is someone else's and would be lost, as words that follow "has" or "evicts". */
 export async function lossAmong(cluster: Cluster, evicted: Pod[]): Promise<string | undefined> {
   for (const pod of evicted) {
-    if (!isExpendable(pod) && !(await isOwn(cluster.api, pod, cluster.runId)))
+    if (!isExpendable(pod) && !(await cluster.owns(pod)))
       return `pod ${nameOf(pod.metadata)}, which no controller would replace`;
   }
   return undefined;

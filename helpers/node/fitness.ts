@@ -1,7 +1,6 @@
 // What speaks against using a node. Each answer is a phrase that follows the node's name.
 import { hostname } from 'node:os';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { isTrue, type Node } from '../../core/cluster/kinds.ts';
+import { isTrue, type Cluster, type Node } from 'reverify';
 import type { BlockedEviction } from './budgets.ts';
 import { lossAmong, podsOn } from './evictions.ts';
 import { hasTaint, rolesOf, spellTaint, unavailability } from './node-state.ts';

@@ -1,8 +1,5 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { ignoring } from '../../core/cluster/connection/api.ts';
-import { defineKind, type KubeObject } from '../../core/cluster/kinds.ts';
-import { toDo } from '../../core/cluster/permissions.ts';
-import { here } from '../../core/scenario/scope.ts';
+import { defineKind, toDo, type Cluster, type KubeObject } from 'reverify';
+import { currentScope, ignoring } from 'reverify/domain';
 
 interface ImageStream extends KubeObject {
   status?: { tags?: { tag: string; items?: { dockerImageReference: string }[] | null }[] };
@@ -28,7 +25,7 @@ export async function clusterImage(cluster: Cluster): Promise<string | undefined
 
 /** Left to itself, oc takes an image from the internet whenever it cannot read openshift/tools, and does not say so. */
 export async function debugImage(cluster: Cluster): Promise<string | undefined> {
-  return here().scope.settings.images.debug ?? (await clusterImage(cluster).catch(ignoring(403)));
+  return currentScope().settings.images.debug ?? (await clusterImage(cluster).catch(ignoring(403)));
 }
 
 export const noDebugImage =

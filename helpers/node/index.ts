@@ -1,12 +1,43 @@
-export { blockedEvictions, budgetKind } from './budgets.ts';
-export { nodeToDisturb, toChooseNode } from '../machine-config/node-choice.ts';
+export { blockedEvictions, budgetKind, toSeeBudgets } from './budgets.ts';
+export { nodeToDisturb, toChooseNode } from './node-choice.ts';
 export { ClusterNode } from './cluster-node.ts';
 export type { CommandResult } from './debug-pod.ts';
 export { nodeAccess, type CommandOptions } from './debug.ts';
-export { isReady } from './node-state.ts';
+export {
+  hasEnded,
+  hasTaint,
+  isDrained,
+  isReady,
+  isWindows,
+  spellTaint,
+  unavailability,
+  unschedulableTaint,
+} from './node-state.ts';
 export { expectPinnedOutside } from './pinning.ts';
-export { expectSystemReservedMemory, largerMemoryReservation, reservableCpus, withheld } from './reservations.ts';
+export {
+  cpuCount,
+  expectSystemReservedMemory,
+  largerMemoryReservation,
+  reservableCpus,
+  withheld,
+} from './reservations.ts';
 export { workloads, type PodPlan, type Workloads } from './workload.ts';
 export { controllerManager } from './control-plane.ts';
 export { disruptionBudget, type BudgetTerms, type OwnBudget } from './own-budget.ts';
 export { steadyNodes, type SteadyNodes } from './steady-nodes.ts';
+export { keepNode, newNodes, nodesWithoutOthersWork, takingOut } from './claims.ts';
+export { lossOn } from './evictions.ts';
+export { departureOf, interruptibility, ranked, unfitnessForPods } from './fitness.ts';
+export { excerptOf, kubeletConfPath, parseKubeletConf, type KubeletSettings } from './kubelet-conf.ts';
+export {
+  annotation,
+  degradationOf,
+  imageOf,
+  isMidUpdate,
+  isUpdated,
+  machineConfigPools,
+  matches,
+  poolsOf,
+  rolloutOf,
+  type MachineConfigPool,
+} from './pools.ts';

@@ -1,6 +1,6 @@
 import { parseDocument } from 'yaml';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
-import { isRecord } from '../../core/settings/sources.ts';
+import { Inconclusive } from 'reverify';
+import { isRecord } from 'reverify/domain';
 
 export const kubeletConfPath = '/etc/kubernetes/kubelet.conf';
 

@@ -1,4 +1,4 @@
-import { isTrue, type Node, type Pod, type Taint } from '../../core/cluster/kinds.ts';
+import { isTrue, type Node, type Pod, type Taint } from 'reverify';
 
 export function isReady(node: Node | undefined): boolean {
   return isTrue(node, 'Ready');

@@ -1,16 +1,21 @@
 // A PodDisruptionBudget over the check's own pods, and what it says to an eviction.
 import { isDeepStrictEqual } from 'node:util';
-import { includesAll } from '../../core/cluster/change/json.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { nameOf, pathOf, pods, type Budget, type Kind, type Name } from '../../core/cluster/kinds.ts';
-import { ownNamespace, toUseNamespaces } from '../../core/cluster/namespaces.ts';
-import type { Need } from '../../core/cluster/need.ts';
-import { done, pending } from '../../core/cluster/observe/wait.ts';
-import type { Oc } from '../../core/cluster/oc/oc.ts';
-import { toCreate, toDo } from '../../core/cluster/permissions.ts';
-import { fieldPremise } from '../../core/cluster/premises.ts';
-import { show } from '../../core/scenario/expectations.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
+import {
+  done,
+  fieldPremise,
+  Inconclusive,
+  ownNamespace,
+  pending,
+  pods,
+  toCreate,
+  toDo,
+  type Cluster,
+  type Kind,
+  type Name,
+  type Need,
+  type Oc,
+} from 'reverify';
+import { includesAll, nameOf, pathOf, show, toUseNamespaces, type Budget } from 'reverify/domain';
 import { budgetKind } from './budgets.ts';
 
 export type BudgetTerms = { minAvailable: number | string } | { maxUnavailable: number | string };

@@ -1,9 +1,4 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { pods } from '../../core/cluster/kinds.ts';
-import { fieldPremise } from '../../core/cluster/premises.ts';
-import { expectThat } from '../../core/scenario/expectations.ts';
-import { note } from '../../core/scenario/findings.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
+import { expectThat, fieldPremise, Inconclusive, note, pods, type Cluster } from 'reverify';
 import type { ClusterNode } from './cluster-node.ts';
 import { parseCpuSet } from './cpu-set.ts';
 import type { Workloads } from './workload.ts';

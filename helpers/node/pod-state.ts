@@ -1,5 +1,5 @@
-import { nameOf, type Pod } from '../../core/cluster/kinds.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
+import { Inconclusive, type Pod } from 'reverify';
+import { nameOf } from 'reverify/domain';
 
 /** Describes a pod on its way up, and throws once it is clear that it will never start. A failed pull alone often passes. */
 export function startingState(pod: Pod | undefined, imageSetting: string): string {

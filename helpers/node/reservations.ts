@@ -1,6 +1,5 @@
-import type { Node } from '../../core/cluster/kinds.ts';
-import { parseQuantity } from '../../core/cluster/quantity.ts';
-import { expectThat } from '../../core/scenario/expectations.ts';
+import { expectThat, type Node } from 'reverify';
+import { parseQuantity } from 'reverify/domain';
 import { parseCpuSet } from './cpu-set.ts';
 import type { KubeletSettings } from './kubelet-conf.ts';
 

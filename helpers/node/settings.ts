@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { addSettings } from '../../core/settings/schema.ts';
-import { count, deadline, text } from '../../core/settings/values.ts';
+import { count, deadline, text } from 'reverify/domain';
 
-const added = {
+export const ownSettings = {
   settings: {
     maxWorkersOut: count
       .pipe(z.int().min(1, 'must be at least 1'))
@@ -21,10 +20,8 @@ const added = {
   },
 };
 
-addSettings(added);
-
-declare module '../../core/settings/schema.ts' {
+declare module 'reverify/domain' {
   interface Domains {
-    node: typeof added;
+    node: typeof ownSettings;
   }
 }

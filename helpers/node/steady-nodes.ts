@@ -1,11 +1,18 @@
 // Nodes for a check's own pods, whatever the size of the cluster and whoever else uses it.
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { nodes, type Node, type Pod, type Taint } from '../../core/cluster/kinds.ts';
-import type { Need } from '../../core/cluster/need.ts';
-import { toRead } from '../../core/cluster/permissions.ts';
-import { claim } from '../../core/scenario/claims.ts';
-import { Inconclusive, listSome, NotApplicable, withDetails } from '../../core/scenario/outcomes.ts';
-import { premise } from '../../core/scenario/premise.ts';
+import {
+  claim,
+  Inconclusive,
+  nodes,
+  NotApplicable,
+  premise,
+  toRead,
+  type Cluster,
+  type Need,
+  type Node,
+  type Pod,
+  type Taint,
+} from 'reverify';
+import { listSome, withDetails } from 'reverify/domain';
 import { affinityTo, keepNode, nodesWithoutOthersWork, rivalryFor } from './claims.ts';
 import { isWindows, spellTaint, unavailability } from './node-state.ts';
 

@@ -1,14 +1,19 @@
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { ignoring } from '../../core/cluster/connection/api.ts';
-import { isOlderThan } from '../../core/cluster/identity.ts';
-import { isTrue, nameOf, pathOf, pods, type Pod } from '../../core/cluster/kinds.ts';
-import { ownNamespace, toUseNamespaces } from '../../core/cluster/namespaces.ts';
-import { done, pending } from '../../core/cluster/observe/wait.ts';
-import { toCreate, toDo } from '../../core/cluster/permissions.ts';
-import type { Need } from '../../core/cluster/need.ts';
-import { calm, wholeCluster } from '../../core/scenario/claims.ts';
-import { Inconclusive } from '../../core/scenario/outcomes.ts';
-import { here } from '../../core/scenario/scope.ts';
+import {
+  calm,
+  done,
+  Inconclusive,
+  isTrue,
+  ownNamespace,
+  pending,
+  pods,
+  toCreate,
+  toDo,
+  wholeCluster,
+  type Cluster,
+  type Need,
+  type Pod,
+} from 'reverify';
+import { currentScope, ignoring, isOlderThan, nameOf, pathOf, toUseNamespaces } from 'reverify/domain';
 import { affinityTo, keepNode, nodesWithoutOthersWork, rivalryFor } from './claims.ts';
 import { ranked, unfitnessForPods } from './fitness.ts';
 import { clusterImage, toFindImage } from './images.ts';
@@ -50,7 +55,7 @@ const mostHosts = 10;
 
 /** Where other checks of the run will disturb nodes: some that they will leave alone. */
 async function hostsBesideDrains(cluster: Cluster): Promise<string[]> {
-  const { hold } = here().scope;
+  const { hold } = currentScope();
   if (!hold || hold.has(wholeCluster) || hold.has(calm) || !(hold.isContested(calm) || hold.isWanted(calm))) return [];
   const all = (await nodesWithoutOthersWork(cluster).catch(ignoring(403))) ?? [];
   const open = all.filter((node) => !isWindows(node) && !node.spec?.taints?.length && !unfitnessForPods(node));
@@ -124,7 +129,7 @@ export class Workloads {
     const { phase, reason = '' } = pod.status ?? {};
     if (/^OutOf|SMTAlignmentError|TopologyAffinityError/.test(reason)) return { refusal: reason };
     if (phase !== 'Succeeded') throw endedBadly(pod);
-    return { output: await this.cluster.api.text(`${pathOf(pods, pod.metadata)}/log`) };
+    return { output: await this.cluster.read(`${pathOf(pods, pod.metadata)}/log`) };
   }
 
   private async launch(plan: PodPlan, to: string, arrived: (pod: Pod) => boolean): Promise<Pod> {

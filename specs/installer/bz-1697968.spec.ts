@@ -1,8 +1,10 @@
 import { bug, check, expect, step } from 'reverify';
-import { awsUpiCluster, awsUpiMachineSet, installerSource } from 'reverify/installer';
 import {
+  awsUpiCluster,
+  awsUpiMachineSet,
   dnsRecordsIn,
   ignitionLocationIn,
+  installerSource,
   machineGuidanceIn,
   mentionsOfApiIntIn,
   rmCommandsIn,

@@ -1,5 +1,17 @@
-import { bug, check, defineKind, denialOf, eventually, expect, given, servedKind, step } from 'reverify';
-import { permitted, toDo, type KubeObject } from 'reverify';
+import {
+  bug,
+  check,
+  defineKind,
+  denialOf,
+  eventually,
+  expect,
+  given,
+  permitted,
+  servedKind,
+  step,
+  toDo,
+  type KubeObject,
+} from 'reverify';
 
 const title = 'Quota leaves events.k8s.io events alone';
 

@@ -1,5 +1,4 @@
-import { bug, check, defineKind, eventually, expect, fieldPremise, given, permitted, pods, step } from 'reverify';
-import { toDo } from 'reverify';
+import { bug, check, defineKind, eventually, expect, fieldPremise, given, permitted, pods, step, toDo } from 'reverify';
 import { controllerManager, steadyNodes, workloads } from 'reverify/node';
 
 const title = 'A DaemonSet reports its status while some of its pods cannot be created';

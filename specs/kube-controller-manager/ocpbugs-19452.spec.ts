@@ -1,5 +1,17 @@
-import { bug, check, defineKind, eventually, expect, fieldPremise, given, NotApplicable, step } from 'reverify';
-import { permitted, toDo, toPatch } from 'reverify';
+import {
+  bug,
+  check,
+  defineKind,
+  eventually,
+  expect,
+  fieldPremise,
+  given,
+  NotApplicable,
+  permitted,
+  step,
+  toDo,
+  toPatch,
+} from 'reverify';
 import { controllerManager, steadyNodes, workloads } from 'reverify/node';
 
 const title = 'A surging DaemonSet update leaves the nodes that it no longer tolerates';

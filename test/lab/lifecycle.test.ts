@@ -101,7 +101,7 @@ describe("the lab's life", function () {
 
   it('runs a hub beside its target, and is cleaned up after its supervisor was killed', async () => {
     const lab = await startLab({ dir, profile: 'openstack', rebootTime: '1m30s' });
-    const settings = settingsSchema.parse(parse(readFileSync(lab.settingsFile, 'utf8')));
+    const settings = settingsSchema().parse(parse(readFileSync(lab.settingsFile, 'utf8')));
     expect(settings).to.include({ hubKubeconfig: 'hub-kubeconfig', clusterName: 'openstack', allowDisruption: false });
     expect(settings.deadlines.nodeUpdate).to.equal(150_000);
     expect((await ocJson({ ...lab, kubeconfig: lab.hubKubeconfig! }, ['get', 'nodes'])).items).to.deep.equal([]);

@@ -8,7 +8,7 @@ import { settingsSchema } from '../../core/settings/schema.ts';
 export async function inScope<T>(settings: object, work: (scope: Scope, lines: string[]) => Promise<T>): Promise<T> {
   const lines: string[] = [];
   const say = (line: string) => void lines.push(line);
-  const scope = new Scope(settingsSchema.parse({ allowDisruption: true, ...settings }), {
+  const scope = new Scope(settingsSchema().parse({ allowDisruption: true, ...settings }), {
     say,
     warn: say,
     waiting: () => ({ update: say, [Symbol.dispose]() {} }),

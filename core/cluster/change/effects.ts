@@ -1,6 +1,7 @@
 // What the domains know about writes to their kinds. A spec never has to.
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../cluster.ts';
+import { allDomains } from '../domains.ts';
 import { resourceOf, type Kind, type KubeObject } from '../kinds.ts';
 import { valueAt, type Path } from './json.ts';
 import type { Settle, Subject } from './undo-step.ts';
@@ -30,24 +31,26 @@ export interface Effect {
   settles?: Settle[];
 }
 
-type Assess<T extends KubeObject> = (
-  write: Write<T>,
-  cluster: Cluster,
-) => Effect | undefined | Promise<Effect | undefined>;
-
-const known: { kind: Kind; assess: Assess<KubeObject> }[] = [];
-
-/** `assess` only reads, and hears of writes to every version of the kind. */
-export function defineEffects<T extends KubeObject>(kind: Kind<T>, assess: Assess<T>): void {
-  known.push({ kind, assess: (write, cluster) => assess(write as Write<T>, cluster) });
+export interface EffectRule<T extends KubeObject = KubeObject> {
+  /** It hears of writes to every version of this kind. */
+  kind: Kind<T>;
+  /** It only reads. */
+  assess(this: void, write: Write<T>, cluster: Cluster): Effect | undefined | Promise<Effect | undefined>;
 }
 
+/** The same as writing the rule out, but the write has the type of the kind's objects. */
+export function effectsOn<T extends KubeObject>(kind: Kind<T>, assess: EffectRule<T>['assess']): EffectRule<T> {
+  return { kind, assess };
+}
+
+const allRules = (): EffectRule[] => allDomains().flatMap(({ effects = [] }) => effects);
+
 export function kindsWithEffects(): Kind[] {
-  return known.map(({ kind }) => kind);
+  return allRules().map(({ kind }) => kind);
 }
 
 export async function effectsOf(write: Write, cluster: Cluster): Promise<Effect[]> {
-  const relevant = known.filter(({ kind }) => resourceOf(kind) === resourceOf(write.subject));
+  const relevant = allRules().filter(({ kind }) => resourceOf(kind) === resourceOf(write.subject));
   const effects = await Promise.all(relevant.map(async ({ assess }) => assess(write, cluster)));
   return effects.filter((effect) => effect !== undefined);
 }

@@ -3,6 +3,7 @@ import { isRecord } from '../../settings/sources.ts';
 import type { Cluster } from '../cluster.ts';
 import { ignoring } from '../connection/api.ts';
 import { discoverKinds } from '../discovery.ts';
+import { allDomains } from '../domains.ts';
 import type { KubeObject } from '../kinds.ts';
 import { valueAt } from './json.ts';
 import { patchObject, subjectOf } from './object-writes.ts';
@@ -18,15 +19,9 @@ function finalizersIn(value: unknown): string[] {
   ];
 }
 
-const ofControllers: (string | RegExp)[] = [/^kubernetes\.io\/pvc?-protection$/];
-
-/** Finalizers that a controller releases when its work is done. They stay even if a spec's copied manifest has them. */
-export function defineControllerFinalizers(names: string | RegExp): void {
-  ofControllers.push(names);
-}
-
 export function finalizersAdded(before: KubeObject | undefined, after: KubeObject | undefined): string[] {
   const had = finalizersIn(before);
+  const ofControllers = allDomains().flatMap(({ finalizers = [] }) => finalizers);
   return [...new Set(finalizersIn(after))].filter(
     (name) =>
       !had.includes(name) &&

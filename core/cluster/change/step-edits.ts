@@ -1,11 +1,12 @@
 // How the list of undo steps follows a run's writes.
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../../settings/sources.ts';
-import { nameOf, resourceOf } from '../kinds.ts';
+import type { Cluster } from '../cluster.ts';
+import { nameOf, resourceOf, type Kind, type Name } from '../kinds.ts';
 import { followedBy } from './edits.ts';
 import type { Field } from './object-writes.ts';
 import type { Json } from './json.ts';
-import type { UndoStep } from './undo-step.ts';
+import type { Edit, UndoStep } from './undo-step.ts';
 
 function isSameField(one: Field, other: Field): boolean {
   return one.uid === other.uid && isDeepStrictEqual(one.path, other.path);
@@ -70,4 +71,11 @@ export function storedItem(sent: Json, before: Json, after: Json): Json {
   if (!isRecord(sent) || !isRecord(added)) return added;
   const kept = Object.entries(added).filter(([key]) => key in sent);
   return kept.length > 0 ? Object.fromEntries(kept) : added;
+}
+
+/** What cleanup has yet to put back in this object. */
+export function editsToUndo({ ledger }: Cluster, kind: Kind, name: Name): Pick<Edit, 'path' | 'before'>[] {
+  return ledger.steps
+    .filter(({ subject }) => resourceOf(subject) === resourceOf(kind) && nameOf(subject) === nameOf(name))
+    .flatMap((step) => (step.action === 'rewind' ? step.edits : step.action === 'revert' ? [step] : []));
 }

@@ -4,6 +4,7 @@ import { here } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
 import { ignoring } from '../connection/api.ts';
 import { discoverKinds, distinctKinds, glance } from '../discovery.ts';
+import { allDomains } from '../domains.ts';
 import { configMaps, namespaces, resourceOf, type ConfigMap, type Kind, type KubeObject } from '../kinds.ts';
 import { collectionUrl } from '../listing.ts';
 import { effectsOf, kindsWithEffects } from './effects.ts';
@@ -22,13 +23,6 @@ export interface Trace extends Stray {
   undone: 'first' | 'last';
 }
 
-const finders: ((cluster: Cluster) => Promise<Trace[]>)[] = [];
-
-/** For a domain whose marks on other people's objects can be told from their names or values. */
-export function defineTraces(find: (cluster: Cluster) => Promise<Trace[]>): void {
-  finders.push(find);
-}
-
 /** In ledger order, so that the last is undone first. `unseen` is what could not be looked through. */
 export async function findStrays(
   cluster: Cluster,
@@ -45,6 +39,7 @@ export async function findStrays(
     },
     { concurrency: 8 },
   );
+  const finders = allDomains().flatMap(({ traces = [] }) => traces);
   const found = cluster.ledger.fence
     ? []
     : await Promise.all(finders.map((find) => find(cluster).catch(ignoring(403, 404))));

@@ -1,6 +1,7 @@
 // What a write needs of the other checks. Each domain says it for its own kinds; any other takes the whole cluster.
 import { own, wholeCluster, type Claim } from '../../scenario/claims.ts';
 import { here } from '../../scenario/scope.ts';
+import { allDomains } from '../domains.ts';
 import { nameOf, namespaces, resourceOf, type Kind, type KubeObject, type Name } from '../kinds.ts';
 import type { Write } from './effects.ts';
 
@@ -10,13 +11,21 @@ export interface AssessedWrite<T extends KubeObject = KubeObject> extends Write<
   disturbs: boolean;
 }
 
-type ClaimsOf<T extends KubeObject> = (write: AssessedWrite<T>) => Claim[] | undefined;
+export interface ClaimRule<T extends KubeObject = KubeObject> {
+  kind: Kind<T>;
+  /** Undefined for a write that it cannot confine, which then takes the whole cluster. */
+  claimsOf(this: void, write: AssessedWrite<T>): Claim[] | undefined;
+}
 
-const known = new Map<string, ClaimsOf<KubeObject>>();
+/** The same as writing the rule out, but the write has the type of the kind's objects. */
+export function claimsOn<T extends KubeObject>(kind: Kind<T>, claimsOf: ClaimRule<T>['claimsOf']): ClaimRule<T> {
+  return { kind, claimsOf };
+}
 
-/** `claimsOf` gives undefined for a write that it cannot confine. */
-export function defineClaims<T extends KubeObject>(kind: Kind<T>, claimsOf: ClaimsOf<T>): void {
-  known.set(resourceOf(kind), (write) => claimsOf(write as AssessedWrite<T>));
+function ruleFor(resource: string): ClaimRule | undefined {
+  return allDomains()
+    .flatMap(({ claims = [] }) => claims)
+    .findLast(({ kind }) => resourceOf(kind) === resource);
 }
 
 /** For kinds of which a check may make its own, unnoticed by others, as long as they disturb nothing. */
@@ -30,7 +39,7 @@ export function ownObject({ plural, namespace, name }: Name & Pick<Kind, 'plural
 }
 
 export function hasClaims(resource: string): boolean {
-  return known.has(resource);
+  return ruleFor(resource) !== undefined;
 }
 
 export function claimsFor(write: AssessedWrite): Claim[] {
@@ -38,8 +47,6 @@ export function claimsFor(write: AssessedWrite): Claim[] {
   if (hold?.has(wholeCluster)) return [];
   // Whatever a check changes beside the shared work may reach those who share it.
   if (writer?.inCompany && !write.inside && write.subject.plural !== namespaces.plural) return [wholeCluster];
-  const claims = known.get(resourceOf(write.subject))?.(write);
+  const claims = ruleFor(resourceOf(write.subject))?.claimsOf(write);
   return claims ?? (write.inside && !write.disturbs ? [] : [wholeCluster]);
 }
-
-defineClaims(namespaces, itselfIfOursAndHarmless);

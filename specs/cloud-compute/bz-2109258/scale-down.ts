@@ -1,10 +1,14 @@
-import type { Cluster } from '../../../core/cluster/cluster.ts';
-import { whoWrote } from '../../../core/cluster/premises.ts';
-import { Interference, requireField } from '../../../helpers/machine-api/interference.ts';
-import { machines, machineSets, type Machine } from '../../../helpers/machine-api/kinds.ts';
-import { isLeaving } from '../../../helpers/machine-api/machine-state.ts';
-import type { OwnMachineSet } from '../../../helpers/machine-api/own-machine-set.ts';
-import { Inconclusive } from '../../../core/scenario/outcomes.ts';
+import { Inconclusive, type Cluster } from 'reverify';
+import { whoWrote } from 'reverify/domain';
+import {
+  Interference,
+  isLeaving,
+  machines,
+  machineSets,
+  requireField,
+  type Machine,
+  type OwnMachineSet,
+} from 'reverify/machine-api';
 
 export const oldAnnotation = 'machine.openshift.io/cluster-api-delete-machine';
 const deleteAnnotations = [oldAnnotation, 'machine.openshift.io/delete-machine'];

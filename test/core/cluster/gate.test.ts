@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { defineKind, denialOf, done, fieldPremise, now, pending, waitFor } from '../../../core/index.ts';
-import { defineEffects } from '../../../core/cluster/change/effects.ts';
+import { effectsOn } from '../../../core/cluster/change/effects.ts';
+import { addDomain, defineDomain } from '../../../core/cluster/domains.ts';
 import { defineSettle } from '../../../core/cluster/change/settle.ts';
 import { describeLeftovers, undo } from '../../../core/cluster/change/undo.ts';
 import type { Cluster } from '../../../core/cluster/cluster.ts';
@@ -18,11 +19,19 @@ import { clusterAt, inScope, rejection } from '../../support/scope.ts';
 const rockets = defineKind<any>('example.com/v1', 'Rocket');
 const landings: string[] = [];
 const landed = defineSettle('rocket-landed', {}, async () => void landings.push('landed'));
-defineEffects(rockets, ({ before, after }) =>
-  after?.spec?.launch && !before?.spec?.launch ? { disturbs: 'launches a rocket', settles: [landed({})] } : undefined,
+addDomain(
+  defineDomain({
+    name: 'rockets',
+    effects: [
+      effectsOn(rockets, ({ before, after }) =>
+        after?.spec?.launch && !before?.spec?.launch
+          ? { disturbs: 'launches a rocket', settles: [landed({})] }
+          : undefined,
+      ),
+      effectsOn(rockets, ({ after }) => (after ? undefined : { replaced: true, settles: [landed({})] })),
+    ],
+  }),
 );
-
-defineEffects(rockets, ({ after }) => (after ? undefined : { replaced: true, settles: [landed({})] }));
 
 const r = { name: 'r' };
 const stages = [

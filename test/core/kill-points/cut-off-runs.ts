@@ -76,7 +76,7 @@ async function restoreLab(): Promise<Ending> {
   const [kubeconfig, hubKubeconfig] = process.argv.slice(2);
   const transcript = new Transcript();
   witnessWrites({ onWrite() {} });
-  const settings = settingsSchema.parse({ kubeconfig, hubKubeconfig });
+  const settings = settingsSchema().parse({ kubeconfig, hubKubeconfig });
   const problems = await restore(settings, transcript, new AbortController().signal);
   return { exitCode: problems.length, output: transcript.text + problems.join('\n') };
 }

@@ -10,7 +10,7 @@ import { ConsoleProgress } from '../../../reports/console-progress.ts';
 
 const quiet = new ConsoleProgress(new PassThrough());
 const tryOut = (body: () => Promise<any>, settings = {}) =>
-  attempt(body, settingsSchema.parse(settings), quiet, new AbortController().signal);
+  attempt(body, settingsSchema().parse(settings), quiet, new AbortController().signal);
 const raise = (error: Error) => () => Promise.reject(error);
 
 describe("a check's outcome", () => {

@@ -18,7 +18,7 @@ import { ConsoleProgress } from '../../../reports/console-progress.ts';
 
 const quiet = new ConsoleProgress(new PassThrough().resume());
 const tryOut = (body: () => unknown, settings = {}) =>
-  attempt(async () => void (await body()), settingsSchema.parse(settings), quiet, new AbortController().signal);
+  attempt(async () => void (await body()), settingsSchema().parse(settings), quiet, new AbortController().signal);
 
 describe("chai's expect in a check", () => {
   const recorded = async (body: () => unknown) =>

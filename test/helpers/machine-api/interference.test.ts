@@ -45,7 +45,7 @@ describe('others at work on pools and machines', () => {
   /** The status and reason of a check with this body, once it is judged. */
   async function verdictOf(body: (context: any) => Promise<unknown>, deadlines = {}): Promise<string> {
     const short = { hiveSync: '0.4s', machine: '0.4s', controller: '0.4s' };
-    const settings = settingsSchema.parse({ allowDisruption: true, deadlines: { ...short, ...deadlines } });
+    const settings = settingsSchema().parse({ allowDisruption: true, deadlines: { ...short, ...deadlines } });
     const progress = { say() {}, warn() {}, waiting: () => ({ update() {}, [Symbol.dispose]() {} }) };
     const check = async () => {
       const { scope } = here();

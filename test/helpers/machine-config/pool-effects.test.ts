@@ -5,7 +5,8 @@ import { subjectOf } from '../../../core/cluster/change/object-writes.ts';
 import { findStrays } from '../../../core/cluster/change/strays.ts';
 import { describeStep, undo } from '../../../core/cluster/change/undo.ts';
 import { defineKind } from '../../../core/cluster/kinds.ts';
-import { machineConfigPools, machineConfigs } from '../../../helpers/machine-config/kinds.ts';
+import { machineConfigs } from '../../../helpers/machine-config/kinds.ts';
+import { machineConfigPools } from '../../../helpers/node/pools.ts';
 import { group, kubeletConfig, machineConfig, node, object, onMock, pool, role, usual } from '../../support/pools.ts';
 
 const edited = (given: any, part: string, more: object) => ({ ...given, [part]: { ...given[part], ...more } });

@@ -1,14 +1,13 @@
-import { defineVitals, mayDisturbAnything } from '../../core/cluster/observe/vitals.ts';
-import { machineConfigPools } from './kinds.ts';
-import { degradationOf } from './pool-state.ts';
+import { mayDisturbAnything, type HealthRule } from 'reverify/domain';
+import { degradationOf, machineConfigPools, type MachineConfigPool } from 'reverify/node';
 
-defineVitals({
+export const health: HealthRule<MachineConfigPool> = {
   kind: machineConfigPools,
-  ailmentOf(pool, atFirst) {
+  problemOf(pool, atFirst) {
     const [degradation, target] = [degradationOf(pool), pool.spec.configuration?.name];
     if (degradation) return { state: 'degraded', detail: degradation };
     if (target !== atFirst.spec.configuration?.name) return { state: 'on another config', detail: target ?? '' };
     return pool.spec.paused ? { state: 'paused', detail: '' } : undefined;
   },
-  isDoingOf: mayDisturbAnything,
-});
+  isCausedBy: mayDisturbAnything,
+};

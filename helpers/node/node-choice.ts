@@ -1,20 +1,18 @@
-import { requirePatchAdmitted } from '../../core/cluster/change/admission.ts';
-import type { Cluster } from '../../core/cluster/cluster.ts';
-import { ignoring } from '../../core/cluster/connection/api.ts';
-import { hasRole, isControlPlane } from '../../core/cluster/identity.ts';
-import { nodes, type Node } from '../../core/cluster/kinds.ts';
-import { toRead } from '../../core/cluster/permissions.ts';
-import { isContested, nodesWithoutOthersWork, ownNode, takingOut, workerOut } from '../node/claims.ts';
-import { claim } from '../../core/scenario/claims.ts';
-import { here } from '../../core/scenario/scope.ts';
-import { machineConfigPools } from './kinds.ts';
-import { poolsOf } from './membership.ts';
-import { degradationOf, rolloutOf } from './pool-state.ts';
-import { Inconclusive, listSome, NotApplicable, withDetails } from '../../core/scenario/outcomes.ts';
-import { blockedEvictions, toSeeBudgets } from '../node/budgets.ts';
-import { departureOf, ranked, unfitnessForDrain, unfitnessForPods, type RankedNode } from '../node/fitness.ts';
-import { isWindows } from '../node/node-state.ts';
-import { premise } from '../../core/scenario/premise.ts';
+import { claim, Inconclusive, nodes, NotApplicable, premise, toRead, type Cluster, type Node } from 'reverify';
+import {
+  currentScope,
+  hasRole,
+  ignoring,
+  isControlPlane,
+  listSome,
+  requirePatchAdmitted,
+  withDetails,
+} from 'reverify/domain';
+import { isContested, nodesWithoutOthersWork, ownNode, takingOut, workerOut } from './claims.ts';
+import { degradationOf, machineConfigPools, poolsOf, rolloutOf } from './pools.ts';
+import { blockedEvictions, toSeeBudgets } from './budgets.ts';
+import { departureOf, ranked, unfitnessForDrain, unfitnessForPods, type RankedNode } from './fitness.ts';
+import { isWindows } from './node-state.ts';
 
 export const toChooseNode = [...toRead(nodes), ...toRead(machineConfigPools), ...toSeeBudgets];
 
@@ -46,7 +44,7 @@ export async function nodeToDisturb(cluster: Cluster, choice: Choice = {}): Prom
   const isInUse = (name: string): boolean => inUse.includes(name);
   const blocked = held.filter(({ node }) => !isInUse(node));
   const turn = ({ metadata: { name } }: Node): number =>
-    here().scope.hold?.has(ownNode(name)) ? -1 : Number(isInUse(name));
+    currentScope().hold?.has(ownNode(name)) ? -1 : Number(isInUse(name));
   const candidates = ranked(
     workers.toSorted((one, other) => turn(one) - turn(other)),
     blocked,

@@ -1,0 +1,7 @@
+import { defineDomain } from 'reverify/domain';
+import { ownSettings } from './settings.ts';
+
+export default defineDomain({
+  name: 'azure',
+  ...ownSettings,
+});

@@ -1,2 +1,0 @@
-// All that this domain tells the core.
-import './effects.ts';

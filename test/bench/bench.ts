@@ -1,13 +1,13 @@
 // `npm run bench [-- NAME... [--tiny]]` prints each measure beside its target. A missed target is shown, and is no error.
 import '../../helpers/index.ts';
-import { npmStart, wholeCatalogue } from './catalogue.ts';
+import { wholeCatalogue } from './catalogue.ts';
 import { manyChecks, manyRuns } from './growth.ts';
 import { manyObjects } from './objects.ts';
 import type { Row } from './rows.ts';
 import { overhead, reboots, scale, startUp } from './runs.ts';
 import { fiveMinuteWait, thirtyRollouts } from './waits.ts';
 
-const sized = { wholeCatalogue, npmStart, manyChecks, manyObjects, manyRuns };
+const sized = { wholeCatalogue, manyChecks, manyObjects, manyRuns };
 const all = { thirtyRollouts, fiveMinuteWait, reboots, overhead, scale, startUp, ...sized };
 const tiny = process.argv.includes('--tiny');
 const named = process.argv.slice(2).filter((word) => word !== '--tiny');

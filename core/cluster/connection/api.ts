@@ -49,7 +49,7 @@ export function backoffMs(failures: number): number {
 /** A mistyped or retired server should be reported soon, not after the outage deadline. */
 const firstContactPatienceMs = 6000;
 
-/** Requests with a time-out each, retried through whatever may pass. */
+/** Requests with a time-out each, retried while the error may be temporary. */
 export class Api {
   readonly outages = new Outages();
   readonly transport: Transport;
@@ -100,7 +100,7 @@ export class Api {
     const firstSentAtMs = now();
     const scope = places.getStore()?.scope;
     if (scope) scope.requests++;
-    using tries: Disposable = { [Symbol.dispose]: () => this.outages.dismiss(tries) };
+    using tries: Disposable = { [Symbol.dispose]: () => this.outages.ended(tries) };
     for (let failures = 0, refusals = 0; ; failures++) {
       signal?.throwIfAborted();
       const sentAtMs = now();
@@ -114,7 +114,7 @@ export class Api {
         if (hasStatus(error, 401)) this.transport.forgetCredential();
         if (hasStatus(error, 401) && failures === 0) continue;
         if (hasStatus(error, 403)) refusals++;
-        if (!this.mayPass(error, refusals)) {
+        if (!this.mayBeTemporary(error, refusals)) {
           if (error instanceof ApiError) this.outages.answered();
           throw error instanceof Inconclusive ? error : this.unreachable(error);
         }
@@ -130,7 +130,7 @@ export class Api {
     }
   }
 
-  private mayPass(error: unknown, refusals: number): boolean {
+  private mayBeTemporary(error: unknown, refusals: number): boolean {
     if (!(error instanceof ApiError)) {
       return (
         !(error instanceof Inconclusive) &&

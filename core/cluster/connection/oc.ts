@@ -3,14 +3,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { parse } from 'yaml';
+import { keepSecretsInText } from '../../scenario/masking/learning.ts';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import { here } from '../../scenario/scope.ts';
 import { toKubeconfig, type Connection } from './kubeconfig.ts';
 
 const outputLimitMiB = 64;
 const folderPrefix = 'reverify-oc-';
-/** The user's aliases and editor have no say in a check. */
-const impersonal = { KUBERC: 'off', KUBE_EDITOR: 'false', OC_EDITOR: 'false' };
+/** The user's aliases and editor must not affect a check. */
+const withoutUserPreferences = { KUBERC: 'off', KUBE_EDITOR: 'false', OC_EDITOR: 'false' };
 
 export interface OcResult {
   exitCode?: number;
@@ -23,7 +24,7 @@ export interface OcResult {
 interface OcSetting {
   input?: string;
   namespace?: string;
-  /** Spares later commands the discovery. */
+  /** Lets later commands skip API discovery. */
   cacheFolder?: string;
 }
 
@@ -47,7 +48,7 @@ export function runOc(
       const kubeconfig = join(folder, 'kubeconfig');
       await writeFile(kubeconfig, toKubeconfig(connection, namespace), { mode: 0o600 });
       const result = await execa(scope.settings.oc, args, {
-        env: { KUBECONFIG: kubeconfig, KUBECACHEDIR: cacheFolder ?? join(folder, 'cache'), ...impersonal },
+        env: { KUBECONFIG: kubeconfig, KUBECACHEDIR: cacheFolder ?? join(folder, 'cache'), ...withoutUserPreferences },
         ...(input === undefined ? { stdin: 'ignore' } : { input }),
         cancelSignal: AbortSignal.any([scope.signal, giveUp]),
         forceKillAfterDelay: 2000,
@@ -65,6 +66,7 @@ export function runOc(
           `Cannot run ${scope.settings.oc} (${result.code}). Put oc on PATH, or name it in the setting "oc".`,
         );
       const { exitCode, stdout, stderr } = result;
+      [stdout, stderr].forEach(keepSecretsInText);
       return { exitCode, stdout, stderr, namespace: await namespaceIn(kubeconfig) };
     } finally {
       await rm(folder, { recursive: true, force: true });

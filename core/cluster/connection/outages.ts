@@ -9,8 +9,8 @@ export class Outages {
   private readonly past: { startMs: number; endMs: number }[] = [];
   private presentSinceMs?: number;
   private lastAnswerMs?: number;
-  /** The request that tries for all, and those that wait for its news. */
-  private scout?: object;
+  /** The one request that keeps retrying, and those that wait for its result. */
+  private retrying?: object;
   private readonly standingBy = new Set<AbortController>();
 
   get everAnswered(): boolean {
@@ -35,9 +35,9 @@ export class Outages {
     this.wake();
   }
 
-  /** While the API is away, one request goes on trying and the others wait for it, however many checks are at work. */
+  /** While the API is down, one request retries and the others wait for it, however many checks are running. */
   async standBy(request: object, atMostMs: number, signal?: AbortSignal): Promise<void> {
-    if (this.presentSinceMs === undefined || (this.scout ??= request) === request) return;
+    if (this.presentSinceMs === undefined || (this.retrying ??= request) === request) return;
     const woken = new AbortController();
     const wake = (): void => woken.abort();
     this.standingBy.add(woken);
@@ -48,12 +48,12 @@ export class Outages {
   }
 
   /** For a request that has ended, in whatever way. */
-  dismiss(request: object): void {
-    if (this.scout === request) this.wake();
+  ended(request: object): void {
+    if (this.retrying === request) this.wake();
   }
 
   private wake(): void {
-    this.scout = undefined;
+    this.retrying = undefined;
     this.standingBy.forEach((woken) => woken.abort());
   }
 

@@ -33,7 +33,7 @@ const tokenLimitMiB = 1;
 
 /**
  * Sends single requests as one identity. The client library supplies proxies and auth providers. Its API classes are
- * left aside: they have no time-outs, and drop what their models lack from the kinds that they know. A model is chosen
+ * not used: they have no time-outs, and drop what their models lack from the kinds that they know. A model is chosen
  * by version and kind alone, so OpenShift's config Node is taken for the core one and loses its spec.
  */
 export class Transport {
@@ -63,7 +63,7 @@ export class Transport {
     const path = server.pathname.replace(/\/$/, '') + request.url;
     signal.throwIfAborted();
     return new Promise((resolve, reject) => {
-      // A request that still waits for its proxy does not hear its own signal.
+      // A request that still waits for its proxy ignores its abort signal.
       signal.addEventListener('abort', () => reject(signal.reason as Error));
       const dispatch = (): void => {
         let answered = false;

@@ -70,7 +70,7 @@ export class CommandRequests implements Handler {
         if (namespace === ownNamespaceName(this.cluster, 'restricted')) await ownNamespace(this.cluster, 'restricted');
         await work(target);
       } catch (error) {
-        // oc may well get over a request that went unanswered.
+        // oc may retry a request that got no answer.
         if (!(error instanceof ApiTrouble)) this.giveUp.abort(error);
         throw error;
       }

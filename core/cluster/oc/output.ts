@@ -1,5 +1,4 @@
 import { attach } from '../../scenario/findings.ts';
-import { keepSecretsInText } from '../../scenario/masking/learning.ts';
 import { redact, redactPart } from '../../scenario/redact.ts';
 import type { OcResult } from '../connection/oc.ts';
 import { withoutSecretValues } from './secrets.ts';
@@ -14,7 +13,6 @@ export function attachOutput(args: string[], { stdout, stderr, exitCode }: OcRes
   const output = [withoutSecretValues(stdout), stderr, exitCode ? `(exit code ${exitCode})` : '']
     .filter(Boolean)
     .join('\n');
-  keepSecretsInText(output);
   const excerpt = excerptOf(output);
   const words = args.filter((word) => /^[a-z][\w./-]*$/.test(word)).slice(0, 3);
   if (output) attach(`Output of oc ${words.join(' ')}`, output, { excerpt });

@@ -1,4 +1,4 @@
-// Commands that would go round the front, and their writes with them, or that cannot work through it.
+// Commands that would bypass the front and its gate, or that cannot work through it.
 import { readCommandLine } from './command-line.ts';
 
 const choosesCluster = /^(--(kubeconfig|config|server|context|cluster|token)(=|$)|-s(=|$|https?:))/;

@@ -18,7 +18,7 @@ const ownedByEachHop =
 /** The server first waits for a build, a deployment, a registry or a node. */
 const slowToAnswer = /^(instantiatebinary|imagestreamimports|log|proxy)$/;
 
-/** The API did not deal with a request, which oc may yet get over. */
+/** The API did not handle a request. oc may still succeed by retrying. */
 export class ApiTrouble extends Inconclusive {
   /** An aggregated API did not say what it serves. */
   readonly isAbsentGroup: boolean;

@@ -11,14 +11,19 @@ const otherWords = String.raw`secret|token|auth|(?:api|access|account|private|se
 const passwordKey = new RegExp(`(?:${passwordWords})$`, 'i');
 const credentialKey = new RegExp(`(?:${passwordWords}|${otherWords})$`, 'i');
 
-/** Each has the credential as its one group. */
+/** Each has the credential as its one group. Its length is bounded, since a longer match would overflow the stack. */
 const patterns = [
-  new RegExp(String.raw`(?:${passwordWords}|${otherWords})\\?["']?[ \t]*[:=][ \t]*\\?["']?([^\s"'\\,;&]{6,})`, 'gi'),
-  /:\/\/[^\s/:@]*:([^\s/@]+)@/g,
-  /-----BEGIN [A-Z ]*PRIVATE KEY-----\s+([\w+/=\s]+)/g,
+  new RegExp(
+    String.raw`(?:${passwordWords}|${otherWords})\\?["']?[ \t]*[:=][ \t]*\\?["']?([^\s"'\\,;&]{6,9999})`,
+    'gi',
+  ),
+  /:\/\/[^\s/:@]*:([^\s/@]{1,9999})@/g,
+  /-----BEGIN [A-Z ]*PRIVATE KEY-----\s+([\w+/=\s]{1,9999})/g,
 ];
 const dataUrl = /\bdata:[\w/+.;=-]*,([^\s"\\]+)/g;
 
+/** How gzip's first bytes read in base64. */
+const gzipStart = 'H4sI';
 const deepestNesting = 4;
 const largestFileBytes = 16 * 1024 * 1024;
 /** A log may have a new token on each line. The rest are still masked where they stand beside their key. */
@@ -41,9 +46,11 @@ function fileIn(url: string, payload: string): string {
   if (!url.includes(';base64,')) return unescape(payload);
   const bytes = Buffer.from(unescape(payload), 'base64');
   try {
-    return gunzipSync(bytes, { maxOutputLength: largestFileBytes }).toString();
+    return (
+      payload.startsWith(gzipStart) ? gunzipSync(bytes, { maxOutputLength: largestFileBytes }) : bytes
+    ).toString();
   } catch {
-    return bytes.toString();
+    return '';
   }
 }
 
@@ -57,7 +64,7 @@ function* credentialsIn(text: string, depth = 0): Generator<string> {
   for (const [url, payload = ''] of text.matchAll(dataUrl)) {
     const found = [...credentialsIn(fileIn(url, payload), depth + 1)];
     // Once compressed, they cannot be told from the rest of the file.
-    if (found.length > 0 && payload.startsWith('H4sI')) yield payload;
+    if (found.length > 0 && payload.startsWith(gzipStart)) yield payload;
     yield* found;
   }
 }
@@ -66,7 +73,8 @@ function* credentialsIn(text: string, depth = 0): Generator<string> {
 export function keepSecretsInText(text: string): void {
   const found = new Set<string>();
   for (const credential of credentialsIn(text)) if (found.add(credential).size >= mostPerText) break;
-  found.forEach(keepSecret);
+  // Copied, since a piece of a string keeps all of that string in memory.
+  structuredClone(found).forEach(keepSecret);
 }
 
 /** In an object, a list, a table, a patch or a watch event. `plural` is that of its resource, since a patch has no kind. */

@@ -45,7 +45,7 @@ function* fieldsOf(text: string): Generator<Field> {
 
 /** Undefined unless all of it is the base64 of a text. */
 export function decodedText(text: string): string | undefined {
-  const bytes = /^[\w+/-]{8,}={0,2}$/.test(text) ? Buffer.from(text, 'base64') : undefined;
+  const bytes = text.length >= 8 && /^[\w+/-]+={0,2}$/.test(text) ? Buffer.from(text, 'base64') : undefined;
   return bytes && isUtf8(bytes) && !/(?![\t\r\n])\p{Cc}/u.test(bytes.toString()) ? bytes.toString() : undefined;
 }
 

@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { expect } from 'chai';
 import type { Lab } from '../../../lab/index.ts';
 import { withNested } from '../../../reports/run-facts.ts';
-import { leavingNoTrace, resultsIn, reverify, runOn, scratch } from '../../support/cli.ts';
+import { leavingNoTrace, noPage, resultsIn, reverify, runOn, scratch } from '../../support/cli.ts';
 import { startFront } from '../../support/front.ts';
 import { oc, ocCreate } from '../../support/lab.ts';
 import { giveOthersObjects, ocWrites, othersDeployments } from '../../support/others-objects.ts';
@@ -28,6 +29,13 @@ function expectOutcomes(run, expected: Record<string, RegExp>) {
   const outcomes = outcomesOf(run);
   expect(Object.keys(outcomes)).to.have.members(Object.keys(expected));
   for (const [title, pattern] of Object.entries(expected)) expect(outcomes[title], title).to.match(pattern);
+}
+
+/** Those of the secrets that are in the run's output or in any of its files. */
+function leakedBy({ out, output }, secrets: string[]) {
+  const files = readdirSync(out, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const written = output + files.map((file) => readFileSync(join(file.parentPath, file.name), 'utf8')).join();
+  return secrets.filter((secret) => written.includes(secret));
 }
 
 const workerConfig = JSON.stringify({
@@ -168,11 +176,75 @@ export function ocSuite(lab: Lab) {
       expect(readFileSync(join(run.out, 'comments/OWN-1.md'), 'utf8'))
         .to.include('oc create secret generic made')
         .and.include('secret/made created');
-      const files = readdirSync(run.out, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-      const written = run.output + files.map((file) => readFileSync(join(file.parentPath, file.name), 'utf8')).join();
-      expect(['a-literal-value', 'their-own-password', '"7x3q'].filter((secret) => written.includes(secret))).to.eql(
-        [],
+      expect(leakedBy(run, ['a-literal-value', 'their-own-password', '"7x3q'])).to.deep.equal([]);
+    });
+
+    it('keeps the credentials in other kinds than Secrets out of every output', async () => {
+      const [password, clientSecret] = ['Pu11SecretPassw0rd', 'Zk3vQ9x7LmN2pR5tW8yB'];
+      const auth = btoa(`me:${password}`);
+      const file = gzipSync(JSON.stringify({ auths: { 'a.test': { auth } } })).toString('base64');
+      const contents = { compression: 'gzip', source: `data:;base64,${file}` };
+      await ocCreate(lab, {
+        apiVersion: 'machineconfiguration.openshift.io/v1',
+        kind: 'MachineConfig',
+        metadata: { name: 'of-no-pool' },
+        spec: { config: { ignition: { version: '3.2.0' }, storage: { files: [{ path: '/etc/login', contents }] } } },
+      });
+      const client = '/apis/oauth.openshift.io/v1/oauthclients/console';
+      using front = await startFront(lab.kubeconfig, ({ url }, response) => {
+        if (url !== client) return undefined;
+        response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ secret: clientSecret }));
+        return 'handled';
+      });
+      const spec = specOf({
+        config: `
+          const { stdout } = await oc\`get machineconfig of-no-pool -o jsonpath={..source}\`;
+          const file = (await import('node:zlib')).gunzipSync(Buffer.from(stdout.split(',')[1], 'base64'));
+          expect(atob(JSON.parse(String(file)).auths['a.test'].auth)).to.equal('none');`,
+        client: `expect(JSON.parse((await oc\`get --raw ${client}\`).stdout).secret).to.equal('none');`,
+      });
+      const run = await runOn(lab, ['--kubeconfig', front.kubeconfig, ...spec], noPage).finally(() =>
+        oc(lab, ['delete', 'machineconfig/of-no-pool']),
       );
+      const masked = /^failed: expected '\[redacted\]' to equal 'none'/;
+      expectOutcomes(run, { config: masked, client: masked });
+      expect(leakedBy(run, [password, auth, file, clientSecret])).to.deep.equal([]);
+    });
+
+    it('takes 16 MiB of log lines under a heap of 400 MB, and keeps the heartbeat', async () => {
+      const token = 'L0gT0kenOfTheF1rstLine';
+      const lines = Array.from({ length: 220_000 }, (_, ts) =>
+        JSON.stringify({ level: 'info', ts, msg: 'reconciling "it"', kind: 'Secret', name: `x${ts}` }),
+      );
+      const log = [`token=${token}`, ...lines, `the last line has ${token}`].join('\n');
+      expect(log.length).to.be.above(16 * 2 ** 20);
+      using front = await startFront(lab.kubeconfig, ({ url }, response) =>
+        /\/log(\?|$)/.test(url) ? (response.end(log.repeat(url.includes('second') ? 4 : 1)), 'handled') : undefined,
+      );
+      const spec = specOf({
+        reads: `
+          await oc\`create configmap first\`;
+          const { stdout } = await oc\`logs -n theirs deployment/busy -c first\`;
+          expect(stdout).to.have.lengthOf(${log.length}).and.not.include('panic');`,
+        'reads too much': 'await oc`logs -n theirs deployment/busy -c second`;',
+      });
+      const env = { ...noPage, NODE_OPTIONS: '--max-old-space-size=400', REVERIFY_HEARTBEAT: '1s' };
+      const run = await runOn(lab, ['--kubeconfig', front.kubeconfig, ...spec], env);
+      expect(run.exitCode, run.output).to.equal(3);
+      expectOutcomes(run, {
+        reads: /^passed/,
+        'reads too much': /^broken: oc logs printed more than 64 MiB. Ask for less/,
+      });
+      const reads = run.run.checks.find(({ title }) => title === 'reads');
+      expect(reads.attachments.at(-1).content.slice(-28)).to.equal('the last line has [redacted]');
+      expect(leakedBy(run, [token])).to.deep.equal([]);
+
+      const askedAtMs = front.requests.find(({ url }) => url.includes('/log')).atMs;
+      const beats = front.requests.filter(({ method, url }) => method !== 'GET' && url.includes('/reverify-ledger'));
+      const times = [askedAtMs, ...beats.map(({ atMs }) => atMs).filter((atMs) => atMs > askedAtMs)];
+      const gaps = times.slice(1).map((atMs, index) => atMs - times[index]);
+      // After six missed beats, restore may take the ledger over.
+      expect(Math.max(...gaps), 'the longest time without a beat').to.be.within(0, 6000);
     });
   });
 }

@@ -11,7 +11,7 @@ describe("passing on oc's requests", () => {
   afterEach(() => mock.stop());
 
   function relayWith(requestMs: number, commandMs: number) {
-    const deadlines = { ...settingsSchema.parse({}).deadlines, request: requestMs };
+    const deadlines = { ...settingsSchema().parse({}).deadlines, request: requestMs };
     return new Relay(new Api({ cluster: { server: mock.url }, user: {}, origin: 'a test' }, deadlines), commandMs);
   }
   const asked = (method: string, url: string) => ({ method, url, headers: {}, body: Buffer.alloc(0) });

@@ -3,6 +3,7 @@ import { isBuiltin } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
+import { globSync } from 'tinyglobby';
 import ts from 'typescript';
 import { parse } from 'yaml';
 import { durationToMs } from '../../core/settings/duration.ts';
@@ -137,6 +138,18 @@ describe('the package', () => {
       .map(({ fileName }) => fileName.split('/', fileName.startsWith('@') ? 2 : 1).join('/'));
     expect(imported).to.include('mocha');
     expect([...new Set(imported)].filter((other) => other !== name && !(other in dependencies))).to.deep.equal([]);
+  });
+
+  // Mocha runs a file once for each pattern that matches it.
+  it('has scripts that run each test file exactly once', () => {
+    const { scripts } = JSON.parse(read('package.json'));
+    const called = [...(read('.ci/run') + read('.ci/nightly')).matchAll(/npm (?:run )?(test[\w:-]*)/g)];
+    const files = [...new Set(called.map(([, name]) => name))]
+      .filter((name) => name !== 'test:quick')
+      .flatMap((name) => [...scripts[name].matchAll(/'(.+?)'/g)])
+      .flatMap(([, pattern]) => globSync(pattern, { cwd: root, absolute: true }));
+    const tests = filesUnder('test').filter((file) => /\.(test|slow|root|nightly|root-nightly)\.ts$/.test(file));
+    expect(files).to.have.members(tests.map((file) => join(root, 'test', file)));
   });
 
   describe('prepare', () => {

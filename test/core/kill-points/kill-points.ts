@@ -144,7 +144,8 @@ export function killPoints(cases: Case[], file: string) {
         const noteWhatIsLeft = async () => {
           if (leaves && !left.some((change) => leaves.test(change))) left.push(...(await changes()));
         };
-        let [kills, ending]: [number, Ending?] = [-1];
+        let kills = -1;
+        let ending: Ending;
         do {
           const order = { flags, write: points.nth(++kills + 1), objectsOnly: points.objectsOnly };
           ending = await dieAndRestore(everywhere || runs++ % 10 === 3 ? killed : cutOff, order, noteWhatIsLeft);

@@ -62,3 +62,9 @@ async function createNamespace(cluster: Cluster, name: string, level: Level): Pr
   );
   return name;
 }
+
+/** Returns a function that says, also after the check has ended, whether the check has made this namespace. */
+export function ownNamespaceUse(cluster: Cluster, level: Level): () => boolean {
+  const own = ownOf(cluster, level);
+  return () => own.made !== undefined;
+}

@@ -1,6 +1,6 @@
 import { mkdtemp, readdir, rm, writeFile, readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { parse } from 'yaml';
 import { keepSecretsInText } from '../../scenario/masking/learning.ts';
@@ -26,6 +26,7 @@ interface OcSetting {
   namespace?: string;
   /** Lets later commands skip API discovery. */
   cacheFolder?: string;
+  cwd?: string;
 }
 
 /** The caller removes it. If this process is killed first, the next run or `restore` does. */
@@ -38,7 +39,7 @@ export function runOc(
   connection: Connection,
   args: string[],
   giveUp: AbortSignal,
-  { input, namespace, cacheFolder }: OcSetting = {},
+  { input, namespace, cacheFolder, cwd }: OcSetting = {},
 ): Promise<OcResult> {
   const { scope } = here();
   scope.signal.throwIfAborted();
@@ -47,7 +48,9 @@ export function runOc(
     try {
       const kubeconfig = join(folder, 'kubeconfig');
       await writeFile(kubeconfig, toKubeconfig(connection, namespace), { mode: 0o600 });
-      const result = await execa(scope.settings.oc, args, {
+      const program = scope.settings.oc;
+      const result = await execa(program.includes('/') ? resolve(program) : program, args, {
+        cwd,
         env: { KUBECONFIG: kubeconfig, KUBECACHEDIR: cacheFolder ?? join(folder, 'cache'), ...withoutUserPreferences },
         ...(input === undefined ? { stdin: 'ignore' } : { input }),
         cancelSignal: AbortSignal.any([scope.signal, giveUp]),

@@ -24,6 +24,10 @@ export interface OcOptions {
   reject?: boolean;
   /** By default deadlines.command. */
   timeout?: Deadline;
+  /** The folder in which oc looks for files. */
+  cwd?: string;
+  /** False leaves the output exactly as oc printed it. */
+  stripFinalNewline?: boolean;
 }
 
 /** The output lacks its final newline. */
@@ -40,7 +44,7 @@ export interface Oc {
   namespace(): Promise<string>;
 }
 
-const optionNames: (keyof OcOptions)[] = ['input', 'reject', 'timeout'];
+const optionNames: (keyof OcOptions)[] = ['input', 'reject', 'timeout', 'cwd', 'stripFinalNewline'];
 /** Most commands end sooner, and need no line of progress. */
 const quietMs = 2000;
 
@@ -68,7 +72,8 @@ class OcSession {
 
   constructor(private readonly cluster: Cluster) {}
 
-  async run(args: string[], { input, reject = true, timeout = 'command' }: OcOptions): Promise<OcResult> {
+  async run(args: string[], options: OcOptions): Promise<OcResult> {
+    const { input, reject = true, timeout = 'command', cwd, stripFinalNewline = true } = options;
     const { scope, cluster } = this;
     scope.signal.throwIfAborted();
     scope.requests++;
@@ -96,7 +101,7 @@ class OcSession {
     const timer = setTimeout(() => overdue.abort(), limit.ms);
     const giveUp = AbortSignal.any([overdue.signal, requests.refusal]);
     const sentArgs = isExplicit ? withNamespace(args, namespace) : args;
-    const running = runOc(connection, sentArgs, giveUp, { input: text, namespace, cacheFolder });
+    const running = runOc(connection, sentArgs, giveUp, { input: text, namespace, cacheFolder, cwd });
     this.running.push(
       running.then(
         () => undefined,
@@ -123,7 +128,9 @@ class OcSession {
     if (trouble) throw failure(`oc had trouble with the API: ${trouble}`);
     if (exitCode === undefined) throw failure('oc was ended by a signal.');
     if (exitCode !== 0 && reject) throw failure(`oc ended with exit code ${exitCode}.`);
-    return { stdout, stderr, exitCode };
+    return stripFinalNewline
+      ? { stdout, stderr, exitCode }
+      : { stdout: result.stdout, stderr: result.stderr, exitCode };
   }
 
   private start(): Promise<{ front: Front; cacheFolder: string }> {
@@ -147,7 +154,7 @@ function asYaml(input: object): string {
     .join('---\n');
 }
 
-function withHeredoc(line: string, input: string): string {
+export function withHeredoc(line: string, input: string): string {
   let end = 'EOF';
   while (input.split('\n').includes(end)) end += '_';
   return `${line} <<'${end}'\n${input.replace(/\n?$/, '\n')}${end}`;

@@ -2,6 +2,6 @@
 require: cli/mocha-plugin.js
 spec: specs/
 recursive: true
-extension: spec.ts
+extension: [spec.ts, spec.md]
 # The run keeps the deadlines.
 timeout: 0

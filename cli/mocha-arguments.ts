@@ -55,7 +55,7 @@ export function readMochaArguments(
     token.kind === 'positional' || (token.kind === 'option' && token.name === 'spec') ? (token.value ?? []) : [],
   );
   const filesAt = (path: string): string[] => {
-    const found = existsSync(path) ? [path] : globSync([path, `${path}.spec.ts`], { expandDirectories: false });
+    const found = existsSync(path) ? [path] : globSync([path, `${path}.spec.{ts,md}`], { expandDirectories: false });
     if (found.length === 0) throw new UsageError(`There is no spec at ${path}.`);
     return found;
   };

@@ -8,7 +8,8 @@ import './load-typescript.js';
  */
 export function loadTypeScriptWith(load) {
   const { extensions } = createRequire(import.meta.url);
-  for (const ending of ['.ts', '.mts']) extensions[ending] = (module, file) => void (module.exports = load(file));
+  for (const ending of ['.ts', '.mts', '.md'])
+    extensions[ending] = (module, file) => void (module.exports = load(file));
 }
 
 loadTypeScriptWith((file) => import(pathToFileURL(file).href));

@@ -9,9 +9,10 @@ function specFilesAt(path: string): string[] {
   const found = statSync(path, { throwIfNoEntry: false });
   if (!found) throw new UsageError(`There is no spec at ${path}.`);
   if (!found.isDirectory()) return [path];
-  const isSpec = (file: string): boolean => /\.spec\.m?ts$/.test(file) && !file.split('/').includes('node_modules');
+  const isSpec = (file: string): boolean =>
+    /\.spec\.(m?ts|md)$/.test(file) && !file.split('/').includes('node_modules');
   const files = readdirSync(path, { recursive: true, encoding: 'utf8' }).filter(isSpec);
-  if (files.length === 0) throw new UsageError(`There is no *.spec.ts file in ${path}.`);
+  if (files.length === 0) throw new UsageError(`There is no *.spec.md or *.spec.ts file in ${path}.`);
   return files.sort().map((file) => join(path, file));
 }
 

@@ -1,5 +1,7 @@
+import { realpathSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import Mocha from 'mocha';
+import type { Recorder } from '../core/markdown/replay.ts';
 import { select, type Selection } from '../core/run/selection.ts';
 import { declaredBugs, type Bug } from '../core/run/catalog.ts';
 import { messageOf, UsageError } from '../core/scenario/outcomes.ts';
@@ -20,20 +22,29 @@ export function specMocha(): Mocha {
   return (ownMocha ??= new Mocha({ reporter: Mocha.reporters.Base, timeout: 0 }));
 }
 
-export async function importSpec(file: string): Promise<void> {
+const declared = new Set<string>();
+
+/** A file is declared once, as a module is imported once. */
+export async function importSpec(file: string, recorder?: Recorder): Promise<void> {
+  if (file.endsWith('.md')) {
+    const path = realpathSync(file);
+    const { declareMarkdownSpec } = await import('../core/markdown/load.ts');
+    if (!declared.has(path)) declareMarkdownSpec(path, recorder);
+    return void declared.add(path);
+  }
   await import(pathToFileURL(file).href).catch((error: unknown) => {
     throw new UsageError(`The spec ${file} does not load: ${messageOf(error)}`);
   });
 }
 
 /** Declares the specs to a root suite as mocha's own loader does, and leaves the globals as they were. */
-export async function loadBugs(files = specFiles(), root = specMocha().suite): Promise<Bug[]> {
+export async function loadBugs(files = specFiles(), root = specMocha().suite, recorder?: Recorder): Promise<Bug[]> {
   for (const file of files) {
     const bdd = {};
     root.emit('pre-require', bdd, file, specMocha());
     const outer = Object.keys(bdd).map((name) => [name, Reflect.get(globalThis, name) as unknown] as const);
     Object.assign(globalThis, bdd);
-    await importSpec(file).finally(() => {
+    await importSpec(file, recorder).finally(() => {
       for (const [name, value] of outer)
         if (value) Reflect.set(globalThis, name, value);
         else Reflect.deleteProperty(globalThis, name);

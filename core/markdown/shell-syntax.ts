@@ -1,5 +1,5 @@
 // What the shell's own parser says about a command.
-import { getCommandNames, parse, serialize, type ScriptNode } from 'just-bash';
+import { getCommandNames, parse, serialize, type ScriptNode, type SimpleCommandNode, type WordNode } from 'just-bash';
 
 /** Those of the shell's programs that a spec gets. The others start workers, or unpack to paths of their own choice. */
 export const filters = getCommandNames().filter(
@@ -60,4 +60,46 @@ export function wholeCommand(first: string, lines: string[], next: number): stri
     end++;
   }
   return undefined;
+}
+
+export function notThere(program: string): string {
+  return `There is no command ${program} in a Markdown spec. It has oc, settle, and filters such as grep and jq.`;
+}
+
+/** Empty for a command that cannot be read, which only a draft may have. */
+function treeOf(text: string): unknown {
+  return syntaxErrorIn(text) ? undefined : parse(text);
+}
+
+function wordsOf({ name, args }: SimpleCommandNode): string[] {
+  const literal = (word: WordNode | null): string => (word?.parts[0]?.type === 'Literal' ? word.parts[0].value : '');
+  return [name, ...args].map(literal);
+}
+
+/** The variables to which the command gives a value that lasts. */
+export function variablesSetBy(text: string): string[] {
+  const tree = treeOf(text);
+  const set = nodesOf<SimpleCommandNode>(tree, 'SimpleCommand').flatMap((command) => {
+    if (!command.name) return command.assignments.map(({ name }) => name);
+    const [name = '', ...args] = wordsOf(command);
+    const naming = name === 'read' ? /^\w+$/ : /^(export|declare|readonly|typeset)$/.test(name) && /^\w+(?==)/;
+    return naming ? args.flatMap((word) => naming.exec(word) ?? []) : [];
+  });
+  return [...set, ...nodesOf<{ variable: string }>(tree, 'For').map(({ variable }) => variable)];
+}
+
+/** The function takes a spec's commands in order, and says why one cannot run, as far as that shows beforehand. */
+export function obstacleFinder(): (text: string) => string | undefined {
+  const known = new Set(commandsAvailable);
+  return (text) => {
+    const tree = treeOf(text);
+    const calls = nodesOf<SimpleCommandNode>(tree, 'SimpleCommand');
+    for (const { name } of nodesOf<{ name: string }>(tree, 'FunctionDef')) known.add(name);
+    for (const [name, first = ''] of calls.map(wordsOf)) if (name === 'alias') known.add(first.replace(/=.*/s, ''));
+    if (nodesOf<{ background: boolean }>(tree, 'Statement').some(({ background }) => background))
+      return 'A Markdown spec runs one command at a time, and nothing in the background with &.';
+    const named = calls.filter(({ name }) => name?.parts.length === 1).map((call) => wordsOf(call)[0] ?? '');
+    const missing = named.find((name) => /^[\w-][^/]*$/.test(name) && !known.has(name));
+    return missing && notThere(missing);
+  };
 }

@@ -6,6 +6,7 @@ import { poolEffects } from './pool-effects.ts';
 import { ownSettings } from './settings.ts';
 import * as settles from './settling.ts';
 import { traces } from './traces.ts';
+import { variables } from './variables.ts';
 
 export default defineDomain({
   name: 'machine-config',
@@ -14,6 +15,7 @@ export default defineDomain({
   claims,
   settles: Object.values(settles),
   health: [health],
+  variables,
   finalizers: [/^99-.+-(kubelet|containerruntime)(-\d+)?$/],
   traces,
 });

@@ -3,6 +3,7 @@ import { claims } from './claims.ts';
 import { cordonLifted, effects } from './effects.ts';
 import { health } from './health.ts';
 import { ownSettings } from './settings.ts';
+import { variables } from './variables.ts';
 
 export default defineDomain({
   name: 'node',
@@ -11,4 +12,5 @@ export default defineDomain({
   claims,
   settles: [cordonLifted],
   health: [health],
+  variables,
 });

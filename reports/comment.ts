@@ -1,19 +1,18 @@
 // The comment with which QA closes a bug, or opens a new one for a regression.
 import {
-  noFindings,
   type CheckResult,
+  type Command,
   type Comparison,
   type Findings,
   type RunResult,
   type Status,
-  type StepResult,
 } from '../core/scenario/result.ts';
 import type { BugVerdict } from '../core/scenario/verdict.ts';
 import { formatDuration } from '../core/settings/duration.ts';
-import { commandScript } from './commands.ts';
-import { worthTelling } from './comment-steps.ts';
+import { allCommands, commandScript, inOrder } from './commands.ts';
 import { foldSteps } from './fold-steps.ts';
 import { fenced, inline } from './markdown.ts';
+import { isRead, toRepeat } from './repeat.ts';
 import {
   attemptsLine,
   buildsOf,
@@ -32,18 +31,24 @@ const maxCommentChars = 30_000;
 interface Detail {
   /** How many levels of steps are shown. */
   depth: number;
-  /** Of each kind of finding, in each step. */
+  /** Of each kind of evidence, in each step. */
   items: number;
   lines: number;
   chars: number;
+  /** In each step. */
+  commands: number;
+  commandChars: number;
 }
 
-/** Tried in turn until the comment fits. */
+const everyCommand = { depth: Infinity, commands: Infinity, commandChars: Infinity };
+
+/** Tried in turn until the comment fits. Evidence is cut before any command is. */
 const details: Detail[] = [
-  { depth: 6, items: 12, lines: 40, chars: 3000 },
-  { depth: 3, items: 4, lines: 15, chars: 1000 },
-  { depth: 1, items: 2, lines: 8, chars: 500 },
-  { depth: 0, items: 1, lines: 4, chars: 300 },
+  { ...everyCommand, items: 12, lines: 60, chars: 3000 },
+  { ...everyCommand, items: 4, lines: 15, chars: 1000 },
+  { depth: 3, commands: 4, commandChars: 2000, items: 4, lines: 15, chars: 1000 },
+  { depth: 1, commands: 2, commandChars: 1000, items: 2, lines: 8, chars: 500 },
+  { depth: 0, commands: 1, commandChars: 600, items: 1, lines: 4, chars: 300 },
 ];
 
 const verdicts: Record<Status, string> = {
@@ -89,53 +94,57 @@ function firstFew(texts: string[], detail: Detail): string[] {
   return distinct.length > 0 ? [fenced([...distinct.slice(0, detail.items), ...more].join('\n'))] : [];
 }
 
-function findingBlocks(findings: Findings, detail: Detail): string[] {
+/** All that is not a command or a step. */
+function evidenceBlocks(findings: Findings, detail: Detail): string[] {
   let omitted = 0;
   const some = <T>(all: T[]): T[] => {
     omitted += Math.max(0, all.length - detail.items);
     return all.slice(0, detail.items);
   };
-  // A command is shown whole or not at all: half of one is dangerous to paste.
-  const fitting = findings.commands.filter(({ text }) => text.length <= detail.chars * 2);
-  omitted += findings.commands.length - fitting.length;
-  const commands = some(fitting);
   const comparisons = some(findings.comparisons.toSorted((a, b) => Number(a.holds) - Number(b.holds))).map(
     (comparison) => comparisonText(comparison, detail),
   );
+  // The last output is the one that was judged.
+  const excerpts = some(findings.attachments.filter(({ excerpt }) => excerpt).reverse()).reverse();
   return [
-    ...(commands.length > 0 ? [fenced(commandScript(commands))] : []),
-    ...some(findings.attachments.filter(({ excerpt }) => excerpt)).map(
-      ({ name, excerpt = '' }) => `From ${inline(name)}:\n${fenced(trimmed(excerpt, detail))}`,
-    ),
+    ...excerpts.map(({ name, excerpt = '' }) => `${inline(name)}:\n${fenced(trimmed(excerpt, detail))}`),
     ...(comparisons.length > 0 ? [fenced(comparisons.join('\n'))] : []),
     ...some(findings.notes).map((note) => `Note: ${inline(shorten(note, detail.chars))}`),
     ...(omitted > 0 ? [`(${count(omitted, 'more item')} in the report.)`] : []),
   ];
 }
 
-function stepBlocks(steps: StepResult[], parent: number[], detail: Detail): string[] {
-  if (parent.length >= detail.depth) return [];
+/** Commands and steps in the order in which they ran. The commands that fit are added to `shown`. */
+function findingBlocks(findings: Findings, parent: number[], detail: Detail, shown: Set<Command>): string[] {
+  const { commands, steps } = findings;
   const explained = new Map<Status, number>();
-  return foldSteps(steps).flatMap((step) => {
-    if ('folded' in step) return [`(${step.name} in the report.)`];
-    const path = [...parent, steps.indexOf(step) + 1];
-    const name = inline(shorten(step.name, detail.chars));
-    const heading = `Step ${path.join('.')}: ${name} (${step.status}, ${formatDuration(step.durationMs)})`;
+  const parts = inOrder(commands, parent.length < detail.depth ? foldSteps(steps) : []);
+  const blocks = parts.flatMap((part): string[] => {
+    if (Array.isArray(part)) {
+      // A command is shown whole or not at all: half of one is dangerous to paste.
+      const fitting = part.filter(({ text }) => text.length <= detail.commandChars).slice(0, detail.commands);
+      fitting.forEach((command) => shown.add(command));
+      const short = fitting.map((each) => ({ ...each, output: each.output && trimmed(each.output, detail) }));
+      return fitting.length > 0 ? [fenced(commandScript(short))] : [];
+    }
+    if ('folded' in part) return [`(${part.name} in the report.)`];
+    const path = [...parent, steps.indexOf(part) + 1];
+    const name = inline(shorten(part.name, detail.chars));
+    const heading = `Step ${path.join('.')}: ${name} (${part.status}, ${formatDuration(part.durationMs)})`;
     // Among very many steps, one a node, the evidence of two stands for the rest.
-    explained.set(step.status, (explained.get(step.status) ?? 0) + 1);
-    if (parent.length > 0 && steps.length > 15 && (explained.get(step.status) ?? 0) > 2) return [heading];
-    return [heading, ...findingBlocks(step, detail), ...stepBlocks(step.steps, path, detail)];
+    explained.set(part.status, (explained.get(part.status) ?? 0) + 1);
+    if (parent.length > 0 && steps.length > 15 && (explained.get(part.status) ?? 0) > 2) return [heading];
+    return [heading, ...findingBlocks(part, path, detail, shown)];
   });
+  return [...blocks, ...evidenceBlocks(findings, detail)];
 }
 
-/** What a check does outside its steps, such as making its namespace, comes before them. */
 function recordBlocks(check: CheckResult, detail: Detail): string[] {
-  const told = worthTelling(check);
-  return [
-    ...findingBlocks({ ...noFindings(), commands: told.commands }, detail),
-    ...stepBlocks(told.steps, [], detail),
-    ...findingBlocks({ ...told, commands: [] }, detail),
-  ];
+  const [record, shown] = [toRepeat(check), new Set<Command>()];
+  const blocks = findingBlocks(record, [], detail, shown);
+  const missing = allCommands(record).filter((command) => !shown.has(command) && !isRead(command));
+  const warning = `**Left out here: ${count(missing.length, 'command')}. To repeat the check, use "All commands" in the report.**`;
+  return missing.length > 0 ? [warning, ...blocks] : blocks;
 }
 
 /** Under the headings of a new bug. */

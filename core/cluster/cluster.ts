@@ -13,6 +13,7 @@ import { apiPath, configMaps, defineKind, nameOf, pathOf, resourceOf } from './k
 import type { AnyObject, Kind, KubeObject, Name, Query } from './kinds.ts';
 import { listAll, tidy } from './listing.ts';
 import { complaintsAbout } from './observe/complaints.ts';
+import { recordObjects } from './observe/reads.ts';
 import { View } from './observe/view.ts';
 import { waitFor, type Look, type WaitTerms } from './observe/wait.ts';
 import { assumeUp, keepLogAsEvidence, linesAbout, logUrl, podsOf, type OperatorPods } from './operator.ts';
@@ -65,7 +66,9 @@ export class Cluster {
   /** Undefined where the object, or its kind, does not exist. */
   async find<T extends KubeObject>(kind: Kind<T>, name: Name): Promise<T | undefined> {
     const object = await this.api.json<T>({ method: 'GET', path: pathOf(kind, name) }).catch(ignoring(404));
-    return object && tidy(kind, object);
+    const found = object && tidy(kind, object);
+    recordObjects(this.commands.get(kind, name), found ? [found] : []);
+    return found;
   }
 
   async get<T extends KubeObject>(kind: Kind<T>, name: Name): Promise<T> {
@@ -75,7 +78,9 @@ export class Cluster {
   }
 
   async list<T extends KubeObject>(kind: Kind<T>, query: Query = {}): Promise<T[]> {
-    return (await listAll(this.api, kind, query)).items;
+    const { items } = await listAll(this.api, kind, query);
+    recordObjects(this.commands.get(kind, query), items);
+    return items;
   }
 
   /** The answer to a GET of any path of the API, such as a pod's log. */

@@ -215,6 +215,7 @@ export class Run {
       title: check.title,
       cluster,
       optIn: check.optIn ?? false,
+      caughtBy: check.caughtBy,
       ...outcome,
       notes: [...outcome.notes, ...this.describe(meanwhile).map((sentence) => `Meanwhile: ${sentence}`)],
     });

@@ -33,6 +33,10 @@ const command = z.object({
   origin: z.enum(['ran', 'equivalent']),
   /** Ready for a POSIX shell; may span lines. */
   text,
+  /** Places it among the steps beside it. */
+  atMs: epochMs.optional(),
+  /** Of a read through the API, shortened. The output of a command that ran is an attachment. */
+  output: text.optional(),
 });
 export type Command = z.infer<typeof command>;
 
@@ -99,6 +103,8 @@ const attempt = findings.extend({
   cluster: text,
   /** An opt-in check that was skipped does not keep its bug from passing. */
   optIn: z.boolean(),
+  /** The name of the step that is meant to catch the bug. */
+  caughtBy: text.optional(),
   /** Why it failed, broke or was skipped; may span lines. Empty for a pass. */
   reason: text,
   /** The names of the steps in which it failed or broke, outermost first. */

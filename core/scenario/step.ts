@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import { now } from './clock.ts';
+import { showReads } from './findings.ts';
 import { statusOf } from './outcomes.ts';
 import { noFindings, type Findings, type StepResult } from './result.ts';
 import { here, places } from './scope.ts';
@@ -38,6 +39,7 @@ async function runStep<T>(name: string, body: () => T | Promise<T>, more: Pick<S
   } finally {
     result.durationMs = now() - result.startMs;
     unfinished.delete(result);
+    if (!more.role) showReads(result, steps);
   }
 }
 

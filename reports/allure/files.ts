@@ -1,5 +1,5 @@
 // Names and ids in allure-results/.
-import type { Attachment } from 'allure-js-commons';
+import type { Attachment, StepResult, TestResult } from 'allure-js-commons';
 import type { CheckResult } from '../../core/scenario/result.ts';
 import { md5, oneLine } from '../text.ts';
 
@@ -18,12 +18,27 @@ const extensions = new Map([
 
 export type AttachmentFiles = Map<string, string | Buffer>;
 
-/** Files are named after name and content: the same kubelet.conf from 250 nodes is stored once, under one name. */
 export function attach(files: AttachmentFiles, name: string, type: string, content: string): Attachment {
   const source = `reverify-${md5(`${name}\n${content}`)}-attachment.${extensions.get(type)}`;
   files.set(source, content);
   // Allure previews YAML only under this name.
   return { name: oneLine(name), type: type === 'application/yaml' ? 'text/yaml' : type, source };
+}
+
+/** Allure shows a file only where it is first used. So each use gets a file of its own, which is added to `own`. */
+export function withOwnFiles<T extends TestResult>(result: T, shared: AttachmentFiles, own: AttachmentFiles): T {
+  let uses = 0;
+  const copy = (attachment: Attachment): Attachment => {
+    const source = attachment.source.replace(/[0-9a-f]{32}/, (hash) => md5(`${result.uuid} ${uses++} ${hash}`));
+    own.set(source, shared.get(attachment.source) ?? '');
+    return { ...attachment, source };
+  };
+  const copyAll = <Parent extends TestResult | StepResult>(parent: Parent): Parent => ({
+    ...parent,
+    attachments: parent.attachments.map(copy),
+    steps: parent.steps.map(copyAll),
+  });
+  return copyAll(result);
 }
 
 /** The same on every cluster and build. */

@@ -2,10 +2,12 @@
 import type { Link, TestResult } from 'allure-js-commons';
 import type { Attempt, CheckResult, Comparison, RunResult } from '../../core/scenario/result.ts';
 import { chartSvg } from '../charts/chart.ts';
+import { allCommands, commandScript } from '../commands.ts';
+import { toRepeat } from '../repeat.ts';
 import { claimName, clusterNamed, isLab, labNotice, trendLine, withNested } from '../run-facts.ts';
 import { escapeMarkup, md5, oneLine, printable, webLink } from '../text.ts';
 import { noAdditions, type Additions } from './additions.ts';
-import { attach, historyIdOf, testCaseIdOf, uuidOf, type AttachmentFiles } from './files.ts';
+import { attach, historyIdOf, testCaseIdOf, uuidOf, withOwnFiles, type AttachmentFiles } from './files.ts';
 import { allureFindings, plainStep } from './steps.ts';
 
 export interface AllureResults {
@@ -75,6 +77,7 @@ function correctedResult(check: CheckResult, run: RunResult, added: Additions, f
   const { steps, attachments } = allureFindings(check, files);
   // Charts belong to the check as a whole: inside a collapsed step nobody would find them.
   const charts = withNested(check).flatMap((findings) => findings.charts);
+  const script = commandScript(allCommands(toRepeat(check)));
   for (const [name, content] of added.files) files.set(name, content);
 
   return {
@@ -111,6 +114,7 @@ function correctedResult(check: CheckResult, run: RunResult, added: Additions, f
       added.steps.length > 0 ? [...steps, { ...plainStep('Added by the spec', 'passed'), steps: added.steps }] : steps,
     attachments: [
       ...charts.map((chart) => attach(files, chart.title, 'image/svg+xml', chartSvg(chart))),
+      ...(script ? [attach(files, 'All commands', 'text/plain', script)] : []),
       ...attachments,
       ...added.attachments,
     ],
@@ -134,17 +138,16 @@ export function allureResultsOf(
   title = check.title,
 ): AllureResults {
   const attachments: AttachmentFiles = new Map();
-  const resultOf = (attempt: Attempt): TimedResult =>
-    correctedResult(
-      { ...attempt, title, cluster: check.cluster },
-      run,
-      additionsTo(attempt) ?? noAdditions,
-      attachments,
-    );
+  const resultOf = (attempt: Attempt, uuid?: string): TimedResult => {
+    const files: AttachmentFiles = new Map();
+    const added = additionsTo(attempt) ?? noAdditions;
+    const result = correctedResult({ ...attempt, title, cluster: check.cluster }, run, added, files);
+    return withOwnFiles({ ...result, uuid: uuid ?? result.uuid }, files, attachments);
+  };
   const own = resultOf(check);
   const results = new Map<Attempt, TestResult>([[check, own]]);
   for (const [index, attempt] of retriesOf(check).entries()) {
-    const retry = { ...resultOf(attempt), uuid: `reverify-${md5(`${own.uuid} ${index}`)}` };
+    const retry = resultOf(attempt, `reverify-${md5(`${own.uuid} ${index}`)}`);
     results.set(attempt, retry);
     // Allure takes the latest result for the check's, and would show a flaky check as passed.
     const lateMs = Math.max(0, retry.start + 1 - own.start);

@@ -51,7 +51,7 @@ export function allureFindings(
 ): Pick<AllureStep, 'steps' | 'attachments'> {
   const { steps, comparisons, commands, attachments } = findings;
   // Allure also lists a check's attachments together, away from their steps.
-  const commandsName = 'name' in findings ? `Commands: ${findings.name}` : 'Commands';
+  const commandsName = 'name' in findings ? `Commands: ${findings.name}` : 'Commands outside the steps';
   return {
     steps: [
       ...(fold ? foldSteps(steps) : steps).map((step) => allureStep(step, files)),

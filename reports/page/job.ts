@@ -26,8 +26,6 @@ interface HistoryPoint {
   testResults: object;
 }
 
-const entriesInTrends = 30;
-
 const categories = [
   {
     name: 'Informing bugs (do not block)',
@@ -84,7 +82,7 @@ function historyPoint(entry: HistoryEntry, run: RunResult, environments: Generat
     const { title: name, status, startMs: start, durationMs: duration } = check;
     const environment = environments[environmentId(cluster)]?.name;
     const result = { id: md5(historyId + start), historyId, name, status, start, stop: start + duration, duration };
-    return [historyId, { ...result, build: oneLine(check.build), environment, labels: [], url: '' }] as const;
+    return [historyId, { ...result, environment, labels: [], url: '' }] as const;
   });
   return {
     uuid: md5(JSON.stringify(entry)),
@@ -113,7 +111,7 @@ export function generatorJob(run: RunResult, allure: AllureResults, past: Histor
     files,
     environments,
     categories,
-    history: past.slice(-entriesInTrends).map((entry) => historyPoint(entry, run, environments)),
+    history: past.map((entry) => historyPoint(entry, run, environments)),
     options,
   };
 }

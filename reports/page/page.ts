@@ -13,8 +13,10 @@ import { shorten } from '../text.ts';
 import { allureFrame, offlinePolicy } from './allure-frame.ts';
 import { browserFile } from './browser-file.ts';
 import { firstScreen, headline } from './first-screen/screen.ts';
-import { generatorJob, type GeneratorJob } from './job.ts';
+import { generatorJob, pageIdOf, type GeneratorJob } from './job.ts';
 import { Markup, markup } from './markup.ts';
+
+const reportsInTrends = 30;
 
 /** In a thread, since a child process gets the terminal's Ctrl-C until it has left our process group. */
 async function runGenerator(job: GeneratorJob): Promise<string> {
@@ -38,7 +40,7 @@ async function runGenerator(job: GeneratorJob): Promise<string> {
 }
 
 /** All that comes before Allure, so it shows and works while the rest is still on its way. */
-function pageStart(run: RunResult, allure: AllureResults): Markup {
+function pageStart(run: RunResult, allure: AllureResults, past: HistoryEntry[]): Markup {
   const verdict = conclude(run);
   // Spyglass copies the title into its own page as markup.
   const builds = shorten(buildsOf(run).join(', '), 100).replace(/[^\w.,+… -]/g, '_');
@@ -53,8 +55,9 @@ function pageStart(run: RunResult, allure: AllureResults): Markup {
 <noscript><style>a[href^='#'] { pointer-events: none; } header nav { display: none; }</style></noscript>
 </head>
 <body>
-${firstScreen(run, verdict, allure.results)}
-<div id="rv-allure">
+<p id="rv-other-run" class="notice" role="alert" hidden>That link is to a check of another run. Open that run's report to see it.</p>
+${firstScreen(run, verdict, allure.results, past)}
+<div id="rv-allure" data-checks="${[...allure.results.values()].map(pageIdOf).join(' ')}">
 <nav id="rv-back"><a href="#">← Verdict</a> ${headline(run, verdict)}</nav>
 <p role="status">Loading the steps and evidence…</p>
 </div>
@@ -63,10 +66,9 @@ ${firstScreen(run, verdict, allure.results)}
 
 /** Reads `run` before it returns, so the caller may go on changing it. */
 export async function renderPage(run: RunResult, allure: AllureResults, past: HistoryEntry[]): Promise<string> {
-  const start = pageStart(run, allure);
-  const job = generatorJob(run, allure, past);
-  const builds = Object.fromEntries(job.history.map(({ uuid, name }) => [uuid, name]));
-  const frame = allureFrame(await runGenerator(job), builds);
+  const recent = past.slice(-reportsInTrends);
+  const start = pageStart(run, allure, recent);
+  const frame = allureFrame(await runGenerator(generatorJob(run, allure, recent)));
   // Spyglass parses the page twice and is slow with quotes; packed, there is a third as much and none of those.
   const packed = gzipSync(frame, { level: 2 }).toString('base64');
   return markup`${start}

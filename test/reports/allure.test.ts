@@ -26,6 +26,7 @@ describe('Allure results', () => {
     expect(contents[0]).to.match(/^# ran:\noc debug/);
     expect(contents[1]).to.include('maxPods');
     expect(contents[2]).to.match(/^<svg/);
+    expect(contents[3].match(/^oc \w+/gm)).to.deep.equal(['oc label', 'oc debug', 'oc debug', 'oc debug']);
   });
 
   it('fold 250 nodes without losing one or hiding the failure', async () => {
@@ -34,6 +35,20 @@ describe('Allure results', () => {
     expect(nodes).to.have.length(8);
     expect(nodes[3].steps).to.have.length(243);
     expect(nodes[4].status).to.equal('failed');
+  });
+
+  it('give each use of an attachment a file of its own, also in retries', () => {
+    const result = samples.badNightly(20);
+    for (const each of result.checks.flatMap((each) => [each, ...(each.attempts ?? [])]))
+      each.steps = kubeletCheck(3).steps;
+    const { results, attachments } = allureResults(result, () => undefined);
+    const sourcesIn = (parent) => [
+      ...parent.attachments.map(({ source }) => source),
+      ...parent.steps.flatMap(sourcesIn),
+    ];
+    const sources = [...results.values()].flatMap(sourcesIn);
+    expect(sources.length).to.be.above(500);
+    expect(sources.sort()).to.deep.equal([...attachments.keys()].sort());
   });
 
   it('keep their history id from build to build', async () => {

@@ -1,22 +1,17 @@
 import { once } from 'node:events';
-import { existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect } from 'chai';
-import { chromium } from 'playwright-core';
 import { allureResults } from '../../reports/allure/results.ts';
 import { chartSvg } from '../../reports/charts/chart.ts';
 import { junitFile } from '../../reports/junit.ts';
 import { renderPage } from '../../reports/page/page.ts';
+import { chromiumPath, startChromium } from './chromium.ts';
 import * as samples from './samples.ts';
 import { inSpyglass } from './spyglass.ts';
 
 const { check, hostile, longCause, nightlyBuild, run, step } = samples;
-const executablePath = (process.env.PATH ?? '')
-  .split(delimiter)
-  .flatMap((dir) => [join(dir, 'chromium'), join(dir, 'chromium-browser')])
-  .find((path) => existsSync(path));
 
 const hostileStart = hostile.split('\u0000')[0];
 const hostileCheck = check({
@@ -62,7 +57,7 @@ function samplePage(): Promise<string> {
 }
 
 // Starting Allure is what costs, so the tests share one tab wherever they can.
-(executablePath ? describe : describe.skip)('the page in Chromium', () => {
+(chromiumPath ? describe : describe.skip)('the page in Chromium', () => {
   const at = samples.scratch();
   const trouble: string[] = [];
   let browser, context, server, base, html, page, allure, resume;
@@ -103,9 +98,7 @@ function samplePage(): Promise<string> {
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');
     base = `http://127.0.0.1:${server.address().port}`;
-    const args = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
-    args.push('--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1');
-    browser = await chromium.launch({ executablePath, args });
+    browser = await startChromium();
     context = await browser.newContext({ viewport: { width: 1280, height: 800 }, reducedMotion: 'reduce' });
     page = await newTab(pathToFileURL(at('page.html')).href);
     allure = page.frameLocator('iframe');
@@ -126,7 +119,11 @@ function samplePage(): Promise<string> {
       expect(y + height).to.be.below(800);
       expect(await card('OCPBUGS-1010').innerText()).to.match(/ new\n[^]*Expected\s+0,2\s+Actual\s+\(missing\)/);
       const standing = await card('OCPBUGS-1000').innerText();
-      const facts = [`Last good build ${nightlyBuild(4)}`, `First bad build ${nightlyBuild(3)}`, 'Flipped 5 times'];
+      const facts = [
+        `Last good build ${nightlyBuild(4)} on 2026-02-24`,
+        `First bad build ${nightlyBuild(3)} on 2026-02-25`,
+        'Flipped 5 times',
+      ];
       for (const text of ['standing', longCause, ...facts]) expect(standing).to.include(text);
       expect(await page.innerText('#informing')).to.match(/OCPBUGS-1016.*informing until 2030-01-01/);
     });
@@ -155,6 +152,33 @@ function samplePage(): Promise<string> {
       expect(await card('OCPBUGS-1001').innerText()).not.to.include('Meanwhile');
     });
 
+    for (const colorScheme of ['light', 'dark']) {
+      it(`gives all text a contrast of 4.5 in the ${colorScheme} scheme`, async () => {
+        await page.emulateMedia({ colorScheme });
+        const contrasts = await page.locator('main *').evaluateAll((elements) => {
+          const canvas = new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true })!;
+          return elements
+            .filter(({ childNodes }) => [...childNodes].some((node) => node.nodeName === '#text' && node.data.trim()))
+            .map((element) => {
+              const behind: string[] = [];
+              for (let each = element; each; each = each.parentElement)
+                behind.unshift(getComputedStyle(each).backgroundColor);
+              const [back, text] = [behind, [getComputedStyle(element).color]].map((colors) => {
+                for (const fillStyle of colors) Object.assign(canvas, { fillStyle }).fillRect(0, 0, 1, 1);
+                const [r, g, b] = [...canvas.getImageData(0, 0, 1, 1).data].map(
+                  (value) => ((value / 255 + 0.055) / 1.055) ** 2.4,
+                );
+                return 0.2126 * r! + 0.7152 * g! + 0.0722 * b! + 0.05;
+              });
+              return { ratio: Math.max(back! / text!, text! / back!), of: element.className || element.tagName };
+            });
+        });
+        await page.emulateMedia({ colorScheme: null });
+        expect(contrasts.map(({ of }) => of)).to.include('mark passed');
+        expect(contrasts.filter(({ ratio }) => ratio < 4.5).slice(0, 5)).to.deep.equal([]);
+      });
+    }
+
     it('fits a phone', async () => {
       const device = await browser.newContext({ viewport: { width: 390, height: 844 }, isMobile: true });
       const phone = await newTab(page.url().split('#')[0], 'load', device);
@@ -170,7 +194,7 @@ function samplePage(): Promise<string> {
   });
 
   describe('Allure behind it', () => {
-    it('shows a check with its history, labelled difference and readable chart', async () => {
+    it('shows a check with its history, comparison and readable chart', async () => {
       await status('OCPBUGS-1010').click();
       await inAllure('13 more passed steps').waitFor();
       expect(await page.isVisible('main')).to.equal(false);
@@ -181,18 +205,7 @@ function samplePage(): Promise<string> {
       expect((await chart.boundingBox()).width).to.be.above(750);
 
       await inAllure('History').click();
-      await allure.getByTestId('test-result-history-item').getByText(nightlyBuild(1)).waitFor();
-      await inAllure('Overview').click();
-      await inAllure('Show difference').click();
-      const side = (name) =>
-        allure.locator(`[data-side=${name}]`).evaluate((line) => {
-          const [red, green] = getComputedStyle(line)
-            .color.match(/[\d.]+/g)!
-            .map(Number);
-          return `${getComputedStyle(line, '::before').content} ${line.textContent} ${red! > green! ? 'red' : 'green'}`;
-        });
-      expect(await side('Expected')).to.match(/^"Expected.* 0,2 green$/);
-      expect(await side('Actual')).to.match(/^"Actual.* \(missing\) red$/);
+      await allure.getByTestId('test-result-history-item').waitFor();
     });
 
     it('shows a flaky check as failed, with every attempt', async () => {
@@ -211,9 +224,21 @@ function samplePage(): Promise<string> {
       await page.locator('h1').waitFor();
     });
 
-    it('does not call a skip an error', async () => {
-      await page.locator('a.status.skipped').first().dispatchEvent('click');
-      await allure.getByTestId('test-result-error-header').getByText('Why it was skipped').waitFor();
+    it('says of a link to a check of another run that it is one', async () => {
+      await page.evaluate(`location.hash = '#${'0'.repeat(32)}/attachments'`);
+      await page.getByText('a check of another run').waitFor();
+      expect(await page.isVisible('h1')).to.equal(true);
+      await status('OCPBUGS-1000').click();
+      await shown('OCPBUGS-1000');
+      expect(await page.isVisible('#rv-other-run')).to.equal(false);
+    });
+
+    it('forgets the cluster that was chosen in another report from the same host', async () => {
+      const tab = await newTab(page.url().split('#')[0]);
+      await tab.evaluate(() => localStorage.setItem('currentEnvironment', '"cluster-of-another-report"'));
+      await tab.getByRole('link', { name: 'Allure report' }).click();
+      await inAllure('OCPBUGS-1010', tab.frameLocator('iframe')).waitFor();
+      await tab.close();
     });
 
     it('separates regressions from cluster problems', () => {
@@ -235,9 +260,12 @@ function samplePage(): Promise<string> {
       expect(statuses.data[0].statistic).to.include({ total: 40, skipped: 9 });
     });
 
-    it('names the builds in its trends, and gives no second pass rate', async () => {
+    it('gives trends without a second pass rate, and their builds on the first screen', async () => {
+      expect(await page.textContent('#earlier li')).to.equal(
+        `2026-02-28 02:00 UTC, build ${nightlyBuild(1)}: 94 passed, 26 skipped`,
+      );
       await page.getByRole('link', { name: 'Trends' }).click();
-      await inAllure(nightlyBuild(1).slice(-17)).waitFor();
+      await inAllure('Status across reports').waitFor();
       expect(await allure.locator('#app').innerText()).not.to.match(/No history|%/);
     });
 
@@ -278,7 +306,7 @@ function samplePage(): Promise<string> {
   it('holds no entity, and starts Allure only after its data', () => {
     expect(/&[#a-z0-9].{0,30}/i.exec(html)?.[0]).to.equal(undefined);
     const source = samples.allureSource(html);
-    expect(source.indexOf('Why it was skipped')).to.be.above(source.lastIndexOf('allureReportDataReady = true'));
+    expect(source.indexOf('reverify.address.href')).to.be.above(source.lastIndexOf('allureReportDataReady = true'));
   });
 
   it('is safe and usable in Spyglass', async () => {

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import MarkdownIt from 'markdown-it';
 import { conclude } from '../../core/scenario/verdict.ts';
 import { bugComment } from '../../reports/comment.ts';
-import { check, hostile, kubeletCheck, run, step } from './samples.ts';
+import { check, hostile, kubeletCheck, run, step, t0 } from './samples.ts';
 
 const commentOn = (...checks) => {
   const result = run({ checks });
@@ -59,6 +59,37 @@ describe('the bug comment', () => {
     expect(commentOn(check({ steps })))
       .to.include('Step 1: Clean up')
       .and.include('oc delete pod p');
+  });
+
+  it('gives the commands in the order in which they ran, however many and long, before any evidence is kept', () => {
+    const at = (afterMs, text) => ({ origin: 'ran', text, atMs: t0 + afterMs });
+    const many = Array.from({ length: 20 }, (_, nth) =>
+      at(1, `oc create ${nth} ${nth === 5 ? 'x'.repeat(9000) : ''}`.trim()),
+    );
+    const [before, between, last, after] = [
+      at(0, 'oc new'),
+      at(15, 'oc label'),
+      at(21, 'oc scale'),
+      at(30, 'oc patch'),
+    ];
+    const steps = [step('One', { commands: many }), step('Two', { startMs: t0 + 20, commands: [last] })];
+    const comment = commentOn(check({ commands: [before, between, after], steps }));
+    expect(comment.match(/^oc .*/gm)).to.deep.equal([before, ...many, between, last, after].map(({ text }) => text));
+    expect(comment).not.to.include('Left out');
+  });
+
+  it('says so if a command that changes something is left out', () => {
+    expect(commentOn(kubeletCheck(250))).to.match(/Left out here: 24\d commands\. .*"All commands"/);
+  });
+
+  it('shows what the deciding step read, also if it was read before', () => {
+    const commands = [{ origin: 'equivalent', text: 'oc get quota q -o yaml', output: 'status:\n  used: 0\rreboot' }];
+    const comment = commentOn(
+      check({ caughtBy: 'Two', steps: ['One', 'Two'].map((name) => step(name, { commands })) }),
+    );
+    const [, one, two] = comment.split(/^Step /m);
+    expect(one).to.include('oc get quota').and.not.include('used');
+    expect(two).to.include('oc get quota q -o yaml\n#   status:\n#     used: 0\n#   reboot\n');
   });
 
   it('keeps the one failing node of 250 and stays short', () => {

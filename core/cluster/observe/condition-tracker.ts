@@ -2,6 +2,7 @@ import { now } from '../../scenario/clock.ts';
 import { recordCommand } from '../../scenario/findings.ts';
 import { here } from '../../scenario/scope.ts';
 import { keepAsEvidence } from './evidence.ts';
+import { recordObjects } from './reads.ts';
 import type { Look, Watched } from './wait.ts';
 
 /** Evaluates a condition over views, shows it, and remembers what it saw. */
@@ -59,6 +60,7 @@ export class ConditionTracker<T> implements Disposable {
   }
 
   [Symbol.dispose](): void {
+    for (const { command, items } of this.views) recordObjects(command, items);
     this.scope.signal.removeEventListener('abort', this.hear);
     [this.line, ...this.subscriptions].forEach((held) => held[Symbol.dispose]());
   }

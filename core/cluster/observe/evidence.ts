@@ -36,6 +36,6 @@ function describeEvent({ lastTimestamp, eventTime, type, reason, involvedObject,
 }
 
 /** Drops the places where ordinary objects carry credentials: environments, Ignition files, copies of manifests. */
-function withoutSecrets(key: unknown, value: unknown): unknown {
+export function withoutSecrets(key: unknown, value: unknown): unknown {
   return /^(env|data|stringData|contents|.*last-applied-configuration)$/.test(String(key)) ? '[left out]' : value;
 }

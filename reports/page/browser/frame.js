@@ -12,6 +12,9 @@
     };
   }
 
+  // All reports from one host share their storage, and this one may lack the cluster that was chosen in another.
+  localStorage.removeItem('currentEnvironment');
+
   // Inside Spyglass the report has no address that a new tab could open.
   const open = window.open.bind(window);
   window.open = (url, ...rest) =>

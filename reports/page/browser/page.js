@@ -3,6 +3,7 @@
   const root = document.documentElement;
   const pane = document.getElementById('rv-allure');
   const status = pane.querySelector('p');
+  const otherRun = document.getElementById('rv-other-run');
   let frame, started;
   /** Where the reader was on the first screen. */
   let origin;
@@ -37,11 +38,15 @@
   };
 
   const follow = () => {
-    const inAllure = location.hash !== '';
+    const [check = ''] = /(?<=^#\/?)[0-9a-f]{32}/.exec(location.hash) ?? [];
+    const isHere = pane.dataset.checks.includes(check);
+    const inAllure = location.hash !== '' && isHere;
+    otherRun.hidden = isHere;
     const switched = inAllure !== root.classList.contains('in-allure');
     root.classList.toggle('in-allure', inAllure);
     if (inAllure && document.readyState !== 'loading') started ??= startAllure();
     if (inAllure) frame?.contentWindow.reverify?.show(location.hash);
+    if (!isHere) return otherRun.scrollIntoView();
     if (!switched) return;
     if (inAllure) {
       // From here Enter leads back, and Tab leads into Allure.

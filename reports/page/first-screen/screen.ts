@@ -4,6 +4,7 @@ import type { RunResult } from '../../../core/scenario/result.ts';
 import { groupBy, type Verdict } from '../../../core/scenario/verdict.ts';
 import { formatDuration } from '../../../core/settings/duration.ts';
 import type { AllureResults } from '../../allure/results.ts';
+import type { HistoryEntry } from '../../history/history.ts';
 import { buildsOf, clustersOf, isLab, labNotice, mixedBuilds } from '../../run-facts.ts';
 import { count, formatTime } from '../../text.ts';
 import { pageIdOf } from '../job.ts';
@@ -75,7 +76,25 @@ function header(run: RunResult, verdict: Verdict, bugs: Bug[]): Markup {
   </header>`;
 }
 
-export function firstScreen(run: RunResult, verdict: Verdict, results: AllureResults['results']): Markup {
+/** Allure's trends and history give only dates, so this says which build each date stands for. */
+function earlierReports(past: HistoryEntry[]): Markup | false {
+  const lines = past.toReversed().map(({ startMs, checks }) => {
+    const builds = [...new Set(checks.map(({ build }) => build))].join(', ');
+    const counts = [...groupBy(checks, ({ status }) => status)].map(([status, own]) => `${own.length} ${status}`);
+    return `${formatTime(startMs)}, build ${builds}: ${counts.join(', ')}`;
+  });
+  return (
+    lines.length > 0 &&
+    markup`<details id="earlier"><summary><h2>${count(lines.length, 'earlier report')}</h2></summary>${list(lines)}</details>`
+  );
+}
+
+export function firstScreen(
+  run: RunResult,
+  verdict: Verdict,
+  results: AllureResults['results'],
+  past: HistoryEntry[] = [],
+): Markup {
   const checksOfBug = groupBy(run.checks, ({ bug }) => bug);
   const checksOfCluster = groupBy(run.checks, ({ cluster }) => cluster);
   const bugs = verdict.bugs.map((bug) => ({ ...bug, checks: checksOfBug.get(bug.id) ?? [] }));
@@ -117,5 +136,6 @@ export function firstScreen(run: RunResult, verdict: Verdict, results: AllureRes
     ${section('verified', 'Verified', byComponent(calm('passed'), screen))}
     ${section('skipped', 'Skipped: not verified on any cluster', bySkipReason(calm('skipped'), screen))}
     ${section('clusters', 'On each cluster', timelines)}
+    ${earlierReports(past)}
   </main>`;
 }

@@ -36,13 +36,13 @@ function resultsHere(earlier: RunResult, settings: Settings): CheckResult[] {
 }
 
 /** Trouble outside the checks, such as an interruption after the last one, names no check and may have touched any. */
-function doubtsEveryCheck(run: RunResult): boolean {
+function mustRepeatAll(run: RunResult): boolean {
   if (run.checks.some(isTroubled)) return false;
   return !run.finished || !run.restored || !!run.interruptedBy || !run.problems.every(isAboutAbsentRun);
 }
 
 /** Bugs that this run must verify, so that it is not green for having skipped what it came for. */
-function owed(earlier: RunResult, here: CheckResult[], wanted: Set<CheckResult>): string[] {
+function bugsToRequire(earlier: RunResult, here: CheckResult[], wanted: Set<CheckResult>): string[] {
   return [...groupBy(here, ({ bug }) => bug)].flatMap(([id, checks]) => {
     const again = checks.filter((check) => wanted.has(check));
     const atBest = bugStatus(checks.map((check) => (wanted.has(check) ? { ...check, status: 'passed' } : check)));
@@ -60,7 +60,7 @@ export async function narrowForRerun(selection: Selection, bugs: Bug[], loaded: 
   const refusal = (text: string): UsageError => new UsageError(`${placeOf(['rerun'])}: ${text}`);
   const earlier = await readEarlierAttempt(dir).catch((error: unknown) => Promise.reject(refusal(messageOf(error))));
 
-  const everything = doubtsEveryCheck(earlier);
+  const everything = mustRepeatAll(earlier);
   const isWanted = (check: CheckResult): boolean => (everything ? check.status !== 'skipped' : isTroubled(check));
   if (!earlier.checks.some(isWanted)) {
     const { reasons } = conclude(earlier);
@@ -99,16 +99,18 @@ export async function narrowForRerun(selection: Selection, bugs: Bug[], loaded: 
     required: [
       ...new Set([
         ...selection.required.filter((id) => running.has(id) || !passedBefore.has(id)),
-        ...[...earlier.required, ...owed(earlier, here, new Set(wanted))].filter(isDue),
+        ...[...earlier.required, ...bugsToRequire(earlier, here, new Set(wanted))].filter(isDue),
       ]),
     ],
     warnings: [
       ...selection.warnings,
       ...omissions,
-      ...(everything ? [`No check accounts for what went wrong in ${dir}, so all that ran there run again.`] : []),
+      ...(everything
+        ? [`The problem in ${dir} belongs to no single check, so every check that ran there runs again.`]
+        : []),
       ...earlier.problems
         .filter((problem) => isAboutAbsentRun(problem) || problem.kind === 'left-behind')
-        .map(({ text }) => `A rerun cannot make up for this: ${text}`),
+        .map(({ text }) => `A rerun cannot fix this: ${text}`),
     ],
   };
 }

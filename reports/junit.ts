@@ -108,7 +108,7 @@ function addPlainSuites(root: Element, run: RunResult): void {
 
 /**
  * Sippy takes an `<error>` for a success, and a name that both passes and fails for a flake, which does not block.
- * So a check has one case for all clusters and attempts, with the gravest of their results.
+ * So a check has one case for all clusters and attempts, with the worst of their results.
  */
 function addSippySuite(root: Element, run: RunResult, suiteName: string): void {
   const { exitCode, outcome, reasons, reasonsBesideChecks } = conclude(run);

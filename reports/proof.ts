@@ -34,6 +34,11 @@ export function redFromCluster(trial: Trial): string {
   return version.endsWith('-lab') ? `your lab: ${version}` : `real build: ${version}`;
 }
 
+function leftoversOf({ problems }: RunResult): string[] {
+  const named = problems.filter(({ kind }) => kind === 'cleanup' || kind === 'left-behind').map(({ text }) => text);
+  return named.length > 0 ? named : ['its ledger'];
+}
+
 /** A check is proven if it passes without its bug, fails with it in the step meant to catch it, and leaves nothing behind. */
 export function judgeProof(check: Check, sides: Sides | undefined): Proof {
   if (!sides) {
@@ -42,9 +47,14 @@ export function judgeProof(check: Check, sides: Sides | undefined): Proof {
   }
   const { healthy, withBug, redFrom } = sides;
   const [good, bad] = [resultOf(check, healthy), resultOf(check, withBug)];
-  const leftBehind = [healthy, withBug].flatMap((trial) =>
-    'run' in trial ? [...(trial.run.restored ? [] : ['its ledger']), ...trial.changes] : [],
-  );
+  const trials = [healthy, withBug].filter((trial) => 'run' in trial);
+  const isPermanent = ({ permanentChanges = [] }: RunResult): boolean => permanentChanges.length > 0;
+  // A bug that declares permanent changes has labs of its own, so their differences hide no other bug's.
+  const isDeclared = check.bug.checks.some(({ permanent }) => permanent);
+  const leftBehind = trials.flatMap(({ run, changes }) => [
+    ...(run.restored ? [] : leftoversOf(run)),
+    ...(isDeclared && isPermanent(run) ? [] : changes),
+  ]);
 
   const objections = [
     good.status !== 'passed' && `Without its bug it is ${good.status}: ${good.reason}`,
@@ -61,7 +71,7 @@ export function judgeProof(check: Check, sides: Sides | undefined): Proof {
     healthy: good.status,
     withBug: bad.status,
     redFrom: bad.status === 'failed' ? redFrom : '-',
-    restored: leftBehind.length === 0,
+    restored: leftBehind.length === 0 && !trials.some(({ run }) => isPermanent(run)),
     objections,
   };
 }

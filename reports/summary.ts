@@ -14,7 +14,7 @@ import {
   warningsOf,
 } from './run-facts.ts';
 
-/** Which bugs are new trouble and which were known, where a history tells. A bug with a new result is new. */
+/** Which bugs are new trouble and which were known, where a history isCause. A bug with a new result is new. */
 function newAndStanding(run: RunResult): string[] {
   const bugs = [
     ...groupBy(
@@ -40,8 +40,8 @@ export function formatSummary(run: RunResult, page: string | undefined): string 
       : [];
   const lines = bugs.flatMap(({ id, title, status, informing }) => {
     const why = (checksOf.get(id) ?? []).flatMap((check) => {
-      const tells = check.status === status && status !== 'passed' && !problems.has(check.reason);
-      if (tells) return located(check, [check.reason, attemptsLine(check), trendLine(check), check.lastPass]);
+      const isCause = check.status === status && status !== 'passed' && !problems.has(check.reason);
+      if (isCause) return located(check, [check.reason, attemptsLine(check), trendLine(check), check.lastPass]);
       return check.status !== 'skipped' && check.attempts?.some(isTroubled)
         ? located(check, [attemptsLine(check)])
         : [];

@@ -96,9 +96,9 @@ export class LabPlan {
     });
   }
 
-  /** Bugs that ask for the same lab and flags share one run. */
+  /** Bugs that ask for the same lab and flags share one run, unless one changes its lab permanently. */
   private join(bug: Bug, name: string, lab: LabTrial['lab'], runFlags?: LabTrial['runFlags']): LabTrial {
-    const conditions = JSON.stringify([lab, runFlags]);
+    const conditions = JSON.stringify([lab, runFlags, bug.checks.some(({ permanent }) => permanent) && bug.id]);
     let trial = this.open.get(conditions);
     if (!trial) {
       const isTaken = this.trials.some((other) => other.name === name);

@@ -31,7 +31,7 @@ export interface RunListener extends Progress {
 
 /** How long a check may take to stop before the reports are written without it. Enough for oc to be ended. */
 const stoppingTimeMs = 3000;
-const mostChangesTold = 10;
+const mostChangesListed = 10;
 
 /** One run: plan, lock, the checks and their cleanup, unlock. It builds the one RunResult. */
 export class Run {
@@ -222,8 +222,8 @@ export class Run {
   }
 
   private describe(changes: ClusterChange[]): string[] {
-    const sentences = changes.slice(0, mostChangesTold).map((change) => describeChange(change, this.startMs));
-    const rest = changes.length - mostChangesTold;
+    const sentences = changes.slice(0, mostChangesListed).map((change) => describeChange(change, this.startMs));
+    const rest = changes.length - mostChangesListed;
     return rest > 0 ? [...sentences, `The cluster changed in ${rest} more ways, which the timeline shows.`] : sentences;
   }
 

@@ -11,7 +11,7 @@ export interface BugVerdict extends BugInfo {
 export interface Verdict {
   exitCode: number;
   outcome: 'verified' | 'regression' | 'inconclusive' | 'interrupted';
-  /** Why the outcome is not `verified`, gravest first. */
+  /** Why the outcome is not `verified`, worst first. */
   reasons: string[];
   /** Those of the reasons that no failed or broken check accounts for. */
   reasonsBesideChecks: string[];

@@ -129,8 +129,8 @@ export async function saveHistory(path: string, run: RunResult, maxBytes = maxFi
 
 /** The cluster of this run that continues a past one. CI names each cluster anew, so the platform decides then. */
 export function successorOf(past: PastCheck, entry: HistoryEntry, run: RunResult): ClusterInfo | undefined {
-  const namesake = run.clusters.find(({ name }) => name === past.cluster);
-  if (namesake && [past.platform, 'unknown'].includes(namesake.platform)) return namesake;
+  const sameName = run.clusters.find(({ name }) => name === past.cluster);
+  if (sameName && [past.platform, 'unknown'].includes(sameName.platform)) return sameName;
   const peers = new Set(
     entry.checks.filter(({ platform }) => platform === past.platform).map(({ cluster }) => cluster),
   );

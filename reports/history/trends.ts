@@ -10,9 +10,9 @@ type OnBuild = Map<string, PastCheck[]>;
 
 /**
  * Of one check's results, those that this cluster continues. CI names clusters anew, and a bug moves between shards,
- * so on a build without a namesake the only other cluster of the platform stands in, unless the two have run side by side.
+ * so on a build without a cluster of this name the only other cluster of the platform stands in, unless the two have run side by side.
  */
-function lineage(cluster: ClusterInfo, builds: OnBuild[], alongside: Set<string>): PastCheck[] {
+function pastResultsOf(cluster: ClusterInfo, builds: OnBuild[], alongside: Set<string>): PastCheck[] {
   const ownOn = (build: OnBuild): PastCheck[] =>
     (build.get(cluster.name) ?? []).filter(
       ({ platform }) => platform === cluster.platform || [platform, cluster.platform].includes('unknown'),
@@ -21,8 +21,8 @@ function lineage(cluster: ClusterInfo, builds: OnBuild[], alongside: Set<string>
   const standIn = (build: OnBuild): PastCheck[] => {
     const peers: PastCheck[][] = [];
     for (const [name, results] of build) {
-      const isRival = alongside.has(name) || shared.some((other) => other.has(name));
-      if (!isRival && results[0]?.platform === cluster.platform && peers.push(results) > 1) return [];
+      const isOtherCluster = alongside.has(name) || shared.some((other) => other.has(name));
+      if (!isOtherCluster && results[0]?.platform === cluster.platform && peers.push(results) > 1) return [];
     }
     return peers.flat();
   };
@@ -35,11 +35,11 @@ const dateOf = ({ startMs }: Pick<PastCheck, 'startMs'>): string => new Date(sta
 
 function trendOf(check: CheckResult, today: Pick<PastCheck, 'build' | 'startMs'>, earlier: PastCheck[]): Trend {
   // A night on which the check could not tell must not make today's regression look old.
-  const telling = earlier.filter(({ status }) => status !== 'broken' || check.status === 'broken');
-  const passes = [...telling.map(({ status }) => status === 'passed'), false];
+  const counted = earlier.filter(({ status }) => status !== 'broken' || check.status === 'broken');
+  const passes = [...counted.map(({ status }) => status === 'passed'), false];
   const lastGood = passes.lastIndexOf(true);
-  const bad = telling.slice(lastGood + 1);
-  const [good, firstBad] = [telling[lastGood], bad.find((past) => past.build !== 'unknown') ?? today];
+  const bad = counted.slice(lastGood + 1);
+  const [good, firstBad] = [counted[lastGood], bad.find((past) => past.build !== 'unknown') ?? today];
   return {
     standing: bad.length > 0,
     ...(good && { lastGoodBuild: good.build, lastGoodDate: dateOf(good) }),
@@ -67,7 +67,7 @@ export function withTrends(run: RunResult, past: HistoryEntry[]): CheckResult[] 
     if (!isTroubled(check)) return check;
     const cluster = clusterNamed(run, check.cluster);
     const history = known.get(checkKey(check));
-    const earlier = history ? lineage(cluster, history.builds, history.alongside) : [];
+    const earlier = history ? pastResultsOf(cluster, history.builds, history.alongside) : [];
     // A check may well keep passing on other platforms, so a pass there is only the second choice.
     const pass = earlier.findLast(({ status }) => status === 'passed') ?? history?.anyPass;
     return {

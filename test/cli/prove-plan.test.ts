@@ -6,7 +6,7 @@ const faults: any[] = [
   { name: 'BZ-2', profile: 'openstack' },
   { name: 'BZ-3', profile: 'aws-upi', proof: { era: '4.3', flags: { pool: 'master' } } },
 ];
-const bug = (id: string, brokenKubernetes?: string): any => ({ id, brokenKubernetes });
+const bug = (id: string, brokenKubernetes?: string, checks: object[] = []): any => ({ id, brokenKubernetes, checks });
 
 function planFor(bugs: any[], flags = {}) {
   const plan = new LabPlan(flags, faults);
@@ -35,6 +35,15 @@ describe('the labs of a proof', () => {
       'healthy-openstack BZ-2',
       'with-BZ-2 BZ-2',
       'with-kubernetes-1.17.5 K-2',
+    ]);
+  });
+
+  it('are not shared by a bug that changes them permanently', () => {
+    expect(runsOf(planFor([bug('K-1', '1.23.5'), bug('K-2', '1.23.5', [{ permanent: true }])]))).to.deep.equal([
+      'healthy-aws-upi K-1',
+      'with-kubernetes-1.23.5 K-1',
+      'healthy-aws-upi-3 K-2',
+      'with-kubernetes-1.23.5-4 K-2',
     ]);
   });
 

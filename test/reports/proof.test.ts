@@ -2,9 +2,9 @@ import { expect } from 'chai';
 import { formatProof, judgeProof, redFromCluster } from '../../reports/proof.ts';
 
 describe('a proof', () => {
-  const check: any = { bug: { id: 'BZ-1' }, title: 't', caughtBy: 'the catch' };
+  const check: any = { bug: { id: 'BZ-1', checks: [] }, title: 't', caughtBy: 'the catch' };
   const trial = (status: string, stoppedIn: string[] = [], changes: string[] = [], restored = true): any => ({
-    run: { restored, checks: [{ bug: 'BZ-1', title: 't', status, reason: 'r', stoppedIn }] },
+    run: { restored, problems: [], checks: [{ bug: 'BZ-1', title: 't', status, reason: 'r', stoppedIn }] },
     changes,
   });
   const [passes, caught] = [trial('passed'), trial('failed', ['On n', 'the catch'])];
@@ -14,6 +14,17 @@ describe('a proof', () => {
 
   it('holds for a pass and a failure in the right step', () =>
     expect(judge(passes, caught).objections).to.deep.equal([]));
+
+  it('holds for a permanent change only if the bug declares one, and does not call the cluster restored', () => {
+    const healthy = trial('passed', [], ['ConfigMap c']);
+    healthy.run.permanentChanges = ['ConfigMap c was made immutable.'];
+    const declared = { ...check, bug: { id: 'BZ-1', checks: [{ permanent: true }] } };
+    expect(judgeProof(declared, { healthy, withBug: caught, redFrom: '' })).to.deep.include({
+      objections: [],
+      restored: false,
+    });
+    expect(judge(healthy, caught).objections).to.deep.equal(['Not restored: ConfigMap c']);
+  });
 
   const failures: [string, any, any, string][] = [
     ['no fault', undefined, undefined, 'no fault named BZ-1'],

@@ -16,7 +16,7 @@ export function needsAttention({ status, required }: Bug): boolean {
 }
 
 /** The checks that give the bug its status, and the broken ones beside a failure. */
-function culprits(bug: Bug): CheckResult[] {
+function decidingChecks(bug: Bug): CheckResult[] {
   const wanted = bug.status === 'skipped' ? ['skipped'] : ['failed', 'broken'];
   return wanted.flatMap((status) => bug.checks.filter((check) => check.status === status));
 }
@@ -83,7 +83,7 @@ function otherChecks(bug: Bug, shown: Set<CheckResult>, screen: Screen): Markup 
 }
 
 function card(bug: Bug, screen: Screen): Markup {
-  const checks = culprits(bug);
+  const checks = decidingChecks(bug);
   const findings = groupBy(checks, (check) =>
     JSON.stringify([
       check.title,
@@ -102,7 +102,7 @@ function card(bug: Bug, screen: Screen): Markup {
 }
 
 function sharedCard(bugs: [Bug, ...Bug[]], screen: Screen): Markup {
-  const checks = bugs.flatMap(culprits);
+  const checks = bugs.flatMap(decidingChecks);
   const trend = checks[0]?.trend;
   return markup`<article class="card broken">
     <h3><b>${count(bugs.length, 'bug')} could not be verified, for one reason</b>${trendTag(trend)}</h3>
@@ -115,7 +115,9 @@ function sharedCard(bugs: [Bug, ...Bug[]], screen: Screen): Markup {
 export function cards(bugs: Bug[], screen: Screen): Markup[] {
   const rank = (bug: Bug): number => ['failed', 'broken', 'skipped'].indexOf(bug.status) * 2 + (isNew(bug) ? 0 : 1);
   const causeOf = (bug: Bug): string => {
-    const [only, ...more] = new Set(culprits(bug).map(({ reason, trend }) => JSON.stringify([reason, undated(trend)])));
+    const [only, ...more] = new Set(
+      decidingChecks(bug).map(({ reason, trend }) => JSON.stringify([reason, undated(trend)])),
+    );
     return bug.status === 'broken' && only && more.length === 0 ? only : bug.id;
   };
   const sorted = bugs.toSorted((a, b) => rank(a) - rank(b));

@@ -109,7 +109,7 @@ export function firstScreen(
   const notices = [...mixedBuilds(run), ...(run.clusters.some(isLab) ? [labNotice] : [])];
   const { warnings, permanentChanges } = run;
   const troubled = bugs.filter(needsAttention);
-  const calm = (status: string): Bug[] => bugs.filter((bug) => bug.status === status && !needsAttention(bug));
+  const others = (status: string): Bug[] => bugs.filter((bug) => bug.status === status && !needsAttention(bug));
   const timelines = screen.clusters.map((each) => clusterTimeline(each, checksOfCluster.get(each.name) ?? [], screen));
 
   return markup`<main id="rv-summary">
@@ -133,8 +133,8 @@ export function firstScreen(
     )}
     ${permanentChanges?.length ? section('permanent', 'Permanent changes: nothing undoes these', [markup`${list(permanentChanges)}`]) : undefined}
     ${warnings.length > 0 && markup`<details id="warnings"${warnings.length <= mostWarningsOpen && markup` open`}><summary><h2>${count(warnings.length, 'warning')}</h2></summary>${list(warnings)}</details>`}
-    ${section('verified', 'Verified', byComponent(calm('passed'), screen))}
-    ${section('skipped', 'Skipped: not verified on any cluster', bySkipReason(calm('skipped'), screen))}
+    ${section('verified', 'Verified', byComponent(others('passed'), screen))}
+    ${section('skipped', 'Skipped: not verified on any cluster', bySkipReason(others('skipped'), screen))}
     ${section('clusters', 'On each cluster', timelines)}
     ${earlierReports(past)}
   </main>`;

@@ -70,12 +70,12 @@ function chart(bars: Bar[], changes: ClusterChange[]): Markup {
         return markup`<a class="bar ${attempt.status}" style="${place(attempt.startMs, endOf(attempt))}" href="${route}" tabindex="-1" title="${hint}"><span>${attempt.bug}</span></a>`;
       })}</div>`,
   );
-  const told = changes.map(
+  const lines = changes.map(
     ({ subject, state, detail, startMs, endMs }) =>
       markup`<li><b>${subject}</b> was ${state} from ${sinceStart(startMs)} to ${endMs === undefined ? 'the end' : sinceStart(endMs)}. <span class="why">${detail}</span></li>`,
   );
   return markup`<div class="timeline"><div class="ticks">${ticks}</div><div class="bands">${bands}</div>${changeLanes}${checkLanes}</div>
-    <p class="quiet caption">Time since ${formatTime(firstMs)}</p>${told.length > 0 && markup`<ul class="changes">${told}</ul>`}`;
+    <p class="quiet caption">Time since ${formatTime(firstMs)}</p>${lines.length > 0 && markup`<ul class="changes">${lines}</ul>`}`;
 }
 
 export function clusterTimeline(cluster: ClusterInfo, checks: CheckResult[], screen: Screen): Markup {

@@ -41,7 +41,7 @@ describe('the reports of a real run', () => {
         await eventually(async () => expect(await items.count(), result.fullName).to.equal(expected.length));
         await allure
           .getByTestId('test-result-attachment-header')
-          .evaluateAll((all) => all.forEach((each) => each.click()));
+          .evaluateAll((all) => all.forEach((each) => each.querySelector('button')!.click()));
         const opened = items.locator(
           '[data-testid=code-attachment-content], [data-testid=image-attachment-content] img',
         );
@@ -73,7 +73,7 @@ describe('the reports of a real run', () => {
     }
     expect(refused).to.deep.equal([]);
     const last = commands.at(-1)!;
-    return { shown: last.match(/(?<=^#   ).*/gm)!.join('\n'), look: async () => (await paste(last)).all };
+    return { shown: last.match(/(?<=^# {3}).*/gm)!.join('\n'), look: async () => (await paste(last)).all };
   }
 
   it("repeat BZ-2118318 from its comment, and leave the reader's project alone", async () => {

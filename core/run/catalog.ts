@@ -20,6 +20,8 @@ export interface CheckOptions<N extends Needs> {
    * `false` promises that it disturbs nothing, and any write that would is then refused.
    */
   disrupts?: string | false;
+  /** It does what cannot be undone. Such a check runs only on a disposable cluster, last and alone. */
+  permanent?: boolean;
   /**
    * What may run meanwhile: `nothing`, `harmless` checks, or `anything` that its claims allow. By default `harmless`
    * for a check with `disrupts: false`, and otherwise `nothing`. One with mocha hooks always runs alone.

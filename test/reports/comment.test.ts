@@ -92,6 +92,19 @@ describe('the bug comment', () => {
     expect(two).to.include('oc get quota q -o yaml\n#   status:\n#     used: 0\n#   reboot\n');
   });
 
+  it('shows the output of the step before, if the deciding step only judges it', () => {
+    const commands = [
+      { origin: 'equivalent', text: 'oc get quota q -o yaml', output: 'used: 0' },
+      { origin: 'ran', text: 'oc logs p' },
+    ];
+    const attachments = [{ name: 'Output', mediaType: 'text/plain', content: 'a\nmiddle\nz', excerpt: 'a\n…\nz' }];
+    const steps = [step('Read', { commands, attachments }), step('Judge')];
+    expect(commentOn(check({ caughtBy: 'Judge', steps })))
+      .to.include('used: 0')
+      .and.include('middle');
+    expect(commentOn(check({ steps }))).not.to.match(/used: 0|middle/);
+  });
+
   it('keeps the one failing node of 250 and stays short', () => {
     const comment = commentOn(kubeletCheck(250, 100));
     expect(comment).to.include('Step 3.101: ip-10-0-164-103.ec2.internal (failed').and.include('actual:   (missing)');
@@ -113,7 +126,7 @@ describe('the bug comment', () => {
       notes: [hostile],
       commands: [{ origin: 'ran', text: hostile }],
       comparisons: [{ subject: hostile, expected: hostile, actual: hostile, holds: false }],
-      attachments: [{ name: hostile, mediaType: 'text/plain', content: '', excerpt: hostile }],
+      attachments: [{ name: hostile, mediaType: 'text/plain', content: hostile, excerpt: hostile }],
     };
     const comment = commentOn(check({ status: 'failed', reason: hostile, steps: [step(hostile, findings)] }));
     const html = new MarkdownIt({ html: true }).render(comment);

@@ -1,4 +1,4 @@
-// The fixtures were written by reverify 0.2.0: each folder's run.json, and the verdict that it came to.
+// The fixtures were written by the last release that had this format: each folder's run.json, and the verdict that it came to.
 import { readdirSync } from 'node:fs';
 import { expect } from 'chai';
 import { conclude } from '../../core/scenario/verdict.ts';

@@ -19,6 +19,7 @@ export interface Flags {
   verbose?: boolean;
   allowDisruption?: boolean;
   disposable?: boolean;
+  dropRefused?: boolean;
   pool?: string;
   require?: string[];
   out?: string;
@@ -104,6 +105,7 @@ export const flags = {
     'also run checks that change what the run did not make, such as a node; all is undone',
   ),
   disposable: new Option('--disposable', 'the cluster will be thrown away, so also allow what cannot be undone'),
+  dropRefused: new Option('--drop-refused', 'give up each undo that is refused for good, and keep its change'),
   pool: single('--pool <name>', 'roll this whole MachineConfigPool instead of one canary node'),
   require: repeatable('--require <id>', 'a bug that must pass'),
   out: single('--out <dir>', 'where reports go (default: $ARTIFACT_DIR, else reports/out)'),

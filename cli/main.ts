@@ -82,7 +82,7 @@ export async function main(argv: string[]): Promise<number> {
     program,
     'restore',
     'undo what a run that died has left',
-    [...target, flags.spec, flags.extraSpec],
+    [...target, flags.spec, flags.extraSpec, flags.dropRefused],
     async (given) => (await import('./commands/restore.ts')).restoreCluster(given),
   );
   add(

@@ -4,6 +4,7 @@ import { checkOf, performChecksWith, type Check, type TestContext } from '../cor
 import { Run, type RunListener } from '../core/run/run.ts';
 import { messageOf } from '../core/scenario/outcomes.ts';
 import type { RunResult } from '../core/scenario/result.ts';
+import { endCheckWith } from '../core/scenario/scope.ts';
 import { conclude } from '../core/scenario/verdict.ts';
 import { forTerminal } from '../reports/console-progress.ts';
 import { RunConsole } from '../reports/console.ts';
@@ -51,7 +52,7 @@ export class MochaRun extends RunConsole implements RunListener {
     this.noteLeftOut(runner);
     this.watchHooks(runner);
     // Mocha swallows these, and one may be an assertion that nobody awaited.
-    process.on('unhandledRejection', (error) => this.run.noteCrash(error));
+    process.on('unhandledRejection', (error) => endCheckWith(error) || this.run.noteCrash(error));
     this.folder.listenTo(runner);
     await this.run.begin();
   }
@@ -103,8 +104,13 @@ export class MochaRun extends RunConsole implements RunListener {
     runner.on('pending', skip);
     runner.on('start', () => {
       const kept = new Set(checksIn(runner.suite));
-      for (const check of this.chosen.selection.checks)
-        if (!kept.has(check)) this.run.leaveOut(check, 'skipped', 'Left out by an .only elsewhere.');
+      const dropped = this.chosen.selection.checks.filter((check) => !kept.has(check));
+      for (const check of dropped) this.run.leaveOut(check, 'skipped', 'Left out by an .only elsewhere.');
+      if (dropped.length > 0)
+        this.run.noteProblem(
+          'An .only in a spec has left checks out. Take it away, and choose with --bug.',
+          'incomplete',
+        );
     });
   }
 
@@ -117,7 +123,8 @@ export class MochaRun extends RunConsole implements RunListener {
     });
     runner.on('hook', (hook) => {
       this.hookAtWork = hook;
-      if (hook.timeout() === 0) hook.timeout(this.chosen.settings.deadlines.check);
+      // Mocha takes a time-out of zero for none.
+      hook.timeout(Math.max(1, Math.min(hook.timeout() || this.chosen.settings.deadlines.check, this.run.timeLeftMs)));
       this.hurryHook();
     });
     runner.on('hook end', () => (this.hookAtWork = undefined));

@@ -39,6 +39,6 @@ export function keepHookedChecksAlone(suite: Mocha.Suite, isHooked = false): voi
   const hooks = suite as Mocha.Suite & { getHooks(name: string): unknown[] };
   const hasHooks =
     isHooked || ['beforeAll', 'beforeEach', 'afterEach', 'afterAll'].some((name) => hooks.getHooks(name).length > 0);
-  for (const check of suite.tests.flatMap((test) => checkOf(test) ?? [])) if (hasHooks) check.beside = 'nothing';
+  for (const check of suite.tests.flatMap((test) => checkOf(test) ?? [])) check.hasHooks = hasHooks;
   for (const inner of suite.suites) keepHookedChecksAlone(inner, hasHooks);
 }

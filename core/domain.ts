@@ -12,24 +12,27 @@ export {
 export {
   configMaps,
   events,
+  groupOf,
   nameOf,
   namespaces,
   pathOf,
+  resourceOf,
   type Budget,
   type Event,
   type Metadata,
   type Wire,
 } from './cluster/kinds.ts';
 export type { Domains, Settings } from './settings/schema.ts';
-export { requireCreateAdmitted, requirePatchAdmitted } from './cluster/change/admission.ts';
-export { changes, effectsOn, type Effect, type EffectRule, type Write } from './cluster/change/effects.ts';
+export { passCommand } from './cluster/change/gate.ts';
+export { denialOfCreation, requireCreateAdmitted, requirePatchAdmitted } from './cluster/change/admission.ts';
+export { changes, effectsOn, isContained, type Effect, type EffectRule, type Write } from './cluster/change/effects.ts';
 export { describePath, includesAll, valueAt, type Json } from './cluster/change/json.ts';
-export { isFromRun, subjectOf } from './cluster/change/object-writes.ts';
+export { describeSubject, isFromRun, subjectOf } from './cluster/change/object-writes.ts';
 export { editsToUndo } from './cluster/change/step-edits.ts';
 export type { Trace } from './cluster/change/strays.ts';
-export { deleteLeftover, ocWithoutGate } from './cluster/change/trusted.ts';
+export { deleteLeftover, noteLeftBehind, ocWithoutGate } from './cluster/change/trusted.ts';
 export { runIdSchema, runLabel, type NewUndoStep, type Settle } from './cluster/change/undo-step.ts';
-export { claimsOn, itselfIfOursAndHarmless, type ClaimRule } from './cluster/change/write-claims.ts';
+export { claimsOn, type ClaimRule } from './cluster/change/write-claims.ts';
 export { backoffMs, hasStatus, ignoring } from './cluster/connection/api.ts';
 export { makePrivateFolder } from './cluster/connection/oc.ts';
 export { clusterBehind, type Hub, type HubDriver, type KubeconfigText } from './cluster/hub.ts';
@@ -42,7 +45,7 @@ export {
   type Identity,
 } from './cluster/identity.ts';
 export { collectionUrl } from './cluster/listing.ts';
-export { toUseNamespaces } from './cluster/namespaces.ts';
+export { securityContextConstraints, toUseNamespaces } from './cluster/namespaces.ts';
 export { complaintsAbout } from './cluster/observe/complaints.ts';
 export { mayDisturbAnything, type HealthRule } from './cluster/observe/health-rule.ts';
 export type { Watched } from './cluster/observe/wait.ts';
@@ -64,3 +67,4 @@ export { isRecord } from './settings/sources.ts';
 export { didYouMean } from './settings/spelling.ts';
 export { readTextFile } from './settings/text-file.ts';
 export { count, deadline, duration, flag, text } from './settings/values.ts';
+export { MissingPermissions } from './cluster/permissions.ts';

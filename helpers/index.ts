@@ -11,6 +11,6 @@ import maintenance from './maintenance/domain.ts';
 import node from './node/domain.ts';
 import openshift from './openshift/domain.ts';
 
-[kubernetes, node, loadBalancer, machineApi, machineConfig, maintenance, hive, azure, installer, openshift].forEach(
+[kubernetes, loadBalancer, machineApi, machineConfig, node, maintenance, hive, azure, installer, openshift].forEach(
   addDomain,
 );

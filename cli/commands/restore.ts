@@ -15,7 +15,7 @@ export async function restoreCluster(flags: Flags): Promise<number> {
   warnings.forEach((warning) => progress.warn(warning));
   const interruption = listenForInterruption();
 
-  const problems = await restore(settings, progress, interruption.signal);
+  const problems = await restore(settings, progress, interruption.signal, { dropRefused: flags.dropRefused });
   progress.say(problems.length > 0 ? problems.join('\n') : 'Nothing of any run remains.');
   if (interruption.by) return exitCodes[interruption.by];
   return problems.length > 0 ? exitCodes.inconclusive : 0;

@@ -7,9 +7,11 @@ import { Changes } from './change/changes.ts';
 import { OcCommands } from './change/commands.ts';
 import type { Ledger } from './change/ledger.ts';
 import { isOwn } from './change/object-writes.ts';
+import { settleAll } from './change/settle.ts';
 import { ignoring, type Api } from './connection/api.ts';
+import { asServed, servedResource } from './discovery.ts';
 import type { Identity } from './identity.ts';
-import { apiPath, configMaps, defineKind, nameOf, pathOf, resourceOf } from './kinds.ts';
+import { configMaps, defineKind, nameOf, pathOf, resourceOf } from './kinds.ts';
 import type { AnyObject, Kind, KubeObject, Name, Query } from './kinds.ts';
 import { listAll, tidy } from './listing.ts';
 import { complaintsAbout } from './observe/complaints.ts';
@@ -18,6 +20,8 @@ import { View } from './observe/view.ts';
 import { waitFor, type Look, type WaitTerms } from './observe/wait.ts';
 import { assumeUp, keepLogAsEvidence, linesAbout, logUrl, podsOf, type OperatorPods } from './operator.ts';
 import { isWrite, Permissions, toDo, type Permission } from './permissions.ts';
+
+type ObjectWait<T, Value> = WaitTerms & { until: (object: T | undefined) => Look<Value>; mayReturn?: boolean };
 
 /** One cluster as a check sees it: read it, observe it, and change it through `change`. */
 export class Cluster {
@@ -52,10 +56,7 @@ export class Cluster {
 
   /** Looks a kind up by discovery. Undefined where it is not served. */
   async findKind<T extends KubeObject = AnyObject>(apiVersion: string, kind: string): Promise<Kind<T> | undefined> {
-    const served = await this.api
-      .json<{ resources: { name: string; kind: string }[] }>({ method: 'GET', path: apiPath(apiVersion) })
-      .catch(ignoring(404));
-    const resource = served?.resources.find((candidate) => candidate.kind === kind && !candidate.name.includes('/'));
+    const resource = await servedResource(this.api, defineKind(apiVersion, kind), true);
     return resource && defineKind<T>(apiVersion, kind, resource.name);
   }
 
@@ -63,9 +64,11 @@ export class Cluster {
     return (await this.findKind(apiVersion, kind)) !== undefined;
   }
 
-  /** Undefined where the object, or its kind, does not exist. */
+  /** Undefined where the object does not exist. A kind that is not served is an error. */
   async find<T extends KubeObject>(kind: Kind<T>, name: Name): Promise<T | undefined> {
     const object = await this.api.json<T>({ method: 'GET', path: pathOf(kind, name) }).catch(ignoring(404));
+    const served = object ? kind : await asServed(this.api, kind, true);
+    if (served.plural !== kind.plural) return this.find(served, name);
     const found = object && tidy(kind, object);
     recordObjects(this.commands.get(kind, name), found ? [found] : []);
     return found;
@@ -78,9 +81,11 @@ export class Cluster {
   }
 
   async list<T extends KubeObject>(kind: Kind<T>, query: Query = {}): Promise<T[]> {
-    const { items } = await listAll(this.api, kind, query);
-    recordObjects(this.commands.get(kind, query), items);
-    return items;
+    return this.byServedPlural(kind, async (served) => {
+      const { items } = await listAll(this.api, served, query);
+      recordObjects(this.commands.get(served, query), items);
+      return items;
+    });
   }
 
   /** The answer to a GET of any path of the API, such as a pod's log. */
@@ -103,19 +108,42 @@ export class Cluster {
     if (resourceOf(kind) === 'secrets')
       throw new Error('Secrets cannot be watched, since what is watched goes into reports.');
     const query = { name, namespace, labels, fields };
-    const view = new View(this.api, kind, query, this.commands.get(kind, query));
-    await view.sync();
-    return view;
+    return this.byServedPlural(kind, async (served) => {
+      const view = new View(this.api, served, query, this.commands.get(served, query));
+      await view.sync();
+      return view;
+    });
+  }
+
+  /** A plural is a guess from the kind's name until a 404 makes discovery worth asking. */
+  private async byServedPlural<K extends Kind, Value>(kind: K, read: (kind: K) => Promise<Value>): Promise<Value> {
+    return (await read(kind).catch(ignoring(404))) ?? read(await asServed(this.api, kind, true));
+  }
+
+  /** Waits until what the check has disturbed so far is at rest: pools, operators, static pods and workloads. */
+  settled(): Promise<void> {
+    const { scope } = here();
+    const owners = [scope.writer?.check, scope.writer?.sharedWork];
+    return scope.track('cluster.settled()', () =>
+      settleAll(
+        this,
+        this.ledger.steps.filter(({ check }) => owners.includes(check)),
+      ),
+    );
   }
 
   /**
    * A wait on one object, which is undefined while it does not exist. It is broken as soon as the object is deleted
    * under it, unless `until` is content with that, or `mayReturn` says that it is expected back.
    */
-  async waitForObject<T extends KubeObject, Value>(
+  waitForObject<T extends KubeObject, Value>(kind: Kind<T>, name: Name, wait: ObjectWait<T, Value>): Promise<Value> {
+    return here().scope.track(`the wait for ${wait.who} to ${wait.to}`, () => this.followObject(kind, name, wait));
+  }
+
+  private async followObject<T extends KubeObject, Value>(
     kind: Kind<T>,
     name: Name,
-    wait: WaitTerms & { until: (object: T | undefined) => Look<Value>; mayReturn?: boolean },
+    wait: ObjectWait<T, Value>,
   ): Promise<Value> {
     using view = await this.view(kind, { name: name.name, namespace: name.namespace });
     let alive: T | undefined;

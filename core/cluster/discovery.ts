@@ -1,13 +1,61 @@
 import pMap from 'p-map';
-import { hasStatus, ignoring, type Api } from './connection/api.ts';
-import { apiPath, defineKind, resourceOf, type Kind } from './kinds.ts';
+import { ApiError, hasStatus, ignoring, type Api } from './connection/api.ts';
+import { apiPath, defineKind, groupOf, resourceOf, type Kind } from './kinds.ts';
 
 export interface ServedKind extends Kind {
   namespaced: boolean;
 }
 
+interface Resource {
+  name: string;
+  kind: string;
+  namespaced?: boolean;
+  verbs?: string[];
+}
+
 interface Resources {
-  resources?: { name: string; kind: string; namespaced?: boolean; verbs?: string[] }[];
+  resources?: Resource[];
+}
+
+const known = new WeakMap<Api, Map<string, Promise<Resource[]>>>();
+
+/** By the kind's name, or else its plural. What is missing is asked for afresh, since a check may have just defined it. */
+export async function servedResource(
+  api: Api,
+  { apiVersion, kind, plural }: Kind,
+  afresh = false,
+): Promise<Resource | undefined> {
+  const ofServer = known.get(api) ?? new Map<string, Promise<Resource[]>>();
+  known.set(api, ofServer);
+  const pick = (all: Resource[] = []): Resource | undefined =>
+    all.find((one) => one.kind === kind && one.name === plural) ??
+    all.find((one) => (kind ? one.kind === kind && !one.name.includes('/') : one.name === plural));
+  const remembered = afresh ? undefined : pick(await ofServer.get(apiVersion)?.catch(() => []));
+  if (remembered) return remembered;
+  const asking = api
+    .json<Resources>({ method: 'GET', path: apiPath(apiVersion) })
+    .catch(ignoring(404))
+    .then((answer) => answer?.resources ?? []);
+  ofServer.set(apiVersion, asking);
+  return pick(await asking);
+}
+
+/** The kind with the plural that the server gives it. One that is not served is a 404 that says so. */
+export async function asServed<T extends Kind>(api: Api, kind: T, afresh = false): Promise<T> {
+  const resource = await servedResource(api, kind, afresh);
+  if (!resource) throw new ApiError(404, `This cluster does not serve ${kind.kind} in ${kind.apiVersion}.`);
+  return { ...kind, plural: resource.name };
+}
+
+/** For an undo: an upgrade may have retired the version since, and a 404 there would not mean that the object has gone. */
+export async function inServedVersion<T extends Kind>(api: Api, kind: T): Promise<T> {
+  if (!groupOf(kind) || (await servedResource(api, kind))) return kind;
+  const group = await api
+    .json<{ versions?: { groupVersion: string }[] }>({ method: 'GET', path: `/apis/${groupOf(kind)}` })
+    .catch(ignoring(404));
+  for (const { groupVersion: apiVersion } of group?.versions ?? [])
+    if (await servedResource(api, { ...kind, apiVersion })) return { ...kind, apiVersion };
+  return kind;
 }
 
 /** Every kind whose objects can be listed and deleted, and the API versions that did not say. */

@@ -44,13 +44,13 @@ export async function sickOperators(cluster: Cluster): Promise<string[]> {
 
 /** Its staying available is a premise from here on. Its degrading is not, since a bug may do that. */
 export async function requireHealthyOperator(cluster: Cluster, name: string): Promise<void> {
-  const operator = await cluster.find(clusterOperators, { name });
+  const operator = await cluster.find(clusterOperators, { name }).catch(ignoring(404));
   const problem = operator && problemOf(operator);
   // It may be well again once the other checks have put their nodes back.
   if (problem && here().scope.hold?.isContested(calm)) claim(calm);
   if (problem) throw new Inconclusive(problem);
   premise(`the operator ${name} is available`, async () => {
-    const later = await cluster.find(clusterOperators, { name });
+    const later = await cluster.find(clusterOperators, { name }).catch(ignoring(404));
     return later && !isTrue(later, 'Available') ? problemOf(later) : undefined;
   });
 }
@@ -58,7 +58,8 @@ export async function requireHealthyOperator(cluster: Cluster, name: string): Pr
 /** An upgrade reboots nodes and replaces operators under a check's feet, so there being none is a premise from here on. */
 export async function requireNoUpgrade(cluster: Cluster): Promise<void> {
   const upgrade = async (): Promise<string | undefined> => {
-    const [latest] = (await cluster.find(clusterVersions, { name: 'version' }))?.status?.history ?? [];
+    const [latest] =
+      (await cluster.find(clusterVersions, { name: 'version' }).catch(ignoring(404)))?.status?.history ?? [];
     return latest && latest.state !== 'Completed'
       ? `The cluster is still being installed or upgraded to ${latest.version}.`
       : undefined;

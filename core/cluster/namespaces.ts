@@ -1,7 +1,10 @@
+import { withoutReads } from '../scenario/findings.ts';
+import { messageOf } from '../scenario/outcomes.ts';
+import { premise } from '../scenario/premise.ts';
 import { here, type Scope } from '../scenario/scope.ts';
 import type { Cluster } from './cluster.ts';
-import { isOlderThan } from './identity.ts';
-import { namespaces, serviceAccounts } from './kinds.ts';
+import { ignoring } from './connection/api.ts';
+import { defineKind, events, namespaces, serviceAccounts, type KubeObject } from './kinds.ts';
 import { done, pending } from './observe/wait.ts';
 import { toCreate, toRead } from './permissions.ts';
 
@@ -36,19 +39,32 @@ export function ownNamespace(cluster: Cluster, level: Level): Promise<string> {
   return (own.made ??= createNamespace(cluster, own.name, level));
 }
 
+interface RegistryConfig extends KubeObject {
+  spec?: { managementState?: string };
+}
+
+const registryConfigs = defineKind<RegistryConfig>('imageregistry.operator.openshift.io/v1', 'Config');
+const podSecurityRefusal = 'violates PodSecurity';
+
+export const securityContextConstraints = defineKind(
+  'security.openshift.io/v1',
+  'SecurityContextConstraints',
+  'securitycontextconstraints',
+);
+
 async function createNamespace(cluster: Cluster, name: string, level: Level): Promise<string> {
-  // `restricted` demands a seccomp profile, which the restricted SCC refuses before 4.11. No pod could satisfy both.
-  const enforced: string = level === 'restricted' && isOlderThan(cluster.identity, '4.11') ? 'baseline' : level;
-  const labels = Object.fromEntries(
-    ['enforce', 'audit', 'warn'].map((mode) => [`pod-security.kubernetes.io/${mode}`, enforced]),
-  );
-  // OpenShift would otherwise lower the level to what the namespace's service accounts may use.
-  if (level === 'privileged') labels['security.openshift.io/scc.podSecurityLabelSync'] = 'false';
+  const [labels, registry] = await Promise.all([
+    podSecurityLabels(cluster, level),
+    withoutReads(() => cluster.find(registryConfigs, { name: 'cluster' })).catch(ignoring(403, 404)),
+  ]);
   // An empty selector overrides the cluster's default one, which may keep pods off the node under test.
   await cluster.change.create(namespaces, {
     metadata: { name, labels, annotations: { 'openshift.io/node-selector': '' } },
   });
+  if (labels && level === 'restricted') assumeNoPodRefused(cluster, name);
 
+  // A pod copies the pull secrets once, and another controller adds that of the internal registry later.
+  const needsPullSecret = registry?.spec?.managementState === 'Managed';
   await cluster.waitForObject(
     serviceAccounts,
     { namespace: name, name: 'default' },
@@ -57,7 +73,10 @@ async function createNamespace(cluster: Cluster, name: string, level: Level): Pr
       to: 'get its default ServiceAccount',
       deadline: 'controller',
       blame: 'cluster',
-      until: (account) => (account ? done() : pending('not there yet')),
+      until: (account) => {
+        if (!account) return pending('not there yet');
+        return needsPullSecret && !account.imagePullSecrets?.length ? pending('it has no pull secret yet') : done();
+      },
     },
   );
   return name;
@@ -67,4 +86,26 @@ async function createNamespace(cluster: Cluster, name: string, level: Level): Pr
 export function ownNamespaceUse(cluster: Cluster, level: Level): () => boolean {
   const own = ownOf(cluster, level);
   return () => own.made !== undefined;
+}
+
+/** Where SCCs confine the pods, an ordinary namespace is as a user's project: Pod Security is left to the cluster. */
+async function podSecurityLabels(cluster: Cluster, level: Level): Promise<Record<string, string> | undefined> {
+  if (level === 'restricted' && (await cluster.serves(securityContextConstraints))) return undefined;
+  const labels = Object.fromEntries(
+    ['enforce', 'audit', 'warn'].map((mode) => [`pod-security.kubernetes.io/${mode}`, level]),
+  );
+  // OpenShift would otherwise lower the level to what the namespace's service accounts may use.
+  return level === 'privileged' ? { ...labels, 'security.openshift.io/scc.podSecurityLabelSync': 'false' } : labels;
+}
+
+/** The refusal has reached either the check itself, or a controller, which tells of it in an event. */
+function assumeNoPodRefused(cluster: Cluster, namespace: string): void {
+  const { findings, failures } = here().scope;
+  premise("reverify's own Pod Security label has refused no pod", async () => {
+    const told = (await cluster.list(events, { namespace }).catch(ignoring(403, 404))) ?? [];
+    const seen = JSON.stringify([told, findings, failures.map(({ error }) => messageOf(error))]);
+    return seen.includes(podSecurityRefusal)
+      ? `It has: on a cluster without SCCs, namespace ${namespace} enforces the level restricted.`
+      : undefined;
+  });
 }

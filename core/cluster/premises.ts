@@ -4,6 +4,7 @@ import { premise, type Premise } from '../scenario/premise.ts';
 import { isRecord } from '../settings/sources.ts';
 import { describePath, includesAll, valueAt, type Json, type Path } from './change/json.ts';
 import { ignoring, type Api } from './connection/api.ts';
+import { asServed } from './discovery.ts';
 import { nameOf, pathOf, type Kind, type KubeObject, type Name } from './kinds.ts';
 
 interface ManagedFields {
@@ -16,8 +17,8 @@ interface ManagedFields {
 export const ourManager = 'reverify';
 
 /** With its managed fields, which other reads drop. */
-function fetchWhole(api: Api, kind: Kind, name: Name): Promise<KubeObject | undefined> {
-  return api.json<KubeObject>({ method: 'GET', path: pathOf(kind, name) }).catch(ignoring(404));
+async function fetchWhole(api: Api, kind: Kind, name: Name): Promise<KubeObject | undefined> {
+  return api.json<KubeObject>({ method: 'GET', path: pathOf(await asServed(api, kind), name) }).catch(ignoring(404));
 }
 
 /** Those who have written the field, the latest first. */

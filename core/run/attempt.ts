@@ -1,11 +1,13 @@
-import { isRecorded } from '../scenario/chai-plugin.ts';
+import { setImmediate } from 'node:timers/promises';
 import { Crowded } from '../scenario/claims.ts';
 import { now } from '../scenario/clock.ts';
 import { show } from '../scenario/expectations.ts';
 import { attach } from '../scenario/findings.ts';
-import { Inconclusive, messageOf, statusOf } from '../scenario/outcomes.ts';
+import { excuseSteps } from '../scenario/given.ts';
+import { failedComparisons, Inconclusive, messageOf, statusOf } from '../scenario/outcomes.ts';
 import { noFindings, type CheckResult, type Findings } from '../scenario/result.ts';
-import { here, Scope, type Progress } from '../scenario/scope.ts';
+import { Scope, type Failure, type Progress } from '../scenario/scope.ts';
+import { decisiveOf, reasonOf, requireConclusive } from '../scenario/status.ts';
 import { stepWithRole, unfinishedSteps } from '../scenario/step.ts';
 import { formatDuration } from '../settings/duration.ts';
 import type { Settings } from '../settings/schema.ts';
@@ -15,7 +17,7 @@ export type Outcome = Pick<CheckResult, 'status' | 'reason' | 'stoppedIn'> & Fin
 
 /** Runs a check's body under its deadline, and gathers the evidence if it does not pass. Never throws. */
 export async function attempt(
-  body: () => Promise<void>,
+  body: () => Promise<unknown>,
   settings: Settings,
   progress: Progress,
   stopOn: AbortSignal,
@@ -28,37 +30,35 @@ export async function attempt(
   let openSteps: string[] = [];
   scope.signal.addEventListener('abort', () => (openSteps = unfinishedSteps(scope.findings).map(({ name }) => name)));
 
-  try {
-    await scope.run(() => body().then(requireEveryStepPassed), stopOn);
-    return { ...structuredClone(scope.findings), status: 'passed', reason: '', stoppedIn: [] };
-  } catch (error) {
-    for (const open of unfinishedSteps(scope.findings)) open.durationMs = now() - open.startMs;
-    // A copy, which whatever is still running in the stopped check cannot reach.
-    const outcome: Outcome = {
-      ...structuredClone(scope.findings),
-      status: statusOf(error),
-      reason: messageOf(error),
-      stoppedIn: scope.failures.get(error) ?? openSteps,
-    };
-    if (outcome.status === 'failed') {
-      if (!isRecorded(error)) noteForeignAssertion(error, outcome);
-      await judge(outcome, scope, stopOn);
-    }
-    if (outcome.status !== 'skipped' && !(error instanceof Crowded) && scope.evidence.size > 0)
-      outcome.steps.push(...(await gatherEvidence(scope, outcome.reason, stopOn)).steps);
-    return outcome;
-  } finally {
-    clearTimeout(timer);
-  }
-}
+  const runBody = async (): Promise<void> => {
+    const returned = await body();
+    // Lets an error that nobody has awaited come to light.
+    await setImmediate();
+    requireConclusive(scope, returned);
+  };
+  const ending = await scope.run(runBody, stopOn).then(
+    (): Failure[] => [],
+    (error: unknown): Failure[] => [{ error, steps: openSteps }],
+  );
+  clearTimeout(timer);
 
-/** A forgotten `await` must not turn a failing step into a pass. */
-function requireEveryStepPassed(): void {
-  const { findings, failures } = here().scope;
-  for (const error of failures.keys()) throw error;
-  const [open] = unfinishedSteps(findings);
-  if (open)
-    throw new Inconclusive(`The check ended while its step "${open.name}" was still running. Is an await missing?`);
+  for (const open of unfinishedSteps(scope.findings)) open.durationMs = now() - open.startMs;
+  // A copy, which whatever is still running in the stopped check cannot reach.
+  const findings = structuredClone(scope.findings);
+  const decisive = decisiveOf([...scope.failures, ...ending]);
+  if (!decisive) return { ...findings, status: 'passed', reason: '', stoppedIn: [] };
+
+  const { error, steps: stoppedIn } = decisive;
+  const outcome: Outcome = { ...findings, status: statusOf(error), reason: reasonOf(decisive, scope), stoppedIn };
+  if (outcome.status === 'failed') {
+    if (!failedComparisons.has(error as object)) noteForeignAssertion(error, outcome);
+    await judge(outcome, scope, stopOn);
+  } else {
+    excuseSteps(outcome);
+  }
+  if (outcome.status !== 'skipped' && !(error instanceof Crowded) && scope.evidence.size > 0)
+    outcome.steps.push(...(await gatherEvidence(scope, outcome.reason, stopOn)).steps);
+  return outcome;
 }
 
 /** Another copy of chai, or node:assert, records nothing by itself. */

@@ -38,6 +38,8 @@ export interface Check extends CheckOptions<Needs> {
   title: string;
   /** The spec that declares it. */
   file?: string;
+  /** Mocha runs its hooks in their turn, so it cannot start ahead of that. */
+  hasHooks?: boolean;
   body: (met: Met<Needs>) => Promise<void>;
 }
 
@@ -103,9 +105,11 @@ export function check<N extends Needs>(
   if (beingDeclared.checks.some((other) => other.title === title)) {
     throw new UsageError(`${beingDeclared.id} has two checks named "${title}".`);
   }
-  refuseUnknown(`The check "${title}"`, options, ['needs', 'disrupts', 'beside', 'optIn', 'caughtBy']);
+  refuseUnknown(`The check "${title}"`, options, ['needs', 'disrupts', 'permanent', 'beside', 'optIn', 'caughtBy']);
   if (options.beside !== undefined && !besides.includes(options.beside))
     throw new UsageError(`The check "${title}": beside must be one of ${besides.join(', ')}.`);
+  if (options.permanent && options.disrupts === false)
+    throw new UsageError(`The check "${title}" cannot say both permanent: true and disrupts: false.`);
   const declared: Check = { ...options, bug: beingDeclared, title, body: (met) => body(met as Met<N>) };
   const test = bdd().it(title, async function () {
     await perform(declared, this);
@@ -115,7 +119,8 @@ export function check<N extends Needs>(
   beingDeclared.checks.push(declared);
 }
 
-export function besideOf({ beside, disrupts }: Check): NonNullable<Check['beside']> {
+export function besideOf({ beside, disrupts, permanent, hasHooks }: Check): NonNullable<Check['beside']> {
+  if (permanent || hasHooks) return 'nothing';
   return beside ?? (disrupts === false ? 'harmless' : 'nothing');
 }
 

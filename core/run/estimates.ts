@@ -48,6 +48,10 @@ export class TimeLimit {
     this.endMs = startMs + maxTimeMs - forReportsMs;
   }
 
+  get leftMs(): number {
+    return this.endMs - now();
+  }
+
   /** How long a check that starts then may run before it must be stopped. Undefined if that is less than it needs. */
   allowanceFor({ totalMs, cleanupMs }: Estimate, atMs = now()): number | undefined {
     const allowedMs = this.endMs - cleanupMargin * cleanupMs - atMs;

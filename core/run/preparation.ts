@@ -1,4 +1,4 @@
-import { disruptionNotAllowed } from '../cluster/change/gate.ts';
+import { missingConsent } from '../cluster/change/consent.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import type { Hub } from '../cluster/hub.ts';
 import { isOlderThan } from '../cluster/identity.ts';
@@ -72,9 +72,11 @@ export async function prepare(
   const disrupts =
     check.disrupts ||
     (cost.reboots + cost.machines > 0 && (cost.disturbs.join(' and ') || 'reboots or launches nodes'));
-  if (disrupts && !settings.allowDisruption) throw disruptionNotAllowed(disrupts);
+  const does = disrupts || (check.permanent && 'changes the cluster for good');
+  const missing = does && missingConsent({ is: check.permanent ? 'permanent' : 'disruptive', does });
+  if (missing) throw missing;
   // Leftovers come before any other obstacle, which they may be the cause of.
-  claim(...basicClaims(check), ...(disrupts ? [disturbance] : []));
+  claim(...basicClaims(check), ...(does ? [disturbance] : []));
   if (!reached || obstacles.length > 0)
     throw (obstacles.find((error) => error instanceof Forfeited) ??
       MissingPermissions.merge(obstacles) ??

@@ -1,5 +1,5 @@
 import { ledgerLabel } from '../cluster/change/ledger-format.ts';
-import type { UndoReport } from '../cluster/change/undo.ts';
+import { Undoing, type UndoOptions, type UndoReport } from '../cluster/change/undo.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { ignoring, type Api } from '../cluster/connection/api.ts';
 import { removeAbandonedKubeconfigs } from '../cluster/connection/oc.ts';
@@ -20,7 +20,12 @@ import { removeStrays } from './strays.ts';
 const missedBeats = 6;
 
 /** Undoes whatever a dead run left. Returns what remains, so an empty list means that nothing does. */
-export async function restore(settings: Settings, progress: Progress, stopOn: AbortSignal): Promise<string[]> {
+export async function restore(
+  settings: Settings,
+  progress: Progress,
+  stopOn: AbortSignal,
+  options: UndoOptions = {},
+): Promise<string[]> {
   const clusters = new RunClusters(settings);
   const problems: string[] = [];
   const noteProblem = (error: unknown): undefined => void problems.push(messageOf(error));
@@ -38,14 +43,18 @@ export async function restore(settings: Settings, progress: Progress, stopOn: Ab
       conflicts.forEach((conflict) => progress.warn(conflict));
       problems.push(...errors);
     };
-    tell(await cleanUp(taken.flat()));
-    for (const cluster of clusters.all) if (problems.length === 0) tell(await removeStrays(cluster, clusters));
+    tell(await cleanUp(taken.flat(), undefined, options));
+    for (const cluster of clusters.all) if (problems.length === 0) tell(await removeStrays(cluster, clusters, options));
   };
   const unlessLive = (error: unknown): undefined => {
     if (error instanceof LiveRun) throw error;
     noteProblem(error);
   };
   await new Scope(settings, progress).run(restoreAll, stopOn).catch(noteProblem);
+  for (const { ledger } of clusters.all) {
+    problems.push(...ledger.leftBehind);
+    ledger.permanentChanges.forEach((change) => progress.warn(change));
+  }
   return [...new Set([...problems, ...(await releaseLocks(clusters))])];
 }
 
@@ -94,7 +103,9 @@ async function takeOver(cluster: Cluster): Promise<boolean> {
     // While the API was away, the holder could not have renewed it.
     if (holder && api.outages.totalMsSince(watchedFromMs) > 0) continue;
     here().scope.signal.throwIfAborted();
-    if (await here().scope.finishFirst(ledger.takeOver(seen))) return true;
+    const [undoing, dead] = [new Undoing(cluster, seen.content.runId), seen];
+    await undoing.liftAdmission(seen.content.steps);
+    if (await undoing.onceLifted(() => here().scope.finishFirst(ledger.takeOver(dead)))) return true;
   }
   return false;
 }

@@ -77,6 +77,11 @@ export class Run {
     };
   }
 
+  /** Until the reports must be written, to end within the setting `maxTime`. */
+  get timeLeftMs(): number {
+    return this.stage.timeLimit.leftMs;
+  }
+
   /** An unreachable or locked cluster does not throw: every check is then broken by it. */
   async begin(): Promise<void> {
     this.selection.warnings.forEach((warning) => this.warn(warning));
@@ -110,10 +115,16 @@ export class Run {
   perform(check: Check): Promise<CheckResult> {
     const performed = this.turn.then(async () => {
       const { jobs } = this.settings;
-      if (!this.outcomes.has(check))
+      // Mocha keeps a bug's checks together, so those of a later bug would otherwise meet the permanent change.
+      const earlier = check.permanent
+        ? this.selection.checks.filter(({ permanent, hasHooks }) => !permanent && !hasHooks)
+        : [];
+      for (const next of [...earlier, check]) {
+        if (this.outcomes.has(next)) continue;
         await this.performAll(
-          overlaps(check, jobs) ? this.selection.checks.filter((other) => overlaps(other, jobs)) : [check],
+          overlaps(next, jobs) ? this.selection.checks.filter((other) => overlaps(other, jobs)) : [next],
         );
+      }
       return this.resultOf(check);
     });
     this.turn = performed.catch(() => undefined);

@@ -75,7 +75,15 @@ export function select(
   const ours = settings.shard ? shardOf(kept, settings.shard, placeOf(['shard'])) : kept;
   const elsewhere = kept.filter((bug) => !ours.includes(bug)).map(({ id }) => id);
   const stageOf = (check: Check): number =>
-    check.disrupts ? (besideOf(check) === 'nothing' ? 3 : 2) : besideOf(check) === 'nothing' ? 0 : 1;
+    check.permanent
+      ? 4
+      : check.disrupts
+        ? besideOf(check) === 'nothing'
+          ? 3
+          : 2
+        : besideOf(check) === 'nothing'
+          ? 0
+          : 1;
   return {
     checks: ours.flatMap((bug) => bug.checks).toSorted((one, other) => stageOf(one) - stageOf(other)),
     named,

@@ -73,7 +73,7 @@ export class Sharing {
     let shared = this.works.get(name);
     if (!shared) {
       const findings = noFindings();
-      shared = { findings, done: places.run({ scope: this.scope, findings, steps: [name] }, work) };
+      shared = { findings, done: places.run(this.scope.placeFor(findings, [name]), work) };
       this.works.set(name, shared);
     }
     if (mine.writer) this.served.add(check);

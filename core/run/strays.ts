@@ -1,7 +1,7 @@
 import { describeSubject } from '../cluster/change/object-writes.ts';
 import { findStrays, type Stray } from '../cluster/change/strays.ts';
 import { runIdSchema } from '../cluster/change/undo-step.ts';
-import type { UndoReport } from '../cluster/change/undo.ts';
+import type { UndoOptions, UndoReport } from '../cluster/change/undo.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import { listSome, messageOf, withDetails } from '../scenario/outcomes.ts';
 import { here } from '../scenario/scope.ts';
@@ -30,7 +30,7 @@ export async function warningsOfStrays(clusters: RunClusters): Promise<string[]>
 }
 
 /** Writes the ledger that each such run would have had, and undoes that. */
-export async function removeStrays(cluster: Cluster, clusters: RunClusters): Promise<UndoReport> {
+export async function removeStrays(cluster: Cluster, clusters: RunClusters, options: UndoOptions): Promise<UndoReport> {
   const { ledger } = cluster;
   const { progress } = here().scope;
   const { strays, unseen } = await straysOn(cluster, clusters);
@@ -51,7 +51,7 @@ export async function removeStrays(cluster: Cluster, clusters: RunClusters): Pro
           .slice(Math.max(0, end - stepsAtOnce), end)
           .map(({ step }) => ({ ...step, id: ledger.newStepId() }));
         await here().scope.finishFirst(ledger.adopt(runId, steps));
-        const { errors, conflicts } = await cleanUp([cluster]);
+        const { errors, conflicts } = await cleanUp([cluster], undefined, options);
         report.errors.push(...errors);
         report.conflicts.push(...conflicts);
       }

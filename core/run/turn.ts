@@ -3,7 +3,7 @@ import { ocFor } from '../cluster/oc/oc.ts';
 import { Crowded, type Claim, disturbance } from '../scenario/claims.ts';
 import { now } from '../scenario/clock.ts';
 import { note } from '../scenario/findings.ts';
-import { Inconclusive, messageOf, statusOf } from '../scenario/outcomes.ts';
+import { Inconclusive, messageOf } from '../scenario/outcomes.ts';
 import { noFindings, type CheckResult, type StepResult } from '../scenario/result.ts';
 import { here, Scope, type Progress } from '../scenario/scope.ts';
 import { stepWithRole } from '../scenario/step.ts';
@@ -138,19 +138,19 @@ export class Turn {
     using progress = stage.show([check]);
     const startMs = now();
     let scope: Scope | undefined;
-    const body = (): Promise<void> => ((scope = here().scope), this.body(check, sharing));
+    const body = (): Promise<unknown> => ((scope = here().scope), this.body(check, sharing));
     const outcome = await attempt(body, stage.settings, progress, stopped);
     sharing?.leave(check);
     const reason: unknown = scope?.signal.reason;
     if (this.overtime.signal.aborted && reason === this.overtime.signal.reason) stage.ranOutOfTime(check);
-    // A second start must not get to pass what the first has seen fail.
-    const failure = [...(scope?.failures.keys() ?? [])].find((error) => statusOf(error) === 'failed');
-    if (reason instanceof Crowded && failure)
-      outcome.reason += `\nIt is not started again, since a step had failed: ${messageOf(failure)}`;
+    // A second start must not get to pass what the first has seen go wrong, nor do again what has no undo.
+    const isConflict = reason instanceof Crowded && !scope?.failures.length;
+    if (isConflict && scope?.unrepeatable)
+      outcome.reason += `\nIt is not started again, since it ${scope.unrepeatable}. Give the check beside: 'nothing'.`;
     const tried: Tried = {
       check,
       outcome: { ...outcome, startMs, durationMs: now() - startMs },
-      crowded: reason instanceof Crowded && !failure ? { lacked: reason.claims, had: this.grant.claims } : undefined,
+      crowded: isConflict && !scope?.unrepeatable ? { lacked: reason.claims, had: this.grant.claims } : undefined,
       company: sharing?.served.has(check) ? [...sharing.served].filter((other) => other !== check) : [],
       letDown: sharing?.letDown.has(check),
     };
@@ -161,7 +161,7 @@ export class Turn {
     return tried;
   }
 
-  private async body(check: Check, sharing?: Sharing): Promise<void> {
+  private async body(check: Check, sharing?: Sharing): Promise<unknown> {
     const { clusters, named } = this.stage;
     const { scope, findings } = here();
     scope.hold = this.grant;
@@ -170,12 +170,17 @@ export class Turn {
     const met = await prepare(check, clusters, { named: named.includes(check.bug.id), forecast, shares });
     forecast.notes.forEach(note);
     if (usesHub(check)) await scope.finishFirst(lockForHub(clusters));
-    scope.writer = { check: ownerOf(check), harmless: check.disrupts === false, inCompany: !!sharing };
+    scope.writer = {
+      check: ownerOf(check),
+      harmless: check.disrupts === false,
+      sharedWork: sharing && this.sharedOwner,
+    };
     const activity = (): number => scope.requests + findings.steps.length + findings.comparisons.length;
     const before = activity();
-    await check.body({ oc: ocFor(met.cluster), ...met });
+    const returned: unknown = await check.body({ oc: ocFor(met.cluster), ...met });
     if (activity() === before)
       throw new Inconclusive('The check took no step, made no assertion and read nothing, so it has verified nothing.');
+    return returned;
   }
 
   /** Where only a rider has left something, that is in its namespace, and at most holds up a drain. */

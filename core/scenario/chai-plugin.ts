@@ -1,15 +1,18 @@
 // Makes chai's assertions record subject, expected and actual in the running check, also when they hold.
-import { config, expect, use } from 'chai';
+import * as chai from 'chai';
 import { show } from './expectations.ts';
+import { failedComparisons, Inconclusive } from './outcomes.ts';
 import { redactPart } from './redact.ts';
 import type { Comparison } from './result.ts';
-import { places } from './scope.ts';
+import { places, recorded } from './scope.ts';
 
 /** Value, message, negated message, expected and actual, as a chai assertion hands them to `assert`. */
 type AssertArguments = [unknown, string | (() => string), string | (() => string), unknown?, unknown?];
 
 const longestChars = 2000;
-const recordedErrors = new WeakSet<object>();
+const assertFunctions = new Set<unknown>(Object.values(chai.assert));
+/** The flag under which an assertion has the function that says that it has got a matcher. */
+const onMatch = 'reverify';
 const lastRecordOf = new WeakMap<object, { claim: string; comparison: Comparison }>();
 
 /** Masked first, since a secret that is cut short could no longer be recognised. */
@@ -17,8 +20,15 @@ function shortened(text: string): string {
   return text.length > longestChars ? `${redactPart(text, 0, longestChars)}…` : text;
 }
 
-export function isRecorded(error: unknown): boolean {
-  return error instanceof Error && recordedErrors.has(error);
+/** What `oc` returns. A text matcher would look at the object, and its negation would always hold. */
+export const commandResults = new WeakSet<object>();
+
+const forgottenStdout = 'An oc result was given to a matcher for text. Is .stdout missing?';
+
+function recordedComparison(error: unknown): unknown {
+  (error as Error).message = shortened((error as Error).message);
+  failedComparisons.add(error as Error);
+  return recorded(error);
 }
 
 function recording({ Assertion }: Chai.ChaiStatic, utils: Chai.ChaiUtils): void {
@@ -43,11 +53,15 @@ function recording({ Assertion }: Chai.ChaiStatic, utils: Chai.ChaiUtils): void 
     const place = places.getStore();
     // Chai checks its preconditions with inner assertions. It marks `deep.equal` and `include` on an object likewise.
     const isClaim = utils.flag(this, 'contains') ? !utils.flag(this, 'negate') : !!utils.flag(this, 'deep');
-    const isInner = !!utils.flag(this, 'lockSsfi') && !isClaim;
+    const isInner = !!utils.flag(this, 'lockSsfi') && !isClaim && !assertFunctions.has(utils.flag(this, 'ssfi'));
     if (!place || isInner) return assert.apply(this, args);
+    (utils.flag(this, onMatch) as (() => void) | undefined)?.();
 
     const { comparisons } = place.findings;
     const [claim, comparison] = describe(this, args, place.steps.at(-1));
+    const isAboutFields = /propert|\bkeys?\b|deeply/.test(claim) || (typeof args[3] === 'object' && args[3] !== null);
+    if (commandResults.has(utils.flag(this, 'object') as object) && !isAboutFields)
+      throw recorded(new Inconclusive(forgottenStdout));
     // `property('a', 1)` first asserts that there is such a property.
     const earlier = lastRecordOf.get(this);
     const refines = earlier && claim.startsWith(`${earlier.claim} of`) && comparisons.at(-1) === earlier.comparison;
@@ -57,15 +71,40 @@ function recording({ Assertion }: Chai.ChaiStatic, utils: Chai.ChaiUtils): void 
     try {
       assert.apply(this, args);
     } catch (error) {
-      (error as Error).message = shortened((error as Error).message);
-      recordedErrors.add(error as Error);
-      throw error;
+      throw recordedComparison(error);
     }
   };
 }
 
 // Chai would cut a value at 40 characters, which hides the difference and splits secrets.
-config.truncateThreshold = 0;
-use(recording);
+chai.config.truncateThreshold = 0;
+chai.use(recording);
 
-export { expect };
+for (const style of [chai.expect, chai.assert] as { fail: (...args: never[]) => never }[]) {
+  const { fail } = style;
+  style.fail = (...args): never => {
+    try {
+      return fail(...args);
+    } catch (error) {
+      throw recordedComparison(error);
+    }
+  };
+}
+
+/** Chai's `expect`. Until a matcher follows, it counts as a slip. */
+export const expect: Chai.ExpectStatic = Object.assign(
+  (value: unknown, message?: string): Chai.Assertion => {
+    const [assertion, place] = [chai.expect(value, message), places.getStore()];
+    if (!place) return assertion;
+    if (value instanceof Promise) throw recorded(new Inconclusive('expect was given a promise. Is an await missing?'));
+    const where = place.steps.length > 0 ? ` in the step "${place.steps.at(-1)}"` : '';
+    const slip = {
+      sentence: `An expect(...)${where} got no matcher that compares anything. Is .to.equal(...) missing, or its brackets?`,
+      hint: commandResults.has(value as object) ? forgottenStdout : undefined,
+    };
+    place.slips.add(slip);
+    chai.util.flag(assertion, onMatch, () => place.slips.delete(slip));
+    return assertion;
+  },
+  { fail: chai.expect.fail.bind(chai.expect) },
+);

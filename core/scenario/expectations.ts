@@ -1,7 +1,8 @@
 import { inspect, isDeepStrictEqual } from 'node:util';
 import { AssertionError } from 'chai';
+import { failedComparisons } from './outcomes.ts';
 import type { Comparison } from './result.ts';
-import { here } from './scope.ts';
+import { here, recorded } from './scope.ts';
 
 /** JSON where that shows the whole value. */
 export function show(value: unknown): string {
@@ -19,9 +20,11 @@ function judge(comparisons: Comparison[]): void {
   here().findings.comparisons.push(...comparisons);
   const wrong = comparisons.filter(({ holds }) => !holds);
   if (wrong.length === 0) return;
-  throw new AssertionError(
+  const error = new AssertionError(
     wrong.map(({ subject, expected, actual }) => `${subject}: expected ${expected}, actual ${actual}`).join('\n'),
   );
+  failedComparisons.add(error);
+  throw recorded(error);
 }
 
 function compare(subject: string, actual: unknown, expected: unknown): Comparison {

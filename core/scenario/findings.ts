@@ -65,3 +65,8 @@ export function showReads(step: StepResult, path: readonly string[]): void {
     (a, b) => (a.atMs ?? 0) - (b.atMs ?? 0),
   );
 }
+
+/** For what reverify reads for its own decisions, which is no part of the step. */
+export function withoutReads<T>(work: () => T): T {
+  return places.run({ ...here(), steps: [] }, work);
+}

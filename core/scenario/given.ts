@@ -1,17 +1,28 @@
 import { Inconclusive, messageOf, statusOf, withDetails } from './outcomes.ts';
 import type { Findings } from './result.ts';
-import { here } from './scope.ts';
+import { here, places, type Failure } from './scope.ts';
 import { step } from './step.ts';
 
 /** A step that sets something up, or a control that shows it worked. What fails in it makes the check broken. */
 export function given<T>(name: string, body: () => T | Promise<T>): Promise<T> {
   return step(name, async () => {
+    const place = here();
+    const excuses = new Map<unknown, Inconclusive>();
+    const excused = (error: unknown): unknown => {
+      if (statusOf(error) !== 'failed') return error;
+      const headline = `The check rests on "${name}", which did not hold:`;
+      if (!excuses.has(error)) excuses.set(error, new Inconclusive(withDetails(headline, [messageOf(error)])));
+      return excuses.get(error);
+    };
+    const record = (failure: Failure): void =>
+      place.record({ ...failure, error: excused(failure.error), isUnmetGiven: true });
     try {
-      return await body();
+      return await places.run({ ...place, record }, body);
     } catch (error) {
-      if (statusOf(error) !== 'failed') throw error;
-      excuseSteps(here().findings);
-      throw new Inconclusive(withDetails(`The check rests on "${name}", which did not hold:`, [messageOf(error)]));
+      record({ error, steps: place.steps });
+      throw excused(error);
+    } finally {
+      excuseSteps(place.findings);
     }
   });
 }

@@ -1,3 +1,4 @@
+import { AssertionError } from 'chai';
 import type { Status } from './result.ts';
 
 /** The product misbehaved: the check is `failed`. A chai assertion error counts the same. */
@@ -14,9 +15,22 @@ export { UsageError } from '../settings/usage-error.ts';
 export function statusOf(error: unknown): Exclude<Status, 'passed'> {
   if (error instanceof NotApplicable) return 'skipped';
   // By name, since a spec from another package brings its own chai.
-  return error instanceof Regression || (error instanceof Error && error.name === 'AssertionError')
-    ? 'failed'
-    : 'broken';
+  const isAssertion = error instanceof Error && error.name === 'AssertionError' && !isMisuseOfChai(error);
+  return error instanceof Regression || isAssertion ? 'failed' : 'broken';
+}
+
+/** The errors of our own chai that tell of a comparison. */
+export const failedComparisons = new WeakSet<object>();
+
+/** Chai throws the same error when a matcher is given what it cannot work with. */
+export function isMisuseOfChai(error: unknown): boolean {
+  return error instanceof AssertionError && !failedComparisons.has(error);
+}
+
+const gravity: Status[] = ['passed', 'skipped', 'broken', 'failed'];
+
+export function isGraver(one: Status, other: Status): boolean {
+  return gravity.indexOf(one) > gravity.indexOf(other);
 }
 
 export function messageOf(error: unknown): string {

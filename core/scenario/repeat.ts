@@ -1,32 +1,46 @@
 // For what no watch can see: a function that asserts, called again and again.
 import { setTimeout as delay } from 'node:timers/promises';
+import { inspect } from 'node:util';
 import { formatDuration } from '../settings/duration.ts';
 import { now } from './clock.ts';
 import { limitOf, requireAwakeSince, type Deadline } from './deadline.ts';
 import { Inconclusive, messageOf, Regression, statusOf, withDetails } from './outcomes.ts';
 import { noFindings, type Findings } from './result.ts';
-import { here, places } from './scope.ts';
+import { here, places, recorded, type Failure, type Slip } from './scope.ts';
+import { decisiveOf } from './status.ts';
+import { hasAssertions, stepsIn } from './step.ts';
 
 type Try<T> = { findings: Findings } & ({ value: T } | { error: unknown });
 
 /** Each try records apart, so that the report has only the last one. */
 async function tryOnce<T>(look: () => T | Promise<T>): Promise<Try<T>> {
-  const [place, findings] = [here(), noFindings()];
-  const { failures, signal } = place.scope;
-  const failedBefore = new Set(failures.keys());
+  const [place, findings, failures, slips] = [here(), noFindings(), [] as Failure[], new Set<Slip>()];
+  const record = (failure: Failure): void => void failures.push(failure);
   try {
-    const value = await places.run({ ...place, findings }, look);
-    if (value === false && findings.comparisons.length === 0)
-      throw new Regression('It asserted nothing, and returned false.');
-    return { findings, value };
+    const value = await places.run({ ...place, findings, record, slips }, look);
+    if (failures.length === 0) {
+      requireAnswer(value, findings);
+      slips.forEach((slip) => place.slips.add(slip));
+      return { findings, value };
+    }
   } catch (error) {
-    signal.throwIfAborted();
-    if (statusOf(error) === 'skipped') throw error;
-    for (const [failure, steps] of failures)
-      if (!failedBefore.has(failure) && place.steps.every((name, depth) => steps[depth] === name))
-        failures.delete(failure);
-    return { findings, error };
+    record({ error, steps: place.steps });
   }
+  place.scope.signal.throwIfAborted();
+  const { error } = decisiveOf(failures) ?? {};
+  if (statusOf(error) === 'skipped') throw error;
+  return { findings, error };
+}
+
+/** Nothing at all is an answer from a function that has asserted, or has run a command that could have failed. */
+function requireAnswer(value: unknown, findings: Findings): void {
+  const hasRunCommand = [findings, ...stepsIn(findings)].some(({ commands }) =>
+    commands.some(({ origin }) => origin === 'ran'),
+  );
+  if (value || (value !== false && value !== null && (hasAssertions(findings) || hasRunCommand))) return;
+  throw new Inconclusive(
+    `The function returned ${inspect(value)}, and only an assertion can fail. Is an expect missing?`,
+  );
 }
 
 function keep({ findings }: Try<unknown>, sentence: string): void {
@@ -44,7 +58,8 @@ async function pause(startMs: number, endMs: number): Promise<void> {
 
 /** Of the same gravity as the error that it tells of. */
 function retold(headline: string, error: unknown): Error {
-  return new (statusOf(error) === 'failed' ? Regression : Inconclusive)(withDetails(headline, [messageOf(error)]));
+  const told = withDetails(headline, [messageOf(error)]);
+  return recorded(new (statusOf(error) === 'failed' ? Regression : Inconclusive)(told));
 }
 
 function subject(): string {
@@ -53,10 +68,14 @@ function subject(): string {
 }
 
 /** Repeats `look` until it does not throw. At the deadline the check fails if an assertion was last, and else breaks. */
-export async function eventually<T>(
+export function eventually<T>(
   look: () => T | Promise<T>,
   { within = 'controller' }: { within?: Deadline } = {},
 ): Promise<T> {
+  return here().scope.track(`eventually(...) for ${subject()}`, () => repeatUntilItHolds(look, within));
+}
+
+async function repeatUntilItHolds<T>(look: () => T | Promise<T>, within: Deadline): Promise<T> {
   const [limit, startMs] = [limitOf(within), now()];
   const endMs = startMs + limit.ms;
   using line = here().scope.progress.waiting(`${subject()} to hold`);
@@ -81,7 +100,11 @@ export async function eventually<T>(
 }
 
 /** Repeats `look` for the whole time, and ends the check as soon as it throws. */
-export async function consistently<T>(look: () => T | Promise<T>, { during }: { during: Deadline }): Promise<T> {
+export function consistently<T>(look: () => T | Promise<T>, { during }: { during: Deadline }): Promise<T> {
+  return here().scope.track(`consistently(...) for ${subject()}`, () => repeatWhileItHolds(look, during));
+}
+
+async function repeatWhileItHolds<T>(look: () => T | Promise<T>, during: Deadline): Promise<T> {
   const [limit, startMs] = [limitOf(during), now()];
   const endMs = startMs + limit.ms;
   using line = here().scope.progress.waiting(`${formatDuration(limit.ms)}, watching ${subject()}`);

@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import type { Settings } from '../settings/schema.ts';
 import type { Hold } from './claims.ts';
 import { now } from './clock.ts';
+import { Inconclusive, messageOf, withDetails } from './outcomes.ts';
 import { noFindings, type Findings } from './result.ts';
 
 /** Where a run tells what it is doing. */
@@ -18,9 +19,26 @@ export interface Writer {
   check: string;
   /** It has declared that it disturbs nothing. */
   harmless?: boolean;
-  /** It shares something with other checks. */
-  inCompany?: boolean;
+  /** Set if it shares something with other checks: whose that work is in the ledger. */
+  sharedWork?: string;
 }
+
+export interface Failure {
+  error: unknown;
+  /** The steps that it arose in, outermost first. */
+  steps: string[];
+  /** It is a `given` that did not hold, so what fails after it says nothing about the product. */
+  isUnmetGiven?: boolean;
+}
+
+/** What looks like an assertion, and is none so far. */
+export interface Slip {
+  sentence: string;
+  /** The likely cause, where the value tells it. */
+  hint?: string;
+}
+
+const scopeOfError = new WeakMap<object, Scope>();
 
 /**
  * One stretch of work: a check, its cleanup, a plan. Work finds its scope through async context,
@@ -28,8 +46,9 @@ export interface Writer {
  */
 export class Scope {
   readonly findings = noFindings();
-  /** Errors that left a step, with the names of the steps that they came through. */
-  readonly failures = new Map<unknown, string[]>();
+  /** All that has gone wrong, in order, whether or not the spec has caught it. */
+  readonly failures: Failure[] = [];
+  readonly slips = new Set<Slip>();
   /** Run when the check fails or breaks, before its cleanup. Keyed so that each is gathered once. */
   readonly evidence = new Map<string, (reason: string) => Promise<void>>();
   /** What the verdict rests on. Each look returns a sentence if its premise has gone. */
@@ -40,6 +59,10 @@ export class Scope {
   hold?: Hold;
   /** Requests and commands so far. A check that has made none, and asserted nothing, has verified nothing. */
   requests = 0;
+  /** The first thing that the check has done and must not do twice. Completes "It ...". */
+  unrepeatable?: string;
+  /** The calls that have begun and not ended, by name. */
+  readonly open = new Set<{ name: string }>();
   readonly startMs = now();
   private readonly controller = new AbortController();
   private readonly underWay = new Set<Promise<unknown>>();
@@ -58,13 +81,22 @@ export class Scope {
     stopOn?.addEventListener('abort', stop);
     try {
       stopOn?.throwIfAborted();
-      const working = places.run({ scope: this, findings: this.findings, steps: [] }, work);
+      const working = places.run(this.placeFor(this.findings, []), work);
       return await Promise.race([working, stopped(this.signal)]);
     } finally {
       stopOn?.removeEventListener('abort', stop);
       this.stop(new Error('This work has ended.'));
       await Promise.allSettled(this.underWay);
     }
+  }
+
+  placeFor(findings: Findings, steps: string[]): Place {
+    const record = (failure: Failure): void => {
+      // What a stopped check still does is no evidence.
+      if (!this.signal.aborted && !this.failures.some(({ error }) => error === failure.error))
+        this.failures.push(failure);
+    };
+    return { scope: this, findings, steps, record, slips: this.slips };
   }
 
   stop(reason: Error): void {
@@ -75,6 +107,20 @@ export class Scope {
   refuse(reason: Error): never {
     this.stop(reason);
     throw reason;
+  }
+
+  /** For a call that a spec must await. */
+  async track<T>(name: string, call: () => Promise<T>): Promise<T> {
+    const entry = { name };
+    this.open.add(entry);
+    try {
+      return await call();
+    } catch (error) {
+      if (error instanceof Error) scopeOfError.set(error, this);
+      throw error;
+    } finally {
+      this.open.delete(entry);
+    }
   }
 
   /** Cleanup must not overtake a write that is already on the wire. */
@@ -89,6 +135,9 @@ export interface Place {
   /** Those of the innermost step. */
   findings: Findings;
   steps: string[];
+  /** Each step that the failure arose in hears of it, and then the scope. */
+  record: (failure: Failure) => void;
+  slips: Scope['slips'];
 }
 
 export const places = new AsyncLocalStorage<Place>();
@@ -99,9 +148,26 @@ export function here(): Place {
   return place;
 }
 
+/** Puts the error on the record, where no `catch` can take it off, and returns it for throwing. */
+export function recorded<E>(error: E): E {
+  const place = places.getStore();
+  place?.record({ error, steps: place.steps });
+  return error;
+}
+
+/** For an error that nobody has awaited: ends its check with it. Returns false if no check will tell of it. */
+export function endCheckWith(error: unknown): boolean {
+  const scope = (error instanceof Error && scopeOfError.get(error)) || places.getStore()?.scope;
+  if (!scope || scope.signal.aborted) return error === scope?.signal.reason;
+  scope.stop(
+    new Inconclusive(withDetails('Nothing was waiting for this error. Is an await missing?', [messageOf(error)])),
+  );
+  return true;
+}
+
 /** The part of the running work's scope that a domain may use. */
 export function currentScope(): Readonly<
-  Pick<Scope, 'settings' | 'signal' | 'progress' | 'hold' | 'writer' | 'refuse' | 'finishFirst'>
+  Pick<Scope, 'settings' | 'signal' | 'progress' | 'hold' | 'writer' | 'refuse' | 'track' | 'finishFirst'>
 > {
   return here().scope;
 }

@@ -1,11 +1,12 @@
 import pMap from 'p-map';
 import { now } from './clock.ts';
 import { showReads } from './findings.ts';
-import { statusOf } from './outcomes.ts';
-import { noFindings, type Findings, type StepResult } from './result.ts';
-import { here, places } from './scope.ts';
+import { isGraver, statusOf } from './outcomes.ts';
+import { noFindings, type Findings, type Status, type StepResult } from './result.ts';
+import { here, places, type Failure } from './scope.ts';
 
 const unfinished = new WeakSet<StepResult>();
+const returnedFalse = new WeakSet<StepResult>();
 
 /** Names one step of the bug's verification. */
 export function step<T>(name: string, body: () => T | Promise<T>): Promise<T> {
@@ -21,31 +22,49 @@ export function stepWithRole<T>(role: StepResult['role'], name: string, body: ()
 }
 
 async function runStep<T>(name: string, body: () => T | Promise<T>, more: Pick<StepResult, 'role'> = {}): Promise<T> {
-  const { scope, findings, steps: outer } = here();
+  const place = here();
+  const { scope, findings, steps: outer } = place;
   scope.signal.throwIfAborted();
   const steps = [...outer, name];
   const result: StepResult = { ...noFindings(), ...more, name, status: 'broken', startMs: now(), durationMs: 0 };
   findings.steps.push(result);
   unfinished.add(result);
   if (outer.length === 0) scope.progress.say(name);
+  let status: Status = 'passed';
+  const record = (failure: Failure): void => {
+    if (isGraver(statusOf(failure.error), status)) result.status = status = statusOf(failure.error);
+    place.record(failure);
+  };
   try {
-    const value = await places.run({ scope, findings: result, steps }, body);
-    result.status = 'passed';
+    const value = await places.run({ ...place, findings: result, steps, record }, body);
+    if (value === false) returnedFalse.add(result);
     return value;
   } catch (error) {
-    result.status = statusOf(error);
-    if (!scope.failures.has(error)) scope.failures.set(error, steps);
+    record({ error, steps });
     throw error;
   } finally {
+    result.status = status;
     result.durationMs = now() - result.startMs;
     unfinished.delete(result);
     if (!more.role) showReads(result, steps);
   }
 }
 
-/** The steps that have begun and not ended, outermost first. */
+/** At every depth, outermost first. */
+export function stepsIn({ steps }: Findings): StepResult[] {
+  return steps.flatMap((result) => [result, ...stepsIn(result)]);
+}
+
 export function unfinishedSteps(findings: Findings): StepResult[] {
-  return findings.steps.flatMap((result) => [...(unfinished.has(result) ? [result] : []), ...unfinishedSteps(result)]);
+  return stepsIn(findings).filter((result) => unfinished.has(result));
+}
+
+export function stepThatReturnedFalse(findings: Findings): StepResult | undefined {
+  return stepsIn(findings).findLast((result) => returnedFalse.has(result));
+}
+
+export function hasAssertions(findings: Findings): boolean {
+  return [findings, ...stepsIn(findings)].some(({ comparisons }) => comparisons.length > 0);
 }
 
 /**

@@ -1,4 +1,5 @@
 import {
+  premise,
   attach,
   expectThat,
   Inconclusive,
@@ -10,7 +11,7 @@ import {
   type Premise,
   type View,
 } from 'reverify';
-import { chart, currentScope, listSome, whoWrote, type TimelineChart } from 'reverify/domain';
+import { messageOf, chart, currentScope, listSome, whoWrote, type TimelineChart } from 'reverify/domain';
 import { interruptibility, isReady } from 'reverify/node';
 import { bootIdOf, cordoned, disturbancesOf, excuseFor, wentUnready } from './disturbances.ts';
 
@@ -58,7 +59,13 @@ export class NodeWatch {
     } catch (error) {
       if (currentScope().signal.aborted) throw error;
       this.report();
-      if (this.disturbed().length > 0) this.expectNone(await this.unexplained());
+      if (this.disturbed().length === 0) throw error;
+      const unexplained = await this.unexplained().catch((excuse: unknown) => {
+        // The work's own failure is on the record already, and only a premise can excuse it.
+        premise('nobody else disturbs the nodes', () => messageOf(excuse));
+        throw excuse;
+      });
+      this.expectNone(unexplained);
       throw error;
     }
   }

@@ -16,8 +16,8 @@ const namespace = 'hive';
  */
 async function poolController(hub: Cluster): Promise<Workload | undefined> {
   return (
-    (await hub.find(statefulSets, { namespace, name: 'hive-machinepool' }).catch(ignoring(403))) ??
-    (await hub.find(deployments, { namespace, name: 'hive-controllers' }).catch(ignoring(403)))
+    (await hub.find(statefulSets, { namespace, name: 'hive-machinepool' }).catch(ignoring(403, 404))) ??
+    (await hub.find(deployments, { namespace, name: 'hive-controllers' }).catch(ignoring(403, 404)))
   );
 }
 

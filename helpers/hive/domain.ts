@@ -1,5 +1,4 @@
 import { defineDomain } from 'reverify/domain';
-import { claims } from './claims.ts';
 import { effects } from './effects.ts';
 import { hub } from './hub-driver.ts';
 import { ownSettings } from './settings.ts';
@@ -9,7 +8,6 @@ export default defineDomain({
   name: 'hive',
   ...ownSettings,
   effects,
-  claims,
   settles: [poolResized, poolRemoved, poolMachinesGone],
   finalizers: [/^hive\.openshift\.io\//],
   hub,

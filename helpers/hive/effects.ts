@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from 'reverify';
 import { effectsOn, ignoring, type EffectRule, type Settle } from 'reverify/domain';
 import { countsOf, inMachineApi, machineSets } from 'reverify/machine-api';
-import { machinePools, type MachinePool } from './kinds.ts';
+import { machinePools, poolLabel, type MachinePool } from './kinds.ts';
 import { belongsTo } from './pool-watch.ts';
 import { generationOf, managedBy, poolMachinesGone, poolRemoved, poolResized } from './settling.ts';
 
@@ -32,7 +32,8 @@ export const effects: EffectRule[] = [
   effectsOn(machinePools, async ({ subject, before, after, ours }, hub) => {
     const [from, to] = [boundsOf(before), boundsOf(after)];
     const resizes = !isDeepStrictEqual(from, to);
-    if (before && !resizes) return undefined;
+    const contained = ours && to[1] === 0;
+    if (before && !resizes) return { contained, settles: [] };
     const disturbs = resizes
       ? `takes MachinePool ${subject.name} from ${describeBounds(from)} to ${describeBounds(to)} machines`
       : undefined;
@@ -40,8 +41,19 @@ export const effects: EffectRule[] = [
 
     const { name: poolName, clusterDeploymentRef } = (after ?? before)?.spec ?? {};
     // The server will refuse such a draft.
-    if (!poolName || !clusterDeploymentRef?.name) return { disturbs };
+    if (!poolName || !clusterDeploymentRef?.name) return { contained, disturbs, settles: [] };
     const where = { namespace: subject.namespace ?? '', deployment: clusterDeploymentRef.name };
-    return { disturbs, settles: [poolRemoved({ ...where, poolName }), ...(resizes ? [poolMachinesGone(where)] : [])] };
+    return {
+      contained,
+      disturbs,
+      settles: [poolRemoved({ ...where, poolName }), ...(resizes ? [poolMachinesGone(where)] : [])],
+    };
   }),
+  // Hive has made it for an empty pool of ours, whose name has the run's id.
+  effectsOn(machineSets, ({ before, after }, { runId }) => ({
+    contained:
+      !!before?.metadata.labels?.[poolLabel]?.includes(runId) &&
+      before.spec.replicas === 0 &&
+      after?.spec.replicas === 0,
+  })),
 ];

@@ -8,7 +8,7 @@ const bootstrapMs = 3_600_000;
 /** Says so if each of these Machines, or its MachineSet, was made after the installation: then the guide is not at fault. */
 export async function whyNotFromInstaller(cluster: Cluster, suspects: Machine[]): Promise<string | undefined> {
   const [version, sets] = await Promise.all([
-    cluster.find(clusterVersions, { name: 'version' }),
+    cluster.find(clusterVersions, { name: 'version' }).catch(ignoring(404)),
     cluster.list(machineSets, inMachineApi).catch(ignoring(404)),
   ]);
   const history: { state: string; completionTime?: string }[] = version?.status?.history ?? [];

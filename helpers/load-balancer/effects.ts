@@ -10,8 +10,6 @@ export const effects: EffectRule[] = [
     if (isLoadBalancer(after))
       return { disturbs: 'creates a cloud load balancer', settles: [loadBalancerRemoved({ namespace, name })] };
     // A new one would have another address.
-    return ours
-      ? undefined
-      : { disturbs: `deletes the load balancer of Service ${nameOf(subject)}`, irreversible: true };
+    return ours ? undefined : { permanent: `deletes the load balancer of Service ${nameOf(subject)}`, undo: true };
   }),
 ];

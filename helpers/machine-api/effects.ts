@@ -1,5 +1,5 @@
 // Drafts are a stranger's and may be invalid, so no field is taken for granted.
-import type { Cluster, Kind, KubeObject } from 'reverify';
+import { defineKind, type Cluster, type Kind, type KubeObject } from 'reverify';
 import {
   changes,
   effectsOn,
@@ -18,8 +18,8 @@ import { controlPlaneAtRest, machineGone, machinesGone, setsAtRest, type FormerS
 
 /** The controllers watch their own namespace alone. */
 function effectsInMachineApi<T extends KubeObject>(kind: Kind<T>, assess: EffectRule<T>['assess']): EffectRule<T> {
-  return effectsOn(kind, (write, cluster) =>
-    write.subject.namespace === inMachineApi.namespace ? assess(write, cluster) : undefined,
+  return effectsOn(kind, (write, cluster, said) =>
+    write.subject.namespace === inMachineApi.namespace ? assess(write, cluster, said) : undefined,
   );
 }
 
@@ -54,11 +54,11 @@ async function deletionOf(machine: Machine, cluster: Cluster): Promise<Effect> {
   if (!keeper) return { disturbs };
   const name = { ...inMachineApi, name: keeper.name };
   if (keeper.kind === controlPlaneMachineSets.kind) {
-    const set = await cluster.find(controlPlaneMachineSets, name).catch(ignoring(403));
+    const set = await cluster.find(controlPlaneMachineSets, name).catch(ignoring(403, 404));
     const replaced = set?.spec.state === 'Active';
     return { disturbs, replaced, settles: replaced ? [controlPlaneAtRest({ name: keeper.name })] : [] };
   }
-  const set = await cluster.find(machineSets, name).catch(ignoring(403));
+  const set = await cluster.find(machineSets, name).catch(ignoring(403, 404));
   if (!set || set.metadata.deletionTimestamp) return { disturbs };
   const former = stateOf(set);
   // A set of ours is about to go, so its next Machine is not waited for.
@@ -80,20 +80,24 @@ export const effects: EffectRule[] = [
     const [from, to] = [replicasOf(before), replicasOf(after)];
     const rebounds = Object.values(autoscalerBounds).some((key) => changes(write, 'metadata', 'annotations', key));
     const autoscales = !!after && isAutoscaled(after) && rebounds;
-    if (before && from === to && !autoscales) return undefined;
+    const contained = ours && to === 0;
+    const adopted = after && changes(write, 'spec', 'selector') ? await adoptedBy(after, cluster) : [];
+    // A set's template reaches only the machines that it makes later.
+    if (before && from === to && !autoscales && adopted.length === 0) return { contained, settles: [] };
 
     const settles = [
       before && !ours ? setsAtRest({ sets: [(autoscales ? withSize : stateOf)(before)] }) : machinesGone({ set: name }),
     ];
-    const adopted = !before && after ? await adoptedBy(after, cluster) : [];
     if (adopted.length > 0) {
-      const disturbs = `has MachineSet ${name} adopt ${listSome(adopted)}, which would be deleted with it`;
-      return { disturbs, irreversible: true, settles };
+      return {
+        permanent: `has MachineSet ${name} adopt ${listSome(adopted)}, which would be deleted with it`,
+        settles,
+      };
     }
     if (to > from) return { disturbs: `launches ${to - from} of the machines of MachineSet ${name}`, settles };
     if (to < from)
       return { disturbs: `drains and deletes ${from - to} of the machines of MachineSet ${name}`, settles };
-    return autoscales ? { disturbs: `lets the autoscaler resize MachineSet ${name}`, settles } : { settles };
+    return autoscales ? { disturbs: `lets the autoscaler resize MachineSet ${name}`, settles } : { contained, settles };
   }),
   effectsInMachineApi(machines, (write, cluster) => {
     const { subject, before, after, ours } = write;
@@ -103,18 +107,18 @@ export const effects: EffectRule[] = [
     const [node, keeper] = [before.status?.nodeRef?.name, keeperOf(before)];
     // They are copied to the node, and never taken off it.
     if (node && ['taints', 'metadata'].some((field) => changes(write, 'spec', field)))
-      return { disturbs: `labels or taints node ${node} through its Machine`, irreversible: !ours };
+      return { [ours ? 'disturbs' : 'permanent']: `labels or taints node ${node} through its Machine`, undo: true };
     if (keeper?.kind === controlPlaneMachineSets.kind && changes(write, 'spec', 'providerSpec'))
       return { disturbs: `has the master ${name} replaced`, settles: [controlPlaneAtRest({ name: keeper.name })] };
-    return undefined;
+    return changes(write, 'spec') ? undefined : { settles: [] };
   }),
   effectsInMachineApi(controlPlaneMachineSets, (write) => {
     const { subject, before, after } = write;
     if (after?.spec?.state !== 'Active' || !changes(write, 'spec')) return undefined;
     return {
-      disturbs: `lets ControlPlaneMachineSet ${subject.name} replace the masters`,
       // The API never lets an active one be made inactive again.
-      irreversible: before?.spec.state !== 'Active',
+      [before?.spec.state === 'Active' ? 'disturbs' : 'permanent']:
+        `lets ControlPlaneMachineSet ${subject.name} replace the masters`,
       settles: [controlPlaneAtRest({ name: subject.name })],
     };
   }),
@@ -131,5 +135,15 @@ export const effects: EffectRule[] = [
     if (sets?.length === 0) return undefined;
     const names = listSome(sets?.map(({ metadata }) => `MachineSet ${metadata.name}`) ?? ['the MachineSets']);
     return autoscaling(names, sets ?? [], cluster);
+  }),
+  effectsInMachineApi(defineKind('machine.openshift.io/v1beta1', 'MachineHealthCheck'), async (write, cluster) => {
+    if (!write.after || !changes(write, 'spec')) return undefined;
+    const sets = ((await listIfAllowed(cluster, machineSets)) ?? []).filter(
+      (set): boolean => !isFromRun(set, cluster.runId),
+    );
+    return {
+      disturbs: `lets MachineHealthCheck ${write.subject.name} delete the Machines that it finds unhealthy`,
+      settles: [setsAtRest({ sets: sets.map(stateOf) })],
+    };
   }),
 ];

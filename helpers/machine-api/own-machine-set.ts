@@ -10,7 +10,7 @@ import {
   watchFor,
   type Cluster,
 } from 'reverify';
-import { clusterOperators, listSome } from 'reverify/domain';
+import { clusterOperators, ignoring, listSome } from 'reverify/domain';
 import { draftOf, probeLabel, type MachineTemplate } from './drafts.ts';
 import { requireField } from './interference.ts';
 import { inMachineApi, machines as machineKind, machineSets, type Machine, type MachineSet } from './kinds.ts';
@@ -222,7 +222,7 @@ export class OwnMachineSet {
 
 function assumeAvailable(cluster: Cluster, name: string): void {
   premise(`the operator ${name} is available`, async () => {
-    const operator = await cluster.find(clusterOperators, { name });
+    const operator = await cluster.find(clusterOperators, { name }).catch(ignoring(404));
     if (!operator || isTrue(operator, 'Available')) return undefined;
     return `It is not: ${conditionOf(operator, 'Available')?.message || 'it gives no reason'}`;
   });

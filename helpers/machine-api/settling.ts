@@ -98,7 +98,7 @@ export type FormerState = z.output<typeof formerState>;
 export const setsAtRest = defineSettle(
   'machine-sets-at-rest',
   { sets: z.array(formerState) },
-  async (cluster, args) => {
+  async (cluster, args, { undone }) => {
     for (const former of args.sets) {
       const { name } = former;
       const group = await MachineGroup.watch(cluster, `MachineSet ${name}`, ({ metadata }) => metadata.name === name);
@@ -110,7 +110,7 @@ export const setsAtRest = defineSettle(
         until: () => lookForRest(group, former.unready),
       });
       const [set] = group.sets;
-      if (!set || former.replicas === undefined || former.replicas === set.spec.replicas) continue;
+      if (!undone || !set || former.replicas === undefined || former.replicas === set.spec.replicas) continue;
       const autoscalers = isAutoscaled(set) && (await cluster.list(clusterAutoscalers).catch(ignoring(404)));
       if (autoscalers && autoscalers.length > 0) continue;
       const words = ['scale', 'machinesets.machine.openshift.io', name, `--replicas=${former.replicas}`];
@@ -119,6 +119,7 @@ export const setsAtRest = defineSettle(
       );
     }
   },
+  { afterWrite: true },
 );
 
 /** Done at the size that the sets ask for, with all but `unready` of the machines Ready. */
@@ -167,4 +168,5 @@ export const controlPlaneAtRest = defineSettle(
       explain: () => whyNotDrained(cluster, machines.items),
     });
   },
+  { afterWrite: true },
 );

@@ -1,7 +1,5 @@
-import type { Claim, Kind } from 'reverify';
-import { claimsOn, isOlderThan, itselfIfOursAndHarmless, own, type ClaimRule, type Identity } from 'reverify/domain';
-import { machineConfigPools } from 'reverify/node';
-import { machineConfigs, poolConfigKinds } from './kinds.ts';
+import type { Claim } from 'reverify';
+import { isOlderThan, own, type Identity } from 'reverify/domain';
 
 /**
  * Before 4.10 the operator numbers a pool's KubeletConfigs by those of other pools, which would change what a check
@@ -11,7 +9,3 @@ export function newPool(identity: Identity): Claim {
   const on = 'the Machine Config Operator';
   return isOlderThan(identity, '4.10') ? own(on) : { on, how: 'change', atMost: 4 };
 }
-
-export const claims: ClaimRule[] = [machineConfigPools, machineConfigs, ...poolConfigKinds].map((kind: Kind) =>
-  claimsOn(kind, itselfIfOursAndHarmless),
-);

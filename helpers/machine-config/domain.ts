@@ -1,5 +1,4 @@
 import { defineDomain } from 'reverify/domain';
-import { claims } from './claims.ts';
 import { effects } from './effects.ts';
 import { health } from './health.ts';
 import { poolEffects } from './pool-effects.ts';
@@ -12,7 +11,6 @@ export default defineDomain({
   name: 'machine-config',
   ...ownSettings,
   effects: [...poolEffects, ...effects],
-  claims,
   settles: Object.values(settles),
   health: [health],
   variables,

@@ -5,7 +5,10 @@ import {
   configMaps,
   effectsOn,
   isOlderThan,
-  nameOf,
+  hasStatus,
+  ignoring,
+  isFromRun,
+  valueAt,
   runLabel,
   type Effect,
   type EffectRule,
@@ -35,18 +38,25 @@ async function assessConfig<T extends KubeObject>(
   const { before, after, ours } = write;
   const differs = (path: Path): boolean => changes(write, ...path);
   const isEdit = !!before && !!after;
-  if (isEdit && !differs(['metadata', 'labels']) && !fields.some(differs)) return undefined;
+  const mayBeContained = ours && isSource;
+  if (isEdit && !differs(['metadata', 'labels']) && !fields.some(differs)) return { contained: mayBeContained };
 
   return givenLayout(cluster, (layout) => {
     const [was = [], will = []] = [before, after].map((object) => object && withNodes(reaches(object, layout), layout));
     const reached = [...new Set([...was, ...will])].filter(
       (pool) => fields.some(differs) || was.includes(pool) !== will.includes(pool),
     );
+    const contained =
+      mayBeContained &&
+      [before, after].every(
+        (object) => !object || reaches(object, layout).every((pool) => isFromRun(pool, cluster.runId)),
+      );
     // A new source has a wait even so, which costs nothing unless it has come to reach nodes by then.
-    if (reached.length === 0 && (before || !isSource)) return undefined;
+    if (reached.length === 0 && (before || !isSource)) return { contained };
     // An object that is ours has one undo step, which keeps the wait for the pools that it reached at first.
     const isRedirected = ours && isEdit && will.some((pool) => !was.includes(pool));
     return {
+      contained,
       disturbs: rebooting(reached),
       settles: isRedirected
         ? [allPoolsAtRest({})]
@@ -70,9 +80,7 @@ function overwriting(kind: Kind<PoolConfig>): EffectRule<PoolConfig> {
           !other.metadata.labels?.[runLabel] &&
           selected.some(({ metadata }) => matches(other.spec?.machineConfigPoolSelector, metadata.labels)),
       );
-      return (
-        theirs && { irreversible: true, disturbs: `overwrites what ${kind.kind} ${theirs.metadata.name} generated` }
-      );
+      return theirs && { permanent: `overwrites what ${kind.kind} ${theirs.metadata.name} generated` };
     });
   });
 }
@@ -97,7 +105,15 @@ const clusterWide = [
   defineKind(`${group}/v1`, 'ControllerConfig'),
 ];
 
-const configMapsOnNodes = ['openshift-config/user-ca-bundle', 'openshift-config/cloud-provider-config'];
+/** The pull secret, the certificate authorities and the cloud's settings go into files on every node. */
+async function goesToNodes({ subject: { namespace, name } }: Write, cluster: Cluster): Promise<boolean> {
+  if (namespace !== 'openshift-config') return false;
+  if (['pull-secret', 'user-ca-bundle', 'cloud-provider-config'].includes(name)) return true;
+  return cluster.find(defineKind(config, 'Proxy', 'proxies'), { name: 'cluster' }).then(
+    (proxy) => valueAt(proxy, ['spec', 'trustedCA', 'name']) === name,
+    (error: unknown) => hasStatus(error, 403) || !!ignoring(404)(error),
+  );
+}
 
 export const effects: EffectRule[] = [
   configEffects(machineConfigs, {
@@ -153,9 +169,10 @@ export const effects: EffectRule[] = [
   ),
   ...poolConfigKinds.map(overwriting),
   ...clusterWide.map((kind) => configEffects(kind)),
-  effectsOn(configMaps, (write, cluster) =>
-    configMapsOnNodes.includes(nameOf(write.subject))
-      ? assessConfig({ fields: [['data']] }, write, cluster)
-      : undefined,
+  configEffects(defineKind(`${group}/v1`, 'OSImageStream'), { fields: [['spec', 'defaultStream']] }),
+  ...[configMaps, defineKind('v1', 'Secret')].map((kind: Kind) =>
+    effectsOn(kind, async (write, cluster) =>
+      (await goesToNodes(write, cluster)) ? assessConfig({ fields: [['data']] }, write, cluster) : undefined,
+    ),
   ),
 ];

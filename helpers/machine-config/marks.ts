@@ -23,10 +23,12 @@ export function runOfPoolName(name: string): string | undefined {
 }
 
 /** It follows the workers, and has the nodes that are given its name as a role. */
-export function newPoolDraft(name: string): Draft & Pick<MachineConfigPool, 'spec'> {
+export function newPoolDraft(name: string, workers?: MachineConfigPool): Draft & Pick<MachineConfigPool, 'spec'> {
   return {
     metadata: { name },
     spec: {
+      // Before 4.22 a custom pool does not follow this by itself, and its node would change its OS twice.
+      ...(workers?.spec.osImageStream && { osImageStream: workers.spec.osImageStream }),
       machineConfigSelector: { matchExpressions: [{ key: roleLabel, operator: 'In', values: ['worker', name] }] },
       nodeSelector: { matchLabels: { [nodeRolePrefix + name]: '' } },
     },

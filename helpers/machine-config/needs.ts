@@ -173,7 +173,8 @@ async function requireRoomFor(
   nodes: Node[],
   owner?: KubeletConfig,
 ): Promise<void> {
-  const partitioning = (await cluster.find(infrastructures, { name: 'cluster' }))?.status?.cpuPartitioning;
+  const partitioning = (await cluster.find(infrastructures, { name: 'cluster' }).catch(ignoring(404)))?.status
+    ?.cpuPartitioning;
   if (partitioning && partitioning !== 'None')
     throw new NotApplicable(`CPU partitioning (${partitioning}) decides this cluster's reservations.`);
 

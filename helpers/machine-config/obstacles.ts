@@ -1,6 +1,6 @@
 // What would make a check lose something, or fail to answer. All of it is known before the first write.
-import { defineKind, NotApplicable, type Cluster, type KubeObject, type Node } from 'reverify';
-import { ignoring, requireCreateAdmitted, requirePatchAdmitted } from 'reverify/domain';
+import { defineKind, NotApplicable, type Cluster, type KubeObject, type Node, toDo, type Kind } from 'reverify';
+import { requireCreateAdmitted, requirePatchAdmitted } from 'reverify/domain';
 import { imageOf, kubeletConfPath, machineConfigPools, type MachineConfigPool } from 'reverify/node';
 import { group, kubeletConfigs, machineOsConfigs } from './kinds.ts';
 import type { KubeletConfig } from './kinds.ts';
@@ -12,6 +12,18 @@ interface MachineConfiguration extends KubeObject {
 
 const machineConfigurations = defineKind<MachineConfiguration>('operator.openshift.io/v1', 'MachineConfiguration');
 
+/** Undefined where the kind is not served. A guard that may not be read is not clear. */
+async function readGuard<T extends KubeObject, Value>(
+  cluster: Cluster,
+  verb: 'get' | 'list',
+  kind: Kind<T>,
+  read: (kind: Kind<T>) => Promise<Value>,
+): Promise<Value | undefined> {
+  if (!(await cluster.serves(kind))) return undefined;
+  await cluster.requirePermissions(toDo([verb], kind));
+  return read(kind);
+}
+
 /** A node that leaves a layered pool is rebased to the stock image. */
 export async function requireNotLayered(
   cluster: Cluster,
@@ -21,7 +33,9 @@ export async function requireNotLayered(
 ): Promise<void> {
   const listed = await Promise.all(
     ['v1', 'v1alpha1'].map((version) =>
-      cluster.list({ ...machineOsConfigs, apiVersion: `${group}/${version}` }).catch(ignoring(403, 404)),
+      readGuard(cluster, 'list', { ...machineOsConfigs, apiVersion: `${group}/${version}` }, (kind) =>
+        cluster.list(kind),
+      ),
     ),
   );
   const config = listed.flatMap((some) => some ?? []).find(({ spec }) => spec?.machineConfigPool?.name === pool);
@@ -35,7 +49,9 @@ export async function requireNotLayered(
 
 /** Only a boot clears the CPU manager's state: after a mere restart the kubelet crash-loops, and after none it is as before. */
 export async function policyAgainstReboot(cluster: Cluster): Promise<string | undefined> {
-  const configuration = await cluster.find(machineConfigurations, { name: 'cluster' }).catch(ignoring(403));
+  const configuration = await readGuard(cluster, 'get', machineConfigurations, (kind) =>
+    cluster.find(kind, { name: 'cluster' }),
+  );
   // A policy for a folder covers the files beneath it, and the closest one counts.
   const [policy] = (configuration?.spec?.nodeDisruptionPolicy?.files ?? [])
     .filter(({ path }) => `${kubeletConfPath}/`.startsWith(path.replace(/\/?$/, '/')))

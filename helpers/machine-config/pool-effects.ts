@@ -37,8 +37,8 @@ function movingNodes(write: PoolWrite, layout: Layout): Effect | undefined {
   const strands = ours && (!after || moved.some((node) => homesOf(node)[1] === subject.name));
   const advice = ' (a pool must be empty when it is made and deleted: move nodes by their labels)';
   return {
-    disturbs: rebootingInto(moved, `another pool${strands ? advice : ''}`),
-    irreversible: strands,
+    disturbs: rebootingInto(moved, 'another pool'),
+    ...(strands && { permanent: rebootingInto(moved, `another pool${advice}`), undo: false }),
     settles: resting(involved, layout, { write, showsInSources: true }),
   };
 }
@@ -48,11 +48,11 @@ async function attractingConfigs(write: PoolWrite, layout: Layout, cluster: Clus
   const { subject, before, after, ours } = write;
   const pool = layout.pools.filter(({ metadata }) => metadata.name === subject.name);
   const reached = withNodes(withHeirs(pool, layout), layout);
-  if (reached.length === 0) return undefined;
   // Nobody else selects on the labels that carry a run's id, so not being shown other kinds is no risk for those.
   const isPrivate = Object.entries(after?.metadata.labels ?? {}).every(
     ([key, value]) => before?.metadata.labels?.[key] === value || value.includes(cluster.runId),
   );
+  if (isPrivate && reached.length === 0) return undefined;
   const lists = poolConfigKinds.map((kind) =>
     cluster.list(kind).catch(isPrivate && kind !== kubeletConfigs ? ignoring(403, 404) : ignoring(404)),
   );
@@ -60,21 +60,25 @@ async function attractingConfigs(write: PoolWrite, layout: Layout, cluster: Clus
     .flatMap((configs) => configs ?? [])
     .filter(({ spec }) => matches(spec?.machineConfigPoolSelector, after?.metadata.labels))
     .filter(({ spec }) => !matches(spec?.machineConfigPoolSelector, before?.metadata.labels));
-  if (attracted.length === 0) return undefined;
+  const theirs = attracted.find((config): boolean => !isFromRun(config, cluster.runId));
+  const disturbs =
+    rebooting(reached) ?? (theirs && `has ${theirs.kind} ${theirs.metadata.name} select pool ${subject.name}`);
+  if (attracted.length === 0 || !disturbs) return undefined;
   return {
-    disturbs: rebooting(reached),
-    irreversible: !ours && attracted.some((config) => !isFromRun(config, cluster.runId)),
+    disturbs,
+    ...(theirs && !ours && { permanent: `${disturbs}, with settings that no undo takes off the pool`, undo: true }),
     settles: resting(reached, layout, { write, showsInSources: true }),
   };
 }
 
 function changingTarget(write: PoolWrite, layout: Layout): Effect | undefined {
-  const pool = withNodes(
-    layout.pools.filter(({ metadata }) => metadata.name === write.subject.name),
-    layout,
-  );
+  const named = layout.pools.filter(({ metadata }) => metadata.name === write.subject.name);
+  // Custom pools follow the operating system of the workers.
+  const changesOs = changes(write, 'spec', 'osImageStream');
+  const pool = withNodes(changesOs ? withHeirs(named, layout) : named, layout);
   if (pool.length === 0) return undefined;
-  const rerenders = changes(write, 'spec', 'machineConfigSelector') || changes(write, 'spec', 'configuration');
+  const rerenders =
+    changesOs || changes(write, 'spec', 'machineConfigSelector') || changes(write, 'spec', 'configuration');
   const unpauses = write.before?.spec.paused && !write.after?.spec.paused;
   // Pausing disturbs nothing, but its undo lets through whatever has gathered.
   return {
@@ -90,23 +94,23 @@ export const poolEffects: EffectRule[] = [
   effectsOn(machineConfigPools, (write, cluster) =>
     write.before &&
     write.after &&
-    ['machineConfigSelector', 'configuration', 'paused'].some((field) => changes(write, 'spec', field))
+    ['machineConfigSelector', 'configuration', 'osImageStream', 'paused'].some((field) => changes(write, 'spec', field))
       ? givenLayout(cluster, (layout) => changingTarget(write, layout))
       : undefined,
   ),
   effectsOn(machineConfigPools, (write, cluster) =>
-    write.before && write.after && changes(write, 'metadata', 'labels')
+    write.after && changes(write, 'metadata', 'labels')
       ? givenLayout(cluster, (layout) => attractingConfigs(write, layout, cluster))
       : undefined,
   ),
   effectsOn(machineConfigPools, async (write, cluster) => {
-    if (write.before) return undefined;
+    if (write.before) return { contained: write.ours && !changes(write, 'spec', 'pinnedImageSets') };
     const pool = write.subject.name;
     const madeAt = isLeftover(write) ? write.after?.metadata.creationTimestamp : undefined;
     const kept = (await generatedConfigsOf(cluster, pool))
       .filter(({ metadata }) => !madeAt || (metadata.creationTimestamp ?? '') < madeAt)
       .map(({ metadata }) => metadata.name);
-    return { settles: [generatedConfigsRemoved({ pool, kept, required: false })] };
+    return { contained: true, settles: [generatedConfigsRemoved({ pool, kept, required: false })] };
   }),
   effectsOn(nodeKind, async (write, cluster) => {
     const { before, after, subject } = write;

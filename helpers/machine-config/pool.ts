@@ -220,7 +220,7 @@ export class Pool {
   }
 
   protected async create(): Promise<void> {
-    const draft = newPoolDraft(this.name);
+    const draft = newPoolDraft(this.name, await this.cluster.find(machineConfigPools, { name: 'worker' }));
     await this.cluster.change.create(machineConfigPools, draft);
     fieldPremise(
       this.cluster,

@@ -1,4 +1,4 @@
-// When pools are at rest after an undo. A pool looks at rest also while the operator has yet to notice it.
+// When pools are at rest after a write or its undo. A pool looks at rest also while the operator has yet to notice it.
 import { setTimeout as delay } from 'node:timers/promises';
 import { z } from 'zod';
 import {
@@ -28,6 +28,7 @@ import { controllerPods, machineConfigs, poolConfigKinds, sourcesOf } from './ki
 import { membersOf } from './membership.ts';
 import { isBack, isOutForOtherReasons } from './pool-state.ts';
 import { phaseOf } from './pool-state.ts';
+import { ownConfigsRendered } from './rendering.ts';
 import { waitForRollout } from './rollout.ts';
 
 /** A pool as it was before a write. */
@@ -75,8 +76,9 @@ export async function allowForOperator(cluster: Cluster): Promise<void> {
 export async function waitForRest(
   cluster: Cluster,
   before: Record<string, Baseline>,
-  showsInSources: boolean,
+  { showsInSources, undone }: { showsInSources: boolean; undone: boolean },
 ): Promise<void> {
+  if (!undone) await ownConfigsRendered(cluster);
   const [pools, nodes] = await Promise.all([cluster.list(machineConfigPools), cluster.list(nodeKind)]);
   const awaited: string[] = [];
   for (const pool of pools) {
@@ -90,11 +92,16 @@ export async function waitForRest(
 
   // The nodes roll back meanwhile, so this adds nothing to a rollback that has begun.
   await allowForOperator(cluster);
-  if (!showsInSources) await formerTargets(cluster, before);
+  if (undone && !showsInSources) await formerTargets(cluster, before);
   for (const pool of awaited) {
     await renderedAnew(cluster, pool);
     const isSettled = settledSince(before[pool] ?? unknownBaseline, cluster);
-    await waitForRollout(cluster, { pool, to: 'finish rolling back', rollback: true, isSettled });
+    await waitForRollout(cluster, {
+      pool,
+      to: undone ? 'finish rolling back' : 'finish its rollout',
+      rollback: true,
+      isSettled,
+    });
   }
 }
 

@@ -6,13 +6,15 @@ import { kubeletConfigs } from './kinds.ts';
 import { heirsOf, managingPool } from './membership.ts';
 import { isBack } from './pool-state.ts';
 import { allowForOperator, baselineSchema, unknownBaseline, waitForRest } from './rest.ts';
+import { ownConfigsRendered } from './rendering.ts';
 import { waitForRollout } from './rollout.ts';
 
 /** After a node's labels are put back: the node is on the config of whichever pool has it now. */
 export const nodeBackInItsPool = defineSettle(
   'node-back-in-its-pool',
   { node: z.string() },
-  async (cluster, { node: name }) => {
+  async (cluster, { node: name }, { undone }) => {
+    if (!undone) await ownConfigsRendered(cluster);
     const node = await cluster.find(nodes, { name });
     if (!node) return;
     const pools = await cluster.list(machineConfigPools);
@@ -22,26 +24,36 @@ export const nodeBackInItsPool = defineSettle(
     if (isBack(node, home)) await allowForOperator(cluster);
     await waitForRollout(cluster, {
       pool: home.metadata.name,
-      to: `take ${name} back`,
+      to: undone ? `take ${name} back` : `take ${name} in`,
       joining: [name],
       joiningOnly: true,
       rollback: true,
     });
   },
+  { afterWrite: true },
 );
 
 /** After a write that reached these pools is undone. See `waitForRest`. */
 export const poolsAtRest = defineSettle(
   'pools-at-rest',
   { before: z.record(z.string(), baselineSchema), showsInSources: z.boolean() },
-  (cluster, { before, showsInSources }) => waitForRest(cluster, before, showsInSources),
+  (cluster, { before, showsInSources }, { undone }) => waitForRest(cluster, before, { showsInSources, undone }),
+  { afterWrite: true },
 );
 
 /** For a write of which it cannot be said beforehand which pools it reaches. */
-export const allPoolsAtRest = defineSettle('all-pools-at-rest', {}, async (cluster) => {
-  const pools = await cluster.list(machineConfigPools);
-  await waitForRest(cluster, Object.fromEntries(pools.map(({ metadata }) => [metadata.name, unknownBaseline])), true);
-});
+export const allPoolsAtRest = defineSettle(
+  'all-pools-at-rest',
+  {},
+  async (cluster, _args, { undone }) => {
+    const pools = await cluster.list(machineConfigPools);
+    await waitForRest(cluster, Object.fromEntries(pools.map(({ metadata }) => [metadata.name, unknownBaseline])), {
+      showsInSources: true,
+      undone,
+    });
+  },
+  { afterWrite: true },
+);
 
 /** After a pool is deleted. `kept` were there before it. Unless `required`, a lack of permission only warns. */
 export const generatedConfigsRemoved = defineSettle(

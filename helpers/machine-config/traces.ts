@@ -9,12 +9,10 @@ import { generatedConfigsRemoved, nodeBackInItsPool } from './settling.ts';
 
 function unlabelling(kind: Kind, { metadata }: KubeObject, key: string): NewUndoStep {
   return {
-    action: 'revert',
+    action: 'edit',
     subject: subjectOf(kind, metadata),
     uid: metadata.uid ?? '',
-    path: ['metadata', 'labels', key],
-    before: null,
-    written: [metadata.labels?.[key] ?? ''],
+    edits: [{ path: ['metadata', 'labels', key], before: null, written: metadata.labels?.[key] ?? '' }],
   };
 }
 

@@ -1,5 +1,5 @@
 // What a NodeMaintenance disturbs, and the mark that a run leaves on a node.
-import { nodes, type Cluster } from 'reverify';
+import { nodes, type Cluster, type Path } from 'reverify';
 import { effectsOn, ignoring, runIdSchema, subjectOf, type EffectRule, type Trace } from 'reverify/domain';
 import { lossOn } from 'reverify/node';
 import { generations, privateTaintKey, type NodeMaintenance } from './kinds.ts';
@@ -21,8 +21,8 @@ export const effects: EffectRule[] = generations.map(({ kind }) =>
       (loss && `evicts ${loss}`) ??
       (present?.spec?.unschedulable ? 'in the end lifts the cordon that it already has' : undefined);
     return {
-      disturbs: harm ? `drains node ${node} and ${harm}` : `drains node ${node}`,
-      irreversible: !!harm,
+      disturbs: `drains node ${node}`,
+      permanent: harm && `drains node ${node} and ${harm}`,
       settles: [nodeOutOfMaintenance({ node, apiVersion: kind.apiVersion })],
     };
   }),
@@ -32,8 +32,10 @@ export async function privateTaints(cluster: Cluster): Promise<Trace[]> {
   return (await cluster.list(nodes)).flatMap(({ metadata, spec }) =>
     (spec?.taints ?? []).flatMap(({ key, value = '', effect }): Trace[] => {
       if (key !== privateTaintKey || !runIdSchema.safeParse(value).success) return [];
-      const field = { subject: subjectOf(nodes, metadata), uid: metadata.uid ?? '', path: ['spec', 'taints'] };
-      return [{ runId: value, undone: 'last', step: { action: 'withdraw', ...field, item: { key, value, effect } } }];
+      const written = { key, value, effect };
+      const edits = [{ path: ['spec', 'taints', [written]] satisfies Path, before: null, written, made: 1 }];
+      const step = { action: 'edit' as const, subject: subjectOf(nodes, metadata), uid: metadata.uid ?? '', edits };
+      return [{ runId: value, undone: 'last', step }];
     }),
   );
 }

@@ -13,8 +13,7 @@ import {
   type Pod,
 } from 'reverify';
 import { claimsOn, currentScope, isControlPlane, own, valueAt, type ClaimRule, type Identity } from 'reverify/domain';
-
-type PodSpec = NonNullable<Pod['spec']>;
+import { podMakers, podSpecOf, type PodSpec } from 'reverify/kubernetes';
 
 export const ownNode = (name: string): Claim => ({ ...own(`node ${name}`), chosen: true });
 export const keepNode = (name: string): Claim => ({ ...ownNode(name), how: 'keep' });
@@ -85,24 +84,11 @@ function hostsOf(spec: PodSpec | undefined): string[] | undefined {
   return named?.every((names) => names !== undefined) ? named.flat() : undefined;
 }
 
-const template = ['spec', 'template', 'spec'];
-const podSpecs: [Kind, Path][] = [
-  [pods, ['spec']],
-  ...['Deployment', 'ReplicaSet', 'StatefulSet', 'DaemonSet'].map((kind): [Kind, Path] => [
-    defineKind('apps/v1', kind),
-    template,
-  ]),
-  [defineKind('v1', 'ReplicationController'), template],
-  [defineKind('apps.openshift.io/v1', 'DeploymentConfig'), template],
-  [defineKind('batch/v1', 'Job'), template],
-  [defineKind('batch/v1', 'CronJob'), ['spec', 'jobTemplate', ...template]],
-];
-
 export const claims: ClaimRule[] = [
-  ...podSpecs.map(([kind, path]) =>
-    claimsOn(kind, ({ inside, after }) => {
-      if (!inside) return undefined;
-      return after ? (hostsOf(valueAt(after, path) as PodSpec | undefined)?.map(keepNode) ?? [calm]) : [];
+  ...podMakers.map((kind) =>
+    claimsOn(kind, ({ inside, contained, after }) => {
+      if (!inside || !contained) return undefined;
+      return after ? (hostsOf(podSpecOf(kind, after))?.map(keepNode) ?? [calm]) : [];
     }),
   ),
   claimsOn(nodes, ({ subject, before, disturbs }) => {

@@ -1,5 +1,5 @@
 import { attach, Inconclusive, nodes, type Cluster, type Node } from 'reverify';
-import { recordCommand, withDetails } from 'reverify/domain';
+import { currentScope, recordCommand, withDetails } from 'reverify/domain';
 import type { CommandResult } from './debug-pod.ts';
 import { runOnNode, type CommandOptions } from './debug.ts';
 import { excerptOf, kubeletConfPath, parseKubeletConf, type KubeletSettings } from './kubelet-conf.ts';
@@ -22,7 +22,9 @@ export class ClusterNode {
 
   /** Runs a shell script as root on the node, and returns its true exit code and output. */
   run(script: string, options?: CommandOptions): Promise<CommandResult> {
-    return runOnNode(this.cluster, this.name, script, options);
+    return currentScope().track(`the command on ${this.name}`, () =>
+      runOnNode(this.cluster, this.name, script, options),
+    );
   }
 
   /** Reads kubelet.conf and this boot's journal with one debug pod, and attaches both. `fields` are quoted in the bug comment. */

@@ -1,12 +1,23 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { claim, Inconclusive, nodes, note, pods, toCreate, toDo, toRead, type Cluster, type Need } from 'reverify';
-import { backoffMs, currentScope, limitOf, ocWithoutGate, toUseNamespaces } from 'reverify/domain';
+import {
+  backoffMs,
+  currentScope,
+  limitOf,
+  ocWithoutGate,
+  toUseNamespaces,
+  denialOfCreation,
+  ignoring,
+  MissingPermissions,
+  passCommand,
+  securityContextConstraints,
+} from 'reverify/domain';
 import { keepNode } from './claims.ts';
 import { debugOnce, LostAnswer, type CommandResult } from './debug-pod.ts';
 import { debugImage, noDebugImage } from './images.ts';
 
 export interface CommandOptions {
-  /** The script only reads, or does no harm twice. It is then run again when API trouble loses its answer. */
+  /** The script only reads. It then needs no consent, and is run again when API trouble loses its answer. */
   repeatable?: boolean;
 }
 
@@ -23,10 +34,27 @@ export function nodeAccess(): Need<void> {
         toCreate(pods),
         toDo(['get'], pods, { subresource: 'log' }),
       );
+      await requirePrivilegedPods(cluster);
       await requireWorkingOc(cluster, settings.oc);
       if (!(await debugImage(cluster))) explains?.(noDebugImage);
     },
   };
+}
+
+/** Admission itself is asked, since a right to an SCC can come in several ways. Every OpenShift 4 has this namespace, under SCCs. */
+async function requirePrivilegedPods(cluster: Cluster): Promise<void> {
+  if (!(await cluster.serves(securityContextConstraints))) return;
+  const denial = await denialOfCreation(cluster, pods, {
+    metadata: { namespace: 'openshift-config', name: `reverify-dry-run-${cluster.runId}` },
+    spec: {
+      hostNetwork: true,
+      hostPID: true,
+      volumes: [{ name: 'host', hostPath: { path: '/' } }],
+      containers: [{ name: 'debug', image: 'debug', securityContext: { privileged: true, runAsUser: 0 } }],
+    },
+  }).catch(ignoring(404));
+  if (denial?.message.includes('security context constraint'))
+    throw new MissingPermissions(['use securitycontextconstraints.security.openshift.io privileged']);
 }
 
 /** It asks no server, so the request deadline is not its measure: oc is large, and slow to start on a busy machine. */
@@ -47,7 +75,10 @@ export async function runOnNode(
   { repeatable }: CommandOptions = {},
 ): Promise<CommandResult> {
   claim(keepNode(node));
-  if (!repeatable) return debugOnce(cluster, { node, script });
+  if (!repeatable) {
+    await passCommand(cluster, nodes, { name: node });
+    return debugOnce(cluster, { node, script });
+  }
   const { settings, signal } = currentScope();
   for (let tries = 1; ; tries++) {
     // Each try is more patient, so that an oc that is merely slow gets through.

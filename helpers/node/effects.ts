@@ -1,4 +1,5 @@
 // What writes to nodes and pods disturb.
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { defineSettle, done, nodes, pending, pods, type Node, type Pod, type Taint } from 'reverify';
 import { effectsOn, nameOf, type EffectRule } from 'reverify/domain';
@@ -39,6 +40,22 @@ function outlasts({ spec }: Pod, taint: Taint): boolean {
 }
 
 export const effects: EffectRule[] = [
+  effectsOn(nodes, ({ subject, command }) =>
+    command ? { disturbs: `runs a command on node ${subject.name}` } : undefined,
+  ),
+  // A taint that evicts nobody only steers new pods, so there is nothing to wait for.
+  effectsOn(nodes, ({ before, after }) => {
+    const untainted = ({ metadata: { labels, annotations }, spec }: Node): object => [
+      labels,
+      annotations,
+      { ...spec, taints: [] },
+    ];
+    if (!before || !after || before === after || !isDeepStrictEqual(untainted(before), untainted(after)))
+      return undefined;
+    return evictingOnlyOn(after, before).length + evictingOnlyOn(before, after).length === 0
+      ? { settles: [] }
+      : undefined;
+  }),
   effectsOn(nodes, ({ subject: { name }, before, after, ours }) => {
     if (ours || !before || !after || rolesOf(before).join() === rolesOf(after).join()) return undefined;
     return { disturbs: `changes the roles of node ${name}` };
@@ -58,10 +75,9 @@ export const effects: EffectRule[] = [
     const loss = await lossOn(cluster, name, (pod) => !added.every((taint) => outlasts(pod, taint)));
     const by = `by the taint ${added.map(spellTaint).join(', ')}`;
     return loss
-      ? { disturbs: `evicts from node ${name}, ${by}, ${loss}`, irreversible: true }
+      ? { permanent: `evicts from node ${name}, ${by}, ${loss}`, undo: true }
       : { disturbs: `evicts pods from node ${name} ${by}` };
   }),
-  // Cleanup does not wait for the replacement: that may need the very cordon gone which is undone next.
   effectsOn(pods, ({ subject, before, after, ours }) =>
     ours || !before || after
       ? undefined

@@ -16,7 +16,7 @@ const found = new WeakMap<Cluster, string>();
 export async function clusterImage(cluster: Cluster): Promise<string | undefined> {
   for (const name of ['tools', 'cli', 'httpd']) {
     if (found.has(cluster)) break;
-    const stream = await cluster.find(imageStreams, { namespace: 'openshift', name });
+    const stream = await cluster.find(imageStreams, { namespace: 'openshift', name }).catch(ignoring(404));
     const image = stream?.status?.tags?.find(({ tag }) => tag === 'latest')?.items?.[0]?.dockerImageReference;
     if (image) found.set(cluster, image);
   }

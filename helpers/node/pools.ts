@@ -14,6 +14,7 @@ export interface MachineConfigPool extends KubeObject {
     machineConfigSelector?: LabelSelector;
     nodeSelector?: LabelSelector;
     maxUnavailable?: number | string;
+    osImageStream?: { name?: string };
     paused?: boolean;
   };
   status?: {

@@ -91,9 +91,8 @@ export class Workloads {
     resources,
   }: Omit<PodPlan, 'node'> & { node?: string }): Pod & Required<Pick<Pod, 'spec'>> {
     // Pod Security demands these from 4.11. Before that, the SCCs refuse a seccomp profile and may leave the user as root.
-    const confinement = isOlderThan(this.cluster.identity, '4.11')
-      ? {}
-      : { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } };
+    const hasSeccomp = !isOlderThan(this.cluster.identity, '4.11');
+    const confinement = hasSeccomp ? { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } } : {};
     const container = {
       name: 'main',
       image: this.image,
@@ -105,7 +104,12 @@ export class Workloads {
     return {
       apiVersion: pods.apiVersion,
       kind: pods.kind,
-      metadata: { name, ...(labels && { labels }) },
+      // For an administrator, someone's SCC with a priority could take the pod and give it no user.
+      metadata: {
+        name,
+        ...(labels && { labels }),
+        ...(hasSeccomp && { annotations: { 'openshift.io/required-scc': 'restricted-v2' } }),
+      },
       spec: {
         ...(node ? { nodeName: node } : this.hosts.length > 0 && { affinity: affinityTo(this.hosts) }),
         restartPolicy: command ? 'Never' : 'Always',

@@ -45,6 +45,9 @@ export function writeSettings(setup: Setup, { nodes, rebootMs }: Plan, extras: o
       podStart: onNode,
       deletion: onNode,
       machine: withReboot,
+      workload: onNode,
+      operatorQuiet: '1s',
+      operators: '60s',
     },
   };
   writeFileSync(publicFiles(setup.dir).settingsFile, stringify(extras.reduce(mergeDeeply, settings)));

@@ -1,8 +1,11 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { kindsWithEffects } from '../../core/cluster/change/effects.ts';
 
-const pluralOf = (object: any) => `${object.kind.toLowerCase()}s`;
+const pluralOf = (object: any) =>
+  object.plural ?? `${object.kind.toLowerCase()}s`.replace(/ys$/, 'ies').replace(/sss$/, 'sses');
+const coreKinds = ['ConfigMap', 'Event', 'Namespace', 'Node', 'Pod', 'Secret', 'Service', 'ServiceAccount'];
 const keyOf = (object: any) => `${pluralOf(object)} ${object.metadata.namespace ?? ''} ${object.metadata.name}`;
 
 function mergePatch(target: any, patch: any) {
@@ -75,8 +78,11 @@ export class MockApi {
       /^\/apis?\/((?:[^/]+\/)??v\w+)(?:(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?)?$/.exec(pathname) ?? [];
     const kinds = this.history.map(({ object }) => object).filter((object) => object.apiVersion === apiVersion);
     if (apiVersion !== 'v1' && kinds.length === 0) return send(404);
-    if (!plural)
-      return send(200, { resources: kinds.map((object) => ({ name: pluralOf(object), kind: object.kind })) });
+    if (!plural) {
+      const known = [...kindsWithEffects(), ...coreKinds.map((kind) => ({ apiVersion: 'v1', kind }))];
+      const served = [...kinds, ...known.filter((kind) => kind.apiVersion === apiVersion)];
+      return send(200, { resources: served.map((object) => ({ name: pluralOf(object), kind: object.kind })) });
+    }
 
     const at = (object: any, path: string) => path.split('.').reduce((outer, key) => outer?.[key], object);
     const terms = (parameter: string) => (searchParams.get(parameter)?.split(',') ?? []).map((term) => term.split('='));

@@ -1,8 +1,8 @@
 import { join } from 'shlex';
 import { stringify } from 'yaml';
-import { resourceOf, type Kind, type KubeObject, type Query } from '../kinds.ts';
+import { nameOf, resourceOf, type Kind, type KubeObject, type Query } from '../kinds.ts';
 import { selectorOf } from './batches.ts';
-import { describePath, mergePatch, type Json } from './json.ts';
+import { describePath, mergePatch, pointerTo, valueAt, withValueAt, type Json, type Path } from './json.ts';
 import { runLabel, type Subject, type UndoStep } from './undo-step.ts';
 
 /** Spells API calls as the oc commands that a person would type for them. */
@@ -32,9 +32,10 @@ export class OcCommands {
     return this.line(['delete', resourceOf(subject), subject.name], subject.namespace);
   }
 
-  patch(subject: Subject, patch: Json): string {
+  private patch(subject: Subject, patch: Json): string {
+    const type = Array.isArray(patch) ? '--type=json' : '--type=merge';
     return this.line(
-      ['patch', resourceOf(subject), subject.name, '--type=merge', '-p', JSON.stringify(patch)],
+      ['patch', resourceOf(subject), subject.name, type, '-p', JSON.stringify(patch)],
       subject.namespace,
     );
   }
@@ -47,40 +48,56 @@ export class OcCommands {
     );
   }
 
-  set(subject: Subject, path: string[], present: Json, value: Json): string {
-    const object = [resourceOf(subject), subject.name];
-    if (path[0] !== 'metadata') {
-      return this.patch(subject, mergePatch(path, present, value));
+  /** It shows the new value alone, and nothing else of a list that it lies in. */
+  set(subject: Subject, object: unknown, path: Path, value: Json): string {
+    const present = valueAt(object, path);
+    if (!isThroughMaps(path, object)) {
+      const [op, pointer] = [present === null ? 'add' : 'replace', pointerTo(object, path)];
+      return this.patch(subject, [value === null ? { op: 'remove', path: pointer } : { op, path: pointer, value }]);
     }
+    const [top, map, key] = path;
+    if (top !== 'metadata' || key === undefined) return this.patch(subject, mergePatch(path, present, value));
     const change =
-      typeof value === 'string'
-        ? [`${path[2]}=${value}`, ...(present === null ? [] : ['--overwrite'])]
-        : [`${path[2]}-`];
-    return this.line([path[1] === 'labels' ? 'label' : 'annotate', ...object, ...change], subject.namespace);
+      typeof value === 'string' ? [`${key}=${value}`, ...(present === null ? [] : ['--overwrite'])] : [`${key}-`];
+    return this.line(
+      [map === 'labels' ? 'label' : 'annotate', resourceOf(subject), subject.name, ...change],
+      subject.namespace,
+    );
   }
 
   /** For doing an undo step by hand. */
-  undo(step: UndoStep, runId: string): string {
+  undo(step: UndoStep, runId: string): string[] {
     const { subject } = step;
-    const edit = (advice: string): string =>
-      `${this.line(['edit', resourceOf(subject), subject.name], subject.namespace)}  # ${advice}`;
     switch (step.action) {
       case 'delete':
-        return this.deleteIfLabelled(subject, `${runLabel}=${runId}`);
+        return [this.deleteIfLabelled(subject, `${runLabel}=${runId}`)];
       case 'sweep':
-        return this.line(['delete', resourceOf(subject), '-l', selectorOf(step, runId)], subject.namespace);
-      case 'revert':
-        return this.set(subject, step.path, step.written.at(-1) ?? null, step.before);
-      case 'withdraw':
-        return edit(`take ${JSON.stringify(step.item)} out of ${JSON.stringify(step.path.join('.'))}`);
-      case 'rewind':
-        return step.edits
-          .map(({ path, written, before }) =>
-            path.every((key) => typeof key === 'string')
-              ? this.set(subject, path, written, before)
-              : edit(`set ${JSON.stringify(describePath(path))} to ${JSON.stringify(before)}`),
-          )
-          .join('\n');
+        return [this.line(['delete', resourceOf(subject), '-l', selectorOf(step, runId)], subject.namespace)];
+      case 'wait':
+        return [];
+      case 'edit':
+        if (step.keptIn) return [`# The former values are in the Secret ${step.keptIn}, beside the ledger.`];
+        return step.edits.map(({ path, written, before }) => {
+          const [field, where] = [JSON.stringify(describePath(path)), `${resourceOf(subject)} ${nameOf(subject)}`];
+          if (isThroughMaps(path) && mayBeShown(path, before))
+            return this.set(subject, withValueAt({}, path, written), path, before);
+          if (Array.isArray(path.at(-1))) return `# In ${where}, take ${JSON.stringify(written)} out of ${field}.`;
+          const former = mayBeShown(path, before)
+            ? JSON.stringify(before)
+            : `its value in step ${step.id} of the ledger`;
+          return `# In ${where}, set ${field} to ${former}.`;
+        });
     }
   }
+}
+
+/** Someone's former value may be a password, whatever its field is called. */
+export function mayBeShown(path: Path, value: Json): boolean {
+  return (
+    value === null || ['number', 'boolean'].includes(typeof value) || (path[0] === 'metadata' && path[1] === 'labels')
+  );
+}
+
+function isThroughMaps(path: Path, object?: unknown): path is string[] {
+  return path.every((key, depth) => typeof key === 'string' && !Array.isArray(valueAt(object, path.slice(0, depth))));
 }

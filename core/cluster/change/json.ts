@@ -5,21 +5,28 @@ import { isRecord } from '../../settings/sources.ts';
 
 export type Json = z.output<ReturnType<typeof z.json>>;
 
-/** Keys of maps. In a list, an index, or fields that the item has, such as `{ name: 'main' }`. */
-export type Path = (string | number | Record<string, string | number>)[];
+/** Keys of maps. In a list, an index, or fields that the item has, such as `{ name: 'main' }`, or `[the item itself]`. */
+export type Path = (string | number | Record<string, string | number> | [Json])[];
 
 export function describePath(path: Path): string {
-  const spell = (segment: Path[number]): string =>
-    typeof segment === 'string'
-      ? `.${segment}`
-      : `[${
-          typeof segment === 'number'
-            ? segment
-            : Object.entries(segment)
-                .map((pair) => pair.join('='))
-                .join()
-        }]`;
+  const spell = (segment: Path[number]): string => {
+    if (typeof segment !== 'object') return typeof segment === 'string' ? `.${segment}` : `[${segment}]`;
+    const pairs = Object.entries(Array.isArray(segment) ? {} : segment).map((pair) => pair.join('='));
+    return pairs.length > 0 ? `[${pairs.join()}]` : '';
+  };
   return path.map(spell).join('').replace(/^\./, '');
+}
+
+/** As a JSON patch names the field in this object. */
+export function pointerTo(object: unknown, path: Path): string {
+  const spell = (segment: Path[number], depth: number): string => {
+    const outer = valueAt(object, path.slice(0, depth));
+    if (typeof segment === 'string' && !Array.isArray(outer))
+      return segment.replaceAll('~', '~0').replaceAll('/', '~1');
+    const index = indexIn(Array.isArray(outer) ? outer : [], segment);
+    return index < 0 ? '-' : String(index);
+  };
+  return `/${path.map(spell).join('/')}`;
 }
 
 /** The innermost item of a list that the field lies in. Empty where there is none. */
@@ -29,7 +36,8 @@ export function enclosingItem(path: Path): Path {
 
 /** -1 where there is no such item. */
 function indexIn(list: unknown[], segment: Path[number]): number {
-  if (typeof segment === 'object') return list.findIndex((item) => includesAll(item as Json, segment));
+  if (typeof segment === 'object')
+    return list.findIndex((item) => includesAll(item as Json, Array.isArray(segment) ? segment[0] : segment));
   return /^\d+$/.test(String(segment)) && Number(segment) < list.length ? Number(segment) : -1;
 }
 
@@ -49,7 +57,7 @@ export function withValueAt<T>(object: T, path: Path, value: Json, at = Infinity
   if (segment === undefined) return value as T;
   const child = childOf(object, segment);
   if (child === undefined && value === null) return object;
-  const inner = withValueAt(child ?? (typeof segment === 'object' ? segment : null), deeper, value, at);
+  const inner = withValueAt(child ?? (isRecord(segment) ? segment : null), deeper, value, at);
   if (typeof segment === 'string' && !Array.isArray(object)) {
     const { [segment]: replaced, ...others }: Record<string, unknown> = isRecord(object) ? object : {};
     return (inner === null ? others : { ...object, [segment]: inner }) as T;

@@ -6,12 +6,40 @@ import { objectionTo, undoStepSchema, type Fence, runIdSchema } from './undo-ste
 export const ledgerLabel = 'reverify.io/ledger';
 /** Its value is the run's id, so that a command for one run's ledger cannot hit another's. */
 export const ledgerRunLabel = 'reverify.io/ledger-of';
-/** The latest that can be read. Format 2 adds the `sweep` action to format 1. */
-const ledgerFormatVersion = 2;
+/** The latest that can be read. Format 2 adds `sweep`. Format 3 adds `wait`, and has `edit` for all edits. */
+const ledgerFormatVersion = 3;
 const dataKey = 'ledger.json';
 
+const field = { path: z.array(z.string()), parentsMade: z.int().optional() };
+const formerEditSchema = z.discriminatedUnion('action', [
+  z.looseObject({ action: z.literal('revert'), ...field, before: z.json(), written: z.array(z.json()) }),
+  z.looseObject({ action: z.literal('withdraw'), ...field, item: z.json() }),
+  z.looseObject({ action: z.literal('rewind'), edits: z.array(z.looseObject({ listMade: z.boolean().optional() })) }),
+]);
+
+/** Formats 1 and 2 have three actions for an edit. */
+function asCurrent(stored: unknown): unknown {
+  const step = formerEditSchema.safeParse(stored).data;
+  if (!step) return stored;
+  const withEdits = (...edits: object[]): object => ({ ...step, action: 'edit', edits });
+  if (step.action === 'rewind')
+    return withEdits(...step.edits.map((edit) => ({ ...edit, made: edit.listMade ? 1 : undefined })));
+  const { path, parentsMade: made } = step;
+  return step.action === 'revert'
+    ? withEdits({
+        path,
+        before: step.before,
+        written: step.written.at(-1) ?? null,
+        earlier: step.written.slice(0, -1),
+        made,
+      })
+    : withEdits({ path: [...path, [step.item]], before: null, written: step.item, made: 1 + (made ?? 0) });
+}
+
+const firstFormatWith = { delete: 1, sweep: 2, edit: 3, wait: 3 };
+
 const contentSchema = z.object({
-  formatVersion: z.literal([1, ledgerFormatVersion]),
+  formatVersion: z.literal([1, 2, ledgerFormatVersion]),
   runId: runIdSchema,
   /** Absent once its run has ended and left steps behind. */
   holder: z
@@ -19,14 +47,14 @@ const contentSchema = z.object({
     .optional(),
   /** Where the same run has a second ledger. This one stays until that one has gone. */
   hub: z.object({ server: z.string(), deployment: z.string() }).optional(),
-  steps: z.array(undoStepSchema),
+  steps: z.array(z.preprocess(asCurrent, undoStepSchema)),
 });
 
 export type LedgerContent = z.output<typeof contentSchema>;
 
 /** In the earliest format that can hold its steps, so that an earlier reverify refuses no more than it must. */
 export function encodeLedger(content: LedgerContent, place: Name, resourceVersion?: string): ConfigMap {
-  const formatVersion = content.steps.some(({ action }) => action === 'sweep') ? 2 : 1;
+  const formatVersion = Math.max(1, ...content.steps.map(({ action }) => firstFormatWith[action]));
   return {
     apiVersion: 'v1',
     kind: 'ConfigMap',

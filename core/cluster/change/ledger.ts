@@ -55,6 +55,10 @@ export class Ledger {
     return this.held?.content.runId ?? this.options.runId;
   }
 
+  get isHeld(): boolean {
+    return this.held !== undefined;
+  }
+
   get fence(): Fence | undefined {
     return this.options.fence;
   }

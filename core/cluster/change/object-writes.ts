@@ -1,14 +1,10 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import { here } from '../../scenario/scope.ts';
 import { hasStatus, ignoring, type Api } from '../connection/api.ts';
 import { nameOf, pathOf, type KubeObject, namespaces, type Kind, type Name } from '../kinds.ts';
-import { mergePatch, valueAt, type Json } from './json.ts';
-import { runLabel, type Subject, type UndoStep, projectMark, projectMarkKey } from './undo-step.ts';
+import { runLabel, type Subject, projectMark, projectMarkKey } from './undo-step.ts';
 
 // The raw writes. Each is safe to send twice, and none overwrites what it has not just read.
-
-export type Field = Pick<Extract<UndoStep, { action: 'revert' }>, 'subject' | 'uid' | 'path' | 'parentsMade'>;
 
 export const conflictsTolerated = 20;
 
@@ -46,7 +42,8 @@ export async function createOnce<T extends KubeObject>(
 ): Promise<T> {
   const path = `${pathOf(subject, { namespace: subject.namespace })}?fieldValidation=Strict`;
   const created = await here().scope.finishFirst(api.json<T>({ method: 'POST', path, body }).catch(ignoring(409)));
-  const object = created ?? (await fetchSubject<T>(api, subject));
+  if (created) return created;
+  const object = await fetchSubject<T>(api, subject);
   if (!isFromRun(object, runId))
     throw new Inconclusive(`${describeSubject(subject)} exists already, and is not this run's.`);
   return object;
@@ -61,43 +58,17 @@ export async function deleteObject(api: Api, subject: Subject, { metadata }: Kub
   );
 }
 
-function outermostToRemove(object: KubeObject, path: string[], parentsMade = 0): string[] {
-  const parent = path.slice(0, -1);
-  const goesToo =
-    parentsMade > 0 &&
-    parent.length > 0 &&
-    Object.keys(valueAt(object, parent) ?? {}).every((key) => key === path.at(-1));
-  return goesToo ? outermostToRemove(object, parent, parentsMade - 1) : path;
-}
-
-/** Sets a field to what `decide` makes of its present value. Returns undefined if that very object has gone. */
-export function rewriteField<T extends KubeObject>(
-  api: Api,
-  { path, parentsMade, ...target }: Field,
-  decide: (present: Json) => Json,
-  dryRun = false,
-): Promise<T | undefined> {
-  const patchFor = (object: KubeObject): object => {
-    const present = valueAt(object, path);
-    const value = decide(present);
-    const field = value === null ? outermostToRemove(object, path, parentsMade) : path;
-    return isDeepStrictEqual(value, valueAt(object, field)) ? {} : mergePatch(field, present, value);
-  };
-  return patchObject<T>(api, target, patchFor, dryRun);
-}
-
 /** Sends the merge patch that `patchFor` makes for the object as it is now. Returns undefined if that very object has gone. */
 export function patchObject<T extends KubeObject>(
   api: Api,
-  { subject, uid }: Pick<Field, 'subject' | 'uid'>,
+  { subject, uid }: { subject: Subject; uid: string },
   patchFor: (object: T) => object | Promise<object>,
-  dryRun = false,
 ): Promise<T | undefined> {
   return despiteConflicts([404, 409], async () => {
     const object = await fetchSubject<T>(api, subject);
     if (object?.metadata.uid !== uid) return undefined;
     const patch = await patchFor(object);
-    return Object.keys(patch).length === 0 ? object : sendPatch(api, subject, object, patch, dryRun);
+    return Object.keys(patch).length === 0 ? object : sendPatch(api, subject, object, patch, false);
   });
 }
 

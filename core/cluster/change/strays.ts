@@ -8,9 +8,11 @@ import { allDomains } from '../domains.ts';
 import { configMaps, namespaces, resourceOf, type ConfigMap, type Kind, type KubeObject } from '../kinds.ts';
 import { collectionUrl } from '../listing.ts';
 import { effectsOf, kindsWithEffects } from './effects.ts';
+import { stepKeptIn } from './kept-edits.ts';
 import { ledgerLabel } from './ledger-format.ts';
 import { fetchSubject, subjectOf } from './object-writes.ts';
-import { objectionTo, runLabel, type NewUndoStep } from './undo-step.ts';
+import { runLabel, type NewUndoStep } from './undo-step.ts';
+import { isVirtual } from './virtual.ts';
 
 export interface Stray {
   runId: string;
@@ -33,9 +35,12 @@ export async function findStrays(
     labelled.filter(({ object }) => covers(object)),
     async ({ kind, object }): Promise<Stray> => {
       const subject = subjectOf(kind, object.metadata);
-      const effects = await effectsOf({ subject, after: object, ours: true }, cluster);
+      const runId = object.metadata.labels?.[runLabel] ?? '';
+      const kept = stepKeptIn(object);
+      if (kept) return { runId, step: { ...kept, check: undefined, edits: [], keptIn: subject.name } };
+      const effects = await effectsOf({ subject, after: object, ours: true, inside: false }, cluster);
       const settles = effects.flatMap((effect) => effect.settles ?? []);
-      return { runId: object.metadata.labels?.[runLabel] ?? '', step: { action: 'delete', subject, settles } };
+      return { runId, step: { action: 'delete', subject, settles } };
     },
     { concurrency: 8 },
   );
@@ -63,7 +68,7 @@ interface Labelled {
 async function findLabelled({ api, ledger: { fence } }: Cluster): Promise<{ labelled: Labelled[]; unseen: string[] }> {
   const { kinds, silent: unseen } = fence ? { kinds: [], silent: [] } : await discoverKinds(api);
   const searched = distinctKinds(fence ? [fence.kind] : [namespaces, ...kinds, ...kindsWithEffects()]).filter(
-    (kind) => kind.plural !== 'events' && !objectionTo({ action: 'delete', subject: { ...kind, name: '' } }),
+    (kind) => kind.plural !== 'events' && !isVirtual(kind),
   );
   const search = async (kind: Kind): Promise<Labelled[]> => {
     // From the server's cache, which is cheap but may be behind.

@@ -11,33 +11,33 @@ import { deleteObject, describeSubject, isFromRun, subjectOf } from './object-wr
 const deletionsAtOnce = 20;
 
 /** Batches that were open together hold objects in any order, so all are deleted before any is waited for. */
-export async function sweep(cluster: Cluster, sweeps: Sweep[]): Promise<void> {
+export async function sweep(cluster: Cluster, sweeps: Sweep[], runId: string, isLocked: boolean): Promise<void> {
   const deleted = new Map<Sweep, KubeObject[]>();
-  for (const step of sweeps) deleted.set(step, await deleteBatch(cluster, step));
-  for (const [step, objects] of deleted) if (objects.length > 0) await allGone(cluster, step, objects);
+  for (const step of sweeps) deleted.set(step, await deleteBatch(cluster, step, runId, isLocked));
+  for (const [step, objects] of deleted) if (objects.length > 0) await allGone(cluster, step, runId, objects);
 }
 
 function queryFor(step: Sweep, runId: string): Query {
   return { namespace: step.subject.namespace, labels: selectorOf(step, runId) };
 }
 
-async function deleteBatch(cluster: Cluster, step: Sweep): Promise<KubeObject[]> {
-  const { api, ledger, commands, runId } = cluster;
+async function deleteBatch(cluster: Cluster, step: Sweep, runId: string, isLocked: boolean): Promise<KubeObject[]> {
+  const { api, ledger, commands } = cluster;
   const listed = await cluster.list<KubeObject>(step.subject, queryFor(step, runId)).catch(ignoring(404));
   // An aggregated API may ignore the selector.
   const objects = (listed ?? []).filter((object) => isFromRun(object, runId) && batchOf(object) === String(step.id));
-  recordCommand('equivalent', commands.undo(step, runId));
+  commands.undo(step, runId).forEach((line) => recordCommand('equivalent', line));
   for (let from = 0; from < objects.length; from += deletionsAtOnce) {
-    await ledger.update();
+    if (isLocked) await ledger.update();
     const some = objects.slice(from, from + deletionsAtOnce);
     await Promise.all(some.map((object) => deleteObject(api, subjectOf(step.subject, object.metadata), object)));
   }
   return objects;
 }
 
-async function allGone(cluster: Cluster, step: Sweep, deleted: KubeObject[]): Promise<void> {
+async function allGone(cluster: Cluster, step: Sweep, runId: string, deleted: KubeObject[]): Promise<void> {
   const uids = new Set(deleted.map(({ metadata }) => metadata.uid));
-  using view = await cluster.view<KubeObject>(step.subject, queryFor(step, cluster.runId));
+  using view = await cluster.view<KubeObject>(step.subject, queryFor(step, runId));
   await waitFor({
     who: `${uids.size} ${resourceOf(step.subject)}`,
     to: 'go away',

@@ -31,15 +31,18 @@ const common = {
   /** Further waits, from the domains that know the subject's kind. */
   settles: z.array(settleSchema).optional(),
 };
-const field = {
-  uid: z.string(),
-  path: z.array(z.string().min(1)).min(1),
-  /** How many of the maps around the field did not exist before. They go with it, where nothing else is in them. */
-  parentsMade: z.int().positive().optional(),
-};
 
 const editSchema = z.object({
-  path: z.array(z.union([z.string().min(1), z.int(), z.record(z.string(), z.union([z.string(), z.number()]))])).min(1),
+  path: z
+    .array(
+      z.union([
+        z.string().min(1),
+        z.int(),
+        z.tuple([z.json()]),
+        z.record(z.string(), z.union([z.string(), z.number()])),
+      ]),
+    )
+    .min(1),
   /** Null is absence. */
   before: z.json(),
   written: z.json(),
@@ -47,8 +50,8 @@ const editSchema = z.object({
   earlier: z.array(z.json()).optional(),
   /** For an item that was taken out of a list: its index. */
   at: z.int().optional(),
-  /** For an item that was added: there was no list before. */
-  listMade: z.boolean().optional(),
+  /** How many of the maps and lists around the field did not exist before. They go with it, if they are then empty. */
+  made: z.int().positive().optional(),
 });
 
 export const undoStepSchema = z.discriminatedUnion('action', [
@@ -56,15 +59,23 @@ export const undoStepSchema = z.discriminatedUnion('action', [
   z.object({ action: z.literal('delete'), ...common, finalizers: z.array(z.string()).optional() }),
   /** Delete all of the subject's kind, in its namespace, that the run has labelled with this step's id. It was the first. */
   z.object({ action: z.literal('sweep'), ...common }),
-  /** Give the field its value from before, if it still has one that the run wrote. Null is absence. */
-  z.object({ action: z.literal('revert'), ...common, ...field, before: z.json(), written: z.array(z.json()) }),
-  /** Take an item that the run added out of a list. */
-  z.object({ action: z.literal('withdraw'), ...common, ...field, item: z.json() }),
-  /** Revert several fields in one write, since they may be valid only together. */
-  z.object({ action: z.literal('rewind'), ...common, uid: z.string(), edits: z.array(editSchema) }),
+  /** Put back each field that still has a value that the run wrote. In one write, since they may be valid only together. */
+  z.object({
+    action: z.literal('edit'),
+    ...common,
+    uid: z.string(),
+    edits: z.array(editSchema),
+    /** The Secret that holds the edits instead. */
+    keptIn: segment.optional(),
+    /** It is joined with no other step, and its waits are not put off. */
+    stepwise: z.boolean().optional(),
+  }),
+  /** Nothing is left to undo, and only the waits remain. */
+  z.object({ action: z.literal('wait'), ...common }),
 ]);
 
 export type UndoStep = z.output<typeof undoStepSchema>;
+export type EditStep = Extract<UndoStep, { action: 'edit' }>;
 export type Subject = UndoStep['subject'];
 export type Settle = NonNullable<UndoStep['settle']>;
 export type Edit = z.output<typeof editSchema>;
@@ -76,35 +87,41 @@ export interface Fence {
   namespace: string;
 }
 
-/** Why this step may be neither recorded nor carried out, if so. */
+/** It holds a credential, or grants a right. */
+export function isSensitive(kind: Kind): boolean {
+  return (
+    resourceOf(kind) === 'secrets' ||
+    /^(rbac\.authorization\.k8s\.io|(authorization|oauth)\.openshift\.io)$/.test(groupOf(kind))
+  );
+}
+
+/** Why a ledger may not hold this step, if so. */
 export function objectionTo(step: NewUndoStep, fence?: Fence): string | undefined {
   const { subject } = step;
-  const resource = resourceOf(subject);
-  if (
-    resource === 'secrets' ||
-    /^(rbac\.authorization\.k8s\.io|(authorization|oauth)\.openshift\.io)$/.test(groupOf(subject))
-  ) {
-    return `reverify never writes ${resource} outside a check's own namespace`;
-  }
-  if (fence && (resource !== resourceOf(fence.kind) || subject.namespace !== fence.namespace)) {
+  if (fence && (resourceOf(subject) !== resourceOf(fence.kind) || subject.namespace !== fence.namespace))
     return `only ${resourceOf(fence.kind)} in ${fence.namespace} may be changed here`;
-  }
-  if (step.action === 'delete' || step.action === 'sweep') return undefined;
-  const edits = step.action === 'rewind' ? step.edits : [step];
-  const forbidden = edits.find((edit) => !isWritable(edit.path) || marksProject(edit));
+  if (step.action !== 'edit') return undefined;
+  if (isSensitive(subject) && step.edits.length > 0)
+    return `an edit of ${resourceOf(subject)} is undone only from a Secret of reverify's own`;
+  return objectionToEdits(step.edits);
+}
+
+export function objectionToEdits(edits: Edit[]): string | undefined {
+  const forbidden = edits.find((edit) => !isWritable(edit.path) || marksAsRun(edit));
   return forbidden && `${describePath(forbidden.path)} may not be changed`;
 }
 
-/** Were the run's label writable, a forged ledger could put it on anything and then delete that. */
-function isWritable(path: Path): boolean {
+/** Of the metadata, only a label or an annotation: an owner or a finalizer decides whether the object is deleted. */
+export function isWritable(path: Path): boolean {
   const [top, map, key, ...deeper] = path;
-  const plainKey =
-    (map === 'labels' || map === 'annotations') && typeof key === 'string' && key !== runLabel && deeper.length === 0;
+  const plainKey = (map === 'labels' || map === 'annotations') && typeof key === 'string' && deeper.length === 0;
   const allowed =
     top === 'metadata' ? plainKey : typeof top === 'string' && !['apiVersion', 'kind', 'status'].includes(top);
   return allowed && !path.includes('__proto__');
 }
 
-function marksProject(edit: { path: Path }): boolean {
-  return edit.path.at(-1) === projectMarkKey && JSON.stringify(edit).includes(projectMark(''));
+/** Were the run's mark writable, a forged ledger could put it on anything and then delete that. */
+export function marksAsRun(edit: Edit): boolean {
+  const key = edit.path[0] === 'metadata' ? edit.path[2] : undefined;
+  return key === runLabel || (key === projectMarkKey && JSON.stringify(edit).includes(projectMark('')));
 }

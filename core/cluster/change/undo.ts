@@ -1,28 +1,32 @@
-import { isDeepStrictEqual } from 'node:util';
-import { show } from '../../scenario/expectations.ts';
-import { recordCommand } from '../../scenario/findings.ts';
-import { messageOf, withDetails, listSome } from '../../scenario/outcomes.ts';
+import { setTimeout as delay } from 'node:timers/promises';
+import { now } from '../../scenario/clock.ts';
+import { listSome, messageOf, withDetails } from '../../scenario/outcomes.ts';
+import { here } from '../../scenario/scope.ts';
 import { step } from '../../scenario/step.ts';
 import type { Cluster } from '../cluster.ts';
-import { configMaps } from '../kinds.ts';
-import { done, pending } from '../observe/wait.ts';
-import type { Sweep } from './batches.ts';
-import { rewound } from './edits.ts';
-import { removeFinalizers } from './finalizers.ts';
-import { describePath, includesAll, patchBetween, type Json } from './json.ts';
-import { ledgerRunLabel } from './ledger-format.ts';
-import { deleteObject, describeSubject, fetchSubject, isOwn, patchObject, rewriteField } from './object-writes.ts';
-import { settled } from './settle.ts';
+import { backoffMs, ignoring } from '../connection/api.ts';
+import { groupOf } from '../kinds.ts';
+import { isDenial } from './admission.ts';
+import { keeperOf, RefusedUndo } from './kept-edits.ts';
+import { describeStep } from './leftovers.ts';
+import { fetchSubject } from './object-writes.ts';
+import { isLast, settle, settleAll, waitsOf } from './settle.ts';
+import { isSameObject } from './step-edits.ts';
 import { sweep } from './sweep.ts';
-import type { Edit, NewUndoStep, Settle, Subject, UndoStep } from './undo-step.ts';
-
-type StepTo<Action> = Extract<UndoStep, { action: Action }>;
+import { putBack, remove } from './undo-actions.ts';
+import { areSweeps, byCheck, chainsOf, turnsOf, type Turn } from './undo-order.ts';
+import type { UndoStep } from './undo-step.ts';
 
 export interface UndoReport {
   /** Why steps could not be finished. */
   errors: string[];
-  /** Values that someone else had changed, and that were left alone. */
+  /** What was left alone: values that someone else had changed, and steps that were dropped. */
   conflicts: string[];
+}
+
+export interface UndoOptions {
+  /** Takes a step that is refused for good out of the ledger, and leaves its change. */
+  dropRefused?: boolean;
 }
 
 /** The steps of one check, or without one all of them. */
@@ -31,177 +35,139 @@ export function stepsOf({ ledger }: Cluster, check?: string): UndoStep[] {
 }
 
 /** Undoes those steps, newest first. Cleanup after a check and `restore` are both this. */
-export async function undo(cluster: Cluster, check?: string): Promise<UndoReport> {
-  const report: UndoReport = { errors: [], conflicts: [] };
-  const undoChain = async (chain: UndoStep[]): Promise<void> => {
+export async function undo(cluster: Cluster, check?: string, options: UndoOptions = {}): Promise<UndoReport> {
+  const steps = stepsOf(cluster, check);
+  const undoing = new Undoing(cluster, cluster.runId, options);
+  const noteError = (error: unknown): void => void undoing.report.errors.push(messageOf(error));
+  if (!cluster.ledger.lost) await undoing.liftAdmission(steps).catch(noteError);
+  const chains = byCheck(steps.toReversed()).flatMap(chainsOf);
+  // After an error the steps beneath stay in the ledger: deleting a pool before its node has left would degrade the node.
+  await Promise.all(chains.map((chain) => undoing.undoChain(chain).catch(noteError)));
+  return undoing.report;
+}
+
+export class Undoing {
+  readonly report: UndoReport = { errors: [], conflicts: [] };
+  private readonly lifted = new Set<UndoStep>();
+  private refusalsPassUntilMs = 0;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly runId: string,
+    private readonly options: UndoOptions = {},
+  ) {}
+
+  /** The run's own webhooks and policies may refuse any other undo, and the ledger too. So they go first, with no lock. */
+  async liftAdmission(steps: UndoStep[]): Promise<void> {
+    const admission = steps.filter(({ subject }) => groupOf(subject) === 'admissionregistration.k8s.io');
+    for (const turn of turnsOf(admission.filter(({ action }) => action !== 'wait').reverse())) {
+      await step(listSome(turn.map(describeStep), 3), () => this.write(turn, false));
+      turn.forEach((lifted) => this.lifted.add(lifted));
+      // Nothing shows when each API server has dropped it from its cache.
+      this.refusalsPassUntilMs = now() + here().scope.settings.deadlines.request;
+    }
+  }
+
+  async onceLifted<T>(write: () => Promise<T>): Promise<T> {
+    for (let refusals = 0; ; refusals++) {
+      try {
+        return await write();
+      } catch (error) {
+        if (!isDenial(error) || now() > this.refusalsPassUntilMs) throw error;
+        await delay(backoffMs(refusals), undefined, { signal: here().scope.signal });
+      }
+    }
+  }
+
+  async undoChain(chain: UndoStep[]): Promise<void> {
+    const { cluster } = this;
+    // From here on, taking one turn's steps out proves the lock for the next.
+    await this.onceLifted(() => cluster.ledger.update());
+    const staying: { turn: Turn; object: string }[] = [];
+    for (const turn of turnsOf(chain.filter(({ action }) => action !== 'wait'))) {
+      const [first] = turn as [UndoStep];
+      // An object that stays as it is may need whatever it names.
+      const isNeeded = staying.some(
+        (other) =>
+          other.turn.some((one) => isSameObject(one, first)) ||
+          (first.action !== 'edit' && (first.action === 'sweep' || other.object.includes(first.subject.name))),
+      );
+      if (!isNeeded && (await this.tryTurn(turn))) continue;
+      const object = await fetchSubject(cluster.api, first.subject).catch(ignoring(403));
+      staying.push({ turn, object: JSON.stringify(object ?? {}) });
+    }
+
+    const waiting = cluster.ledger.steps.filter(
+      ({ id, action }) => action === 'wait' && chain.some((one) => one.id === id),
+    );
+    if (waiting.length === 0) return;
+    await step('Wait until the cluster is at rest', () => settleAll(cluster, waiting));
+    await this.replace(waiting);
+  }
+
+  /** Returns false if its steps stay, since they are refused for good. */
+  private async tryTurn(turn: Turn): Promise<boolean> {
+    const name = listSome(turn.map(describeStep), 3);
+    const isLifted = turn.every((one) => this.lifted.has(one));
     try {
-      // From here on, taking one turn's steps out proves the lock for the next.
-      await cluster.ledger.update();
-      for (const turn of turnsOf(chain))
-        await step(listSome(turn.map(describeStep), 3), () => takeTurn(cluster, turn, report));
+      await (isLifted ? this.finish(turn, true) : step(name, () => this.takeTurn(turn)));
+      return true;
     } catch (error) {
-      // The steps beneath stay in the ledger: deleting a pool before its node has left would degrade the node.
-      report.errors.push(messageOf(error));
-    }
-  };
-  await Promise.all(byCheck(stepsOf(cluster, check).reverse()).flatMap(chainsOf).map(undoChain));
-  return report;
-}
-
-/** Checks that were in flight together are undone together, unless they have written to the same object. */
-function byCheck(steps: UndoStep[]): UndoStep[][] {
-  const leaders = new Map<string, string>();
-  const leaderOf = (key: string): string => {
-    const next = leaders.get(key) ?? key;
-    return next === key ? key : leaderOf(next);
-  };
-  const checkOf = ({ check }: UndoStep): string => leaderOf(`check ${check}`);
-  for (const undoStep of steps) leaders.set(leaderOf(describeSubject(undoStep.subject)), checkOf(undoStep));
-  return [...new Set(steps.map(checkOf))].map((leader) => steps.filter((undoStep) => checkOf(undoStep) === leader));
-}
-
-/** Nothing outside a namespace of the run depends on it, so each is undone beside the rest. */
-function chainsOf(steps: UndoStep[]): UndoStep[][] {
-  const ownNamespaces = new Set(
-    steps
-      .filter(({ action, subject }) => action === 'delete' && subject.plural === 'namespaces')
-      .map(({ subject }) => subject.name),
-  );
-  const homeOf = ({ action, subject }: UndoStep): string | undefined => {
-    const name = subject.plural === 'namespaces' && action !== 'sweep' ? subject.name : subject.namespace;
-    return name !== undefined && ownNamespaces.has(name) ? name : undefined;
-  };
-  return [...new Set(steps.map(homeOf))].map((home) => steps.filter((undoStep) => homeOf(undoStep) === home));
-}
-
-/** One step, or the batches that were open together. */
-type Turn = [Exclude<UndoStep, Sweep>] | Sweep[];
-
-function areSweeps(turn: Turn): turn is Sweep[] {
-  return turn[0]?.action === 'sweep';
-}
-
-function turnsOf(chain: UndoStep[]): Turn[] {
-  const turns: Turn[] = [];
-  const latestOfCheck = new Map<string | undefined, Turn>();
-  for (const undoStep of chain) {
-    const latest = latestOfCheck.get(undoStep.check);
-    if (undoStep.action === 'sweep' && latest && areSweeps(latest)) {
-      latest.push(undoStep);
-    } else {
-      const turn = [undoStep] as Turn;
-      turns.push(turn);
-      latestOfCheck.set(undoStep.check, turn);
+      if (!(error instanceof RefusedUndo)) throw error;
+      if (this.options.dropRefused) {
+        await this.finish(turn, false);
+        this.report.conflicts.push(
+          withDetails(`The step "${name}" is dropped, and its change stays.`, [error.message]),
+        );
+        return true;
+      }
+      this.report.errors.push(
+        withDetails(`The step "${name}" is refused, and repeating it will not help.`, [
+          error.message,
+          'Remove the cause and run `reverify restore`, or keep the change with `reverify restore --drop-refused`.',
+        ]),
+      );
+      return false;
     }
   }
-  return turns;
-}
 
-async function takeTurn(cluster: Cluster, turn: Turn, report: UndoReport): Promise<void> {
-  await (areSweeps(turn) ? sweep(cluster, turn) : carryOut(cluster, turn[0], report));
-  await cluster.ledger.update((steps) => steps.filter(({ id }) => !turn.some((undone) => undone.id === id)));
-}
-
-async function carryOut(cluster: Cluster, undoStep: Exclude<UndoStep, Sweep>, report: UndoReport): Promise<void> {
-  const { api, ledger, commands } = cluster;
-  let waits = waitsOf(undoStep);
-  if (undoStep.action === 'delete') {
-    // What the domains would wait for is about our object, and this name is someone else's.
-    if ((await remove(cluster, undoStep)) === 'theirs') waits = waitsOf({ ...undoStep, settles: [] });
-  } else {
-    recordCommand('equivalent', commands.undo(undoStep, ledger.runId));
-    const conflicts = new Set<string>();
-    const noteConflict = (edit: Pick<Edit, 'path' | 'before'>, present: Json): void =>
-      void conflicts.add(describeConflict(undoStep.subject, edit, present));
-    await (undoStep.action === 'rewind'
-      ? patchObject(
-          api,
-          undoStep,
-          (object) => patchBetween(object, rewound(object, undoStep.edits, noteConflict)) as object,
-        )
-      : rewriteField(api, undoStep, (present) => formerValue(undoStep, present, noteConflict)));
-    report.conflicts.push(...conflicts);
+  private async takeTurn(turn: Turn): Promise<void> {
+    const wasOurs = await this.onceLifted(() => this.write(turn, true)).catch((error: unknown) => {
+      throw isDenial(error) ? new RefusedUndo(messageOf(error)) : error;
+    });
+    await this.finish(turn, wasOurs);
   }
-  for (const wait of waits) await settled(cluster, wait);
-}
 
-function waitsOf({ settle, settles = [] }: UndoStep): Settle[] {
-  return settle ? [settle, ...settles] : settles;
-}
-
-async function remove(cluster: Cluster, { subject, finalizers }: StepTo<'delete'>): Promise<'gone' | 'theirs'> {
-  const object = await fetchSubject(cluster.api, subject);
-  if (!object) return 'gone';
-  // Someone's object that the check has deleted, for a controller to replace, may still be on its way out.
-  if (!(await isOwn(cluster.api, object, cluster.runId))) return object.metadata.deletionTimestamp ? 'gone' : 'theirs';
-  recordCommand('equivalent', cluster.commands.delete(subject));
-  await deleteObject(cluster.api, subject, object);
-  if (finalizers) await removeFinalizers(cluster, subject, object, finalizers);
-  await gone(cluster, subject, object.metadata.uid);
-  return 'gone';
-}
-
-function describeConflict(subject: Subject, { path, before }: Pick<Edit, 'path' | 'before'>, present: Json): string {
-  const [left, was] = [present, before].map((value) => show(value ?? undefined));
-  return `Someone else changed ${describePath(path)} of ${describeSubject(subject)}; it is left at ${left}, and was ${was} before the run.`;
-}
-
-function formerValue(
-  undoStep: StepTo<'revert' | 'withdraw'>,
-  present: Json,
-  onConflict: (edit: StepTo<'revert'>, present: Json) => void,
-): Json {
-  if (undoStep.action === 'withdraw') {
-    if (!Array.isArray(present)) return present;
-    const rest = present.filter((item) => !includesAll(item, undoStep.item));
-    return rest.length === 0 && present.length > 0 ? null : rest;
+  /** Returns false where the name is someone else's. */
+  private async write(turn: Turn, isLocked: boolean): Promise<boolean> {
+    const { cluster, runId } = this;
+    const [first] = turn;
+    if (areSweeps(turn)) await sweep(cluster, turn, runId, isLocked);
+    else if (first?.action === 'delete') return remove(cluster, first, runId);
+    else if (first?.action === 'edit') this.report.conflicts.push(...(await putBack(cluster, first, runId)));
+    return true;
   }
-  const { before, written } = undoStep;
-  if ([before, ...written].some((value) => isDeepStrictEqual(value, present))) return before;
-  onConflict(undoStep, present);
-  return present;
-}
 
-function gone(cluster: Cluster, subject: Subject, uid: string | undefined): Promise<void> {
-  return cluster.waitForObject(subject, subject, {
-    who: describeSubject(subject),
-    to: 'go away',
-    deadline: 'deletion',
-    blame: 'cluster',
-    until: (object) => {
-      if (!object || object.metadata.uid !== uid) return done();
-      const finalizers = object.metadata.finalizers ?? [];
-      return pending(finalizers.length > 0 ? `held by the finalizer ${finalizers.join(', ')}` : 'being deleted');
-    },
-  });
-}
+  /** Waits, and leaves in the ledger only what is still to do. The domains' waits are about a write that was undone. */
+  private async finish(turn: Turn, wasUndone: boolean): Promise<void> {
+    const [first] = turn as [UndoStep];
+    const { id, check, subject } = first;
+    const waits = wasUndone ? waitsOf(first) : waitsOf({ ...first, settles: [] });
+    const settles = first.action === 'edit' && first.stepwise ? [] : waits.filter(isLast);
+    for (const wait of waits) if (!settles.includes(wait)) await settle(this.cluster, wait, true);
 
-export function describeStep(undoStep: NewUndoStep): string {
-  const subject = describeSubject(undoStep.subject);
-  if (undoStep.action === 'delete') return `Delete ${subject}`;
-  if (undoStep.action === 'sweep') return `Delete ${subject} and the rest of its batch`;
-  const paths = (undoStep.action === 'rewind' ? undoStep.edits : [undoStep]).map(({ path }) => describePath(path));
-  return `Put back ${listSome(paths, 3)} of ${subject}`;
-}
+    if (first.action === 'edit' && first.keptIn) {
+      const removal: UndoStep = { action: 'delete', id, check, subject: keeperOf(first.keptIn), settles };
+      await this.replace(turn, removal);
+      return this.takeTurn([removal]);
+    }
+    await this.replace(turn, settles.length > 0 ? { action: 'wait', id, check, subject, settles } : undefined);
+  }
 
-/** What the ledger still holds, and the commands that undo it. None of them can touch another run's lock. */
-export function describeLeftovers({ ledger, commands }: Cluster): string {
-  if (ledger.takenOver) return 'Whoever took the ledger over undoes its changes.';
-  const byHand = ledger.steps
-    .toReversed()
-    .flatMap((undoStep) => [
-      `# ${describeStep(undoStep)}`,
-      commands.undo(undoStep, ledger.runId),
-      ...waitsOf(undoStep).map(({ name, args }) => `# then wait: ${name} ${JSON.stringify(args)}`),
-    ]);
-  if (ledger.lost) {
-    return withDetails(
-      "If `reverify restore` removed the ledger, it has undone these changes. Otherwise it finds those that carry the run's label or a canary's role, once no run is at work. All of them by hand, in this order:",
-      byHand,
+  private replace(done: UndoStep[], next?: UndoStep): Promise<void> {
+    const isDone = ({ id }: UndoStep): boolean => done.some((one) => one.id === id);
+    return this.onceLifted(() =>
+      this.cluster.ledger.amend((steps) => steps.flatMap((held) => (isDone(held) ? (next ?? []) : held))),
     );
   }
-  return withDetails('These changes remain. `reverify restore` undoes them; or by hand, in this order:', [
-    ...byHand,
-    commands.deleteIfLabelled({ ...configMaps, ...ledger.place }, `${ledgerRunLabel}=${ledger.runId}`),
-  ]);
 }

@@ -1,4 +1,5 @@
-// What a write needs of the other checks. Each domain says it for its own kinds; any other takes the whole cluster.
+// What a write needs of the other checks. Each domain says it for its own kinds; any other
+// takes only its object if it is contained, and else the whole cluster.
 import { own, wholeCluster, type Claim } from '../../scenario/claims.ts';
 import { here } from '../../scenario/scope.ts';
 import { allDomains } from '../domains.ts';
@@ -6,8 +7,8 @@ import { nameOf, namespaces, resourceOf, type Kind, type KubeObject, type Name }
 import type { Write } from './effects.ts';
 
 export interface AssessedWrite<T extends KubeObject = KubeObject> extends Write<T> {
-  /** It lies in a namespace that the check has made. */
-  inside: boolean;
+  contained: boolean;
+  /** A domain has said what it disturbs. */
   disturbs: boolean;
 }
 
@@ -28,11 +29,6 @@ function ruleFor(resource: string): ClaimRule | undefined {
     .findLast(({ kind }) => resourceOf(kind) === resource);
 }
 
-/** For kinds of which a check may make its own, unnoticed by others, as long as they disturb nothing. */
-export function itselfIfOursAndHarmless({ subject, ours, disturbs }: AssessedWrite): Claim[] | undefined {
-  return ours && !disturbs ? [ownObject(subject)] : undefined;
-}
-
 /** Two checks may well pick the same name. */
 export function ownObject({ plural, namespace, name }: Name & Pick<Kind, 'plural'>): Claim {
   return own(`${plural} ${nameOf({ namespace, name })}`);
@@ -46,7 +42,7 @@ export function claimsFor(write: AssessedWrite): Claim[] {
   const { hold, writer } = here().scope;
   if (hold?.has(wholeCluster)) return [];
   // Whatever a check changes beside the shared work may reach those who share it.
-  if (writer?.inCompany && !write.inside && write.subject.plural !== namespaces.plural) return [wholeCluster];
+  if (writer?.sharedWork && !write.inside && write.subject.plural !== namespaces.plural) return [wholeCluster];
   const claims = ruleFor(resourceOf(write.subject))?.claimsOf(write);
-  return claims ?? (write.inside && !write.disturbs ? [] : [wholeCluster]);
+  return claims ?? (write.contained ? (write.inside ? [] : [ownObject(write.subject)]) : [wholeCluster]);
 }

@@ -1,7 +1,7 @@
 import { now } from '../../scenario/clock.ts';
 import { limitOf, requireAwakeSince, type Deadline } from '../../scenario/deadline.ts';
 import { Inconclusive, messageOf, Regression, withDetails } from '../../scenario/outcomes.ts';
-import { here } from '../../scenario/scope.ts';
+import { here, recorded } from '../../scenario/scope.ts';
 import { formatDuration } from '../../settings/duration.ts';
 import { ConditionTracker } from './condition-tracker.ts';
 import { complaintsAbout } from './complaints.ts';
@@ -54,7 +54,15 @@ export interface Wait<T> extends WaitTerms {
 const historyShown = 5;
 
 /** Every wait is this: a condition over live views. Time in which the API was away does not count against it. */
-export async function waitFor<T>(wait: Wait<T>): Promise<T> {
+export function waitFor<T>(wait: Wait<T>): Promise<T> {
+  return here().scope.track(`the wait for ${wait.who} to ${wait.to}`, () => timed(wait).catch(recordIfRegression));
+}
+
+function recordIfRegression(error: unknown): never {
+  throw error instanceof Regression ? recorded(error) : error;
+}
+
+async function timed<T>(wait: Wait<T>): Promise<T> {
   const { timedFromMs } = wait;
   if (timedFromMs === undefined) return keepLooking(wait);
   const fromMs = Math.min(timedFromMs, now());
@@ -94,13 +102,19 @@ async function keepLooking<T>(wait: Wait<T>): Promise<T> {
   }
 }
 
-/** Watches for a set time, for what must not happen. `inspect` throws when it does, and else describes the state. */
-export async function watchFor(watch: {
+interface Watch {
   what: string;
   over: Watched[];
   durationMs: number;
   inspect: () => string;
-}): Promise<void> {
+}
+
+/** Watches for a set time, for what must not happen. `inspect` throws when it does, and else describes the state. */
+export function watchFor(watch: Watch): Promise<void> {
+  return here().scope.track(`the watch of ${watch.what}`, () => keepWatching(watch).catch(recordIfRegression));
+}
+
+async function keepWatching(watch: Watch): Promise<void> {
   const endMs = now() + watch.durationMs;
   using tracker = new ConditionTracker(`${formatDuration(watch.durationMs)}, watching ${watch.what}`, watch.over, () =>
     pending(watch.inspect()),

@@ -4,6 +4,7 @@ import { unescape } from 'node:querystring';
 import { parse } from 'yaml';
 import { isRecord } from '../../settings/sources.ts';
 import { valueAt } from '../change/json.ts';
+import { isVirtual } from '../change/virtual.ts';
 
 export interface ApiRequest {
   method: string;
@@ -56,6 +57,10 @@ export function withContent(request: ApiRequest, content: unknown): ApiRequest {
   return { ...request, headers, body: Buffer.from(JSON.stringify(content)) };
 }
 
+export function isApply({ headers }: ApiRequest): boolean {
+  return !!headers['content-type']?.includes('apply-patch');
+}
+
 export function asDryRun(request: ApiRequest): ApiRequest {
   const url = `${request.url}${request.url.includes('?') ? '&' : '?'}dryRun=All`;
   return { ...request, url, headers: { ...request.headers, accept: 'application/json' } };
@@ -76,6 +81,10 @@ export function changesNothing(request: ApiRequest, target: Target | undefined):
   if (answersOnly.test([target.apiVersion, target.plural, target.subresource].join(' ').trim())) return true;
   // `oc debug` looks an image up with an import that imports nothing.
   if (target.plural === 'imagestreamimports' && valueAt(contentOf(request), ['spec', 'import']) === false) return true;
+  return isDryRun(request, target) && !isVirtual(target);
+}
+
+function isDryRun(request: ApiRequest, target: Target): boolean {
   const isAsked = (options: unknown): boolean => isRecord(options) && String(options.dryRun) === 'All';
   // A deletion that has a body takes its options from there alone.
   if (request.method === 'DELETE' && request.body.length > 0) return isAsked(contentOf(request));

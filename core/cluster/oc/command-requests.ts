@@ -4,13 +4,18 @@ import { pipeline } from 'node:stream/promises';
 import { keepSecretsIn } from '../../scenario/masking/learning.ts';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import { here, places } from '../../scenario/scope.ts';
+import { passCommand } from '../change/gate.ts';
+import { fetchSubject, isFromRun } from '../change/object-writes.ts';
 import type { Cluster } from '../cluster.ts';
+import { ignoring } from '../connection/api.ts';
+import { servedResource } from '../discovery.ts';
 import { ownNamespace, ownNamespaceName } from '../namespaces.ts';
 import { changesNothing, contentOf, isConnection, targetOf, type ApiRequest, type Target } from './api-request.ts';
 import { isAbout } from './default-namespace.ts';
 import type { Handler } from './front.ts';
 import { GuardedWrite } from './guarded-write.ts';
 import { ApiTrouble, Relay } from './relay.ts';
+import { keepingRunLabels } from './run-label.ts';
 import { keepSecretsInJson } from './secrets.ts';
 
 /** What the front does with the requests of one command: reads stream through, and writes pass the gate. */
@@ -34,17 +39,20 @@ export class CommandRequests implements Handler {
   answer(request: ApiRequest, response: ServerResponse): Promise<void> {
     return this.inCheck(request, async (target) => {
       keepSecretsIn(contentOf(request), target?.plural);
-      if (changesNothing(request, target)) return this.stream(request, target, response);
+      if (target && isConnection(target) && !['GET', 'HEAD'].includes(request.method)) await this.passCommand(target);
+      if (changesNothing(request, target))
+        return this.stream(await this.asRehearsed(request, target), target, response);
       if (!target)
         throw new Inconclusive(`Cannot send ${request.method} ${request.url}: it is not known how to undo it.`);
-      const { status, headers, body } = await new GuardedWrite(this.cluster, this.relay, request, target).perform();
+      const { status, headers, body } = await new GuardedWrite(this.cluster, this.relay, request, target).answer();
       response.writeHead(status, forNextHop(headers)).end(body);
     });
   }
 
   connect(request: ApiRequest, client: Duplex): Promise<void> {
     return this.inCheck(request, async (target) => {
-      if (!isConnection(target)) throw new Inconclusive(`Cannot open a connection to ${request.url}.`);
+      if (!target || !isConnection(target)) throw new Inconclusive(`Cannot open a connection to ${request.url}.`);
+      await this.passCommand(target);
       const { response, socket } = await this.relay.open(request, this.place.scope.signal);
       const headers = socket ? response.headers : { ...forNextHop(response.headers), connection: 'close' };
       const lines = Object.entries(headers).flatMap(([name, values]) =>
@@ -57,6 +65,20 @@ export class CommandRequests implements Handler {
       client.on('close', () => server.destroy());
       if (socket) client.pipe(socket);
     });
+  }
+
+  private async passCommand({ apiVersion, plural, namespace, name = '' }: Target): Promise<void> {
+    const { kind = plural } = (await servedResource(this.cluster.api, { apiVersion, plural, kind: '' })) ?? {};
+    await passCommand(this.cluster, { apiVersion, plural, kind }, { namespace, name });
+  }
+
+  /** A dry run, as of `oc diff`, must show what the write itself would do. */
+  private async asRehearsed(request: ApiRequest, target: Target | undefined): Promise<ApiRequest> {
+    if (!target?.name || target.subresource || !['PUT', 'PATCH'].includes(request.method)) return request;
+    const object = await fetchSubject(this.cluster.api, { ...target, kind: '', name: target.name }).catch(
+      ignoring(403),
+    );
+    return isFromRun(object, this.cluster.runId) ? keepingRunLabels(request, object) : request;
   }
 
   private inCheck(request: ApiRequest, work: (target: Target | undefined) => Promise<void>): Promise<void> {

@@ -4,20 +4,23 @@ import { claim } from '../../scenario/claims.ts';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import { here } from '../../scenario/scope.ts';
 import { isRecord } from '../../settings/sources.ts';
-import { batchOf, inBatch } from '../change/batches.ts';
-import { editsBetween } from '../change/edits.ts';
-import { kindsWithEffects } from '../change/effects.ts';
-import { isOwnNamespace, passGate, RefusedWrite, type Passage } from '../change/gate.ts';
+import { inBatch } from '../change/batches.ts';
+import { isOrdinary, kindsWithEffects } from '../change/effects.ts';
+import { isOwnNamespace, passGate, type Passage } from '../change/gate.ts';
 import { valueAt, withValueAt } from '../change/json.ts';
-import { conflictsTolerated, fetchSubject, isFromRun, patchObject, subjectOf } from '../change/object-writes.ts';
+import { conflictsTolerated, describeSubject, fetchSubject, isFromRun } from '../change/object-writes.ts';
+import { patchObject, subjectOf } from '../change/object-writes.ts';
+import { noteIfUnlabelled } from '../change/recording.ts';
 import { projectMark, runLabel, type Subject } from '../change/undo-step.ts';
+import { isVirtual } from '../change/virtual.ts';
 import { hasClaims, ownObject } from '../change/write-claims.ts';
 import type { Cluster } from '../cluster.ts';
-import { namespaces, pathOf, resourceOf, type KubeObject } from '../kinds.ts';
-import { asDryRun, contentOf, withContent, type ApiRequest, type Target } from './api-request.ts';
-import { isDeletable } from './deletable.ts';
+import { servedResource } from '../discovery.ts';
+import { namespaces, pathOf, resourceOf, type Kind, type KubeObject } from '../kinds.ts';
+import { asDryRun, contentOf, isApply, queryOf, withContent, type ApiRequest, type Target } from './api-request.ts';
 import { withMetadata } from './protobuf.ts';
 import type { Answer, Relay } from './relay.ts';
+import { keepingRunLabels } from './run-label.ts';
 
 const versionPath = ['metadata', 'resourceVersion'];
 
@@ -31,30 +34,30 @@ export class GuardedWrite {
     private readonly target: Target,
   ) {}
 
-  /** Throws, with nothing sent, where the write could not be undone or is not allowed. */
-  async perform(): Promise<Answer> {
+  /** Throws, with nothing sent, where the write is not allowed. */
+  async answer(): Promise<Answer> {
     const { cluster, request, target } = this;
     const { method } = request;
     const { name, subresource } = target;
     this.inside = await isOwnNamespace(cluster, target.namespace);
     if (this.inside && !this.needsALook()) return this.sendAsItIs();
-    if (name === undefined) {
-      if (method !== 'POST') throw this.refusal(`it would delete ${target.plural} that are not this run's`);
-      return this.resource === 'projectrequests.project.openshift.io' ? this.requestProject() : this.create();
-    }
+    if (this.resource === 'projectrequests.project.openshift.io') return this.requestProject();
+    if (isVirtual(target) || (name === undefined && method !== 'POST')) return this.sendBlind();
+    if (name === undefined) return this.create();
 
     for (let conflicts = 0; conflicts <= conflictsTolerated; conflicts++) {
       const read = await this.read(name);
-      const mayCreate = !subresource && (method === 'PUT' || this.isApply);
+      const mayCreate = !subresource && (method === 'PUT' || isApply(request));
       if (read.status === 404 && mayCreate) return this.create();
       if (read.status !== 200) return read;
       const before = objectIn(read);
-      const subject = subjectOf({ ...target, kind: before.kind }, before.metadata);
+      const subject = subjectOf(this.kindOf(before), before.metadata);
       if (subresource ? subresource === 'eviction' : method === 'DELETE')
-        return this.send({ subject, before }, () => request);
-      if (subresource && subresource !== 'scale') {
-        if (isFromRun(before, cluster.runId)) return this.sendAsItIs();
-        throw new RefusedWrite(subject, `a write to its ${subresource} cannot be undone`);
+        return this.send({ subject, before, orphans: !this.inside && orphans(request) }, () => request);
+      const isOwn = this.inside || isFromRun(before, cluster.runId);
+      if (subresource && subresource !== 'scale' && !(isOwn && subresource === 'ephemeralcontainers')) {
+        const noUndo = isOwn ? undefined : `writes the ${subresource} of ${describeSubject(subject)}`;
+        return this.send({ subject, before, after: before, noUndo }, () => request);
       }
       const answer = await this.edit(subject, before);
       if (answer) return answer;
@@ -66,16 +69,32 @@ export class GuardedWrite {
     return resourceOf({ ...this.target, kind: '' });
   }
 
-  private get isApply(): boolean {
-    return !!this.request.headers['content-type']?.includes('apply-patch');
+  /** A Project is its namespace under another name. */
+  private kindOf({ kind }: KubeObject): Kind {
+    return this.resource === 'projects.project.openshift.io' ? namespaces : { ...this.target, kind };
   }
 
   /** In the check's own namespace, only what may disturb something, meet another check or outlast the namespace. */
   private needsALook(): boolean {
-    const { method, body } = this.request;
-    if (method === 'DELETE' || ![undefined, 'scale'].includes(this.target.subresource)) return false;
-    const isKnown = hasClaims(this.resource) || kindsWithEffects().some((kind) => resourceOf(kind) === this.resource);
-    return isKnown || body.includes('finalizers');
+    const { request, resource, target } = this;
+    if (request.method === 'DELETE') return false;
+    if (!isOrdinary(resource)) return true;
+    if (isVirtual(target) || ![undefined, 'scale', 'ephemeralcontainers'].includes(target.subresource)) return false;
+    const hasRules = hasClaims(resource) || kindsWithEffects().some((kind) => resourceOf(kind) === resource);
+    return hasRules || request.body.includes('finalizers');
+  }
+
+  /** For a write of which it cannot be known beforehand what it changes. */
+  private async sendBlind(): Promise<Answer> {
+    const { request, target, cluster } = this;
+    const { kind = target.plural } = (await servedResource(cluster.api, { ...target, kind: '' })) ?? {};
+    const sentName = valueAt(contentOf(request), ['metadata', 'name']);
+    const name = target.name ?? (typeof sentName === 'string' && sentName ? sentName : '*');
+    const subject = subjectOf({ ...target, kind }, { name, namespace: target.namespace });
+    const object = { apiVersion: target.apiVersion, kind, metadata: { name, namespace: target.namespace } };
+    const what = target.subresource ? `sends ${target.subresource} to` : `sends ${request.method} for`;
+    const noUndo = isVirtual(subject) && !this.inside ? undefined : `${what} ${describeSubject(subject)}`;
+    return this.send({ subject, before: object, after: object, noUndo }, () => request);
   }
 
   private async create(): Promise<Answer> {
@@ -91,20 +110,20 @@ export class GuardedWrite {
     // The undo needs the name before the server has given one.
     const name = target.name ?? (draft.metadata.name || generatedName(draft));
     if (!name) return this.relay.exchange(asDryRun(request));
-    const kind = this.resource === 'projects.project.openshift.io' ? namespaces : { ...target, kind: draft.kind };
-    const subject = subjectOf(kind, { name, namespace: target.namespace });
-    if (!this.inside && !(await isDeletable(this.cluster.api, target)))
-      throw new RefusedWrite(subject, 'it acts at once and cannot be deleted, so it cannot be undone');
+    const subject = subjectOf(this.kindOf(draft), { name, namespace: target.namespace });
     const marked = <T>(object: T, batch?: string): T =>
       this.labelled(withValueAt(object, ['metadata', 'name'], name), batch);
 
-    return this.send({ subject, after: marked(draft), takesBatch: true }, (batch) => {
+    const answer = await this.send({ subject, after: marked(draft), takesBatch: true }, (batch) => {
       if (!isRecord(sent))
         return { ...request, body: withMetadata(request.body, marked({ metadata: { name } }, batch).metadata) };
       const content = marked(sent, batch);
       // A version that it cannot have makes the server refuse, should someone else create the object just now.
-      return withContent(request, this.isApply ? withValueAt(content, versionPath, '1') : content);
+      return withContent(request, isApply(request) ? withValueAt(content, versionPath, '1') : content);
     });
+    if (answer.status < 300 && !this.inside)
+      noteIfUnlabelled(this.cluster, subject, await fetchSubject(this.cluster.api, subject));
+    return answer;
   }
 
   private async requestProject(): Promise<Answer> {
@@ -135,27 +154,31 @@ export class GuardedWrite {
 
   /** A dry run tells what the write changes. Undefined if someone else wrote in between, so that it must start again. */
   private async edit(subject: Subject, before: KubeObject): Promise<Answer | undefined> {
-    const request = this.keepingOurLabel(before);
+    const isLabelled = !this.target.subresource && isFromRun(before, this.cluster.runId);
+    const request = isLabelled ? keepingRunLabels(this.request, before) : this.request;
     const preview = await this.relay.exchange(asDryRun(request));
     if (preview.status === 400 && /dry.?run/i.test(preview.body.toString())) {
-      if (this.inside) return this.sendAsItIs();
-      throw new RefusedWrite(subject, 'the server refuses a dry run, so what the write would change is not known');
+      if (this.inside && isOrdinary(this.resource)) return this.sendAsItIs();
+      const noUndo = `edits ${describeSubject(subject)} in a way that is not known, since the server refuses a dry run`;
+      return this.send({ subject, before, after: before, noUndo }, () => request);
     }
     if (preview.status >= 300) return preview;
     const previewed = objectIn(preview);
-    const { resourceVersion = '', uid = '' } = before.metadata;
+    const { resourceVersion = '' } = before.metadata;
     if (previewed.metadata.resourceVersion !== resourceVersion) return undefined;
 
-    const after = this.target.subresource ? scaled(subject, before, previewed) : previewed;
-    const edits = editsBetween(before, after);
-    const undo = edits.length > 0 ? { action: 'rewind' as const, subject, uid, edits } : undefined;
-    const answer = await this.send({ subject, before, after, undo }, () => pinned(request, resourceVersion));
+    const after = this.target.subresource === 'scale' ? scaled(before, previewed) : previewed;
+    const noUndo =
+      after === before && !this.inside
+        ? `scales ${describeSubject(subject)}, which has no spec.replicas to put back`
+        : undefined;
+    const answer = await this.send({ subject, before, after, noUndo }, () => pinned(request, resourceVersion));
     return answer.status === 409 ? undefined : answer;
   }
 
   private async send(passage: Passage, requestFor: (batch?: string) => ApiRequest): Promise<Answer> {
     const { api, runId } = this.cluster;
-    const passed = await passGate(this.cluster, { ...passage, inside: this.inside, viaOc: true });
+    const passed = await passGate(this.cluster, { ...passage, inside: this.inside });
     const answer = await this.deliver(requestFor(passed.batch));
     const isRefused = answer.status >= 400 && answer.status < 500;
     if (isRefused && (passage.before ?? !isFromRun(await fetchSubject(api, passage.subject), runId)))
@@ -184,16 +207,6 @@ export class GuardedWrite {
     return inBatch(withValueAt(object, ['metadata', 'labels', runLabel], this.cluster.runId), batch);
   }
 
-  /** A manifest that is applied or put a second time does not know of the labels that it got the first time. */
-  private keepingOurLabel(before: KubeObject): ApiRequest {
-    const { request } = this;
-    const content = contentOf(request);
-    const isWhole = (request.method === 'PUT' || this.isApply) && !this.target.subresource && isManifest(content);
-    return isWhole && isFromRun(before, this.cluster.runId)
-      ? withContent(request, this.labelled(content, batchOf(before)))
-      : request;
-  }
-
   private refusal(objection: string): Inconclusive {
     return new Inconclusive(`Cannot send ${this.request.method} ${this.request.url.split('?')[0]}: ${objection}.`);
   }
@@ -214,10 +227,17 @@ function generatedName(draft: KubeObject): string | undefined {
   return typeof stem === 'string' ? stem.slice(0, 58) + suffix : undefined;
 }
 
-function scaled(subject: Subject, before: KubeObject, scale: KubeObject): KubeObject {
+function scaled(before: KubeObject, scale: KubeObject): KubeObject {
   const path = ['spec', 'replicas'];
-  if (valueAt(before, path) === null) throw new RefusedWrite(subject, 'it has no spec.replicas to put back');
-  return withValueAt(before, path, valueAt(scale, path) ?? 0);
+  return valueAt(before, path) === null ? before : withValueAt(before, path, valueAt(scale, path) ?? 0);
+}
+
+function orphans(request: ApiRequest): boolean {
+  const options = { ...Object.fromEntries(queryOf(request)), ...(contentOf(request) as object | undefined) };
+  return (
+    valueAt(options, ['propagationPolicy']) === 'Orphan' ||
+    [true, 'true'].includes(valueAt(options, ['orphanDependents']) as string)
+  );
 }
 
 /** The same write, but only if the object is still as it was read. */

@@ -1,6 +1,7 @@
 // The `oc` that a check's body is handed.
 import { rm } from 'node:fs/promises';
 import { stringify } from 'yaml';
+import { commandResults } from '../../scenario/chai-plugin.ts';
 import { limitOf, type Deadline } from '../../scenario/deadline.ts';
 import { recordCommand } from '../../scenario/findings.ts';
 import { Inconclusive, withDetails } from '../../scenario/outcomes.ts';
@@ -53,7 +54,15 @@ export function ocFor(cluster: Cluster): Oc {
   const bound = (options: OcOptions): Oc => {
     const call = (first: TemplateStringsArray | OcOptions, ...values: Interpolated[]): Promise<OcResult> | Oc => {
       if (typeof first !== 'object') throw new Error('oc is a template: write oc`get pods`.');
-      if ('raw' in first) return session.run(argumentsOf(first, values), options);
+      if ('raw' in first) {
+        const args = argumentsOf(first, values);
+        const name = `\`${cluster.commands.line(withoutSecretArguments(args))}\``;
+        return here().scope.track(name, async () => {
+          const result = await session.run(args, options);
+          commandResults.add(result);
+          return result;
+        });
+      }
       const unknown = Object.keys(first).find((key) => !optionNames.some((name) => name === key));
       if (unknown) throw new Error(`oc has no option ${unknown}.${didYouMean(unknown, optionNames)}`);
       return bound({ ...options, ...first });

@@ -3,9 +3,10 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { decodeLedger } from '../../../core/cluster/change/ledger-format.ts';
 import { defineSettle } from '../../../core/cluster/change/settle.ts';
-import { describeLeftovers, undo } from '../../../core/cluster/change/undo.ts';
+import { describeLeftovers } from '../../../core/cluster/change/leftovers.ts';
+import { undo } from '../../../core/cluster/change/undo.ts';
 import type { Cluster } from '../../../core/cluster/cluster.ts';
-import { configMaps, defineKind, nodes } from '../../../core/cluster/kinds.ts';
+import { configMaps, nodes } from '../../../core/cluster/kinds.ts';
 import '../../../helpers/machine-config/index.ts';
 import { Inconclusive } from '../../../core/scenario/outcomes.ts';
 import { MockApi } from '../../support/mock-api.ts';
@@ -80,14 +81,11 @@ describe('changing and undoing', () => {
       ),
       fc.constantFrom('theirs', 'ours').map(
         (key) => (c: Cluster) =>
-          c.change
-            .add(nodes, n, ['spec', 'taints'], {
-              key,
-              effect: 'NoSchedule',
-              ...(key === 'ours' && { value: '' }),
-            })
-            // Added twice, it is refused, as is a name that is taken.
-            .catch((error) => (error.message.includes('cannot be told from') ? undefined : Promise.reject(error))),
+          c.change.add(nodes, n, ['spec', 'taints'], {
+            key,
+            effect: 'NoSchedule',
+            ...(key === 'ours' && { value: '' }),
+          }),
       ),
       fc
         .constantFrom('new', 'taken')
@@ -128,15 +126,15 @@ describe('changing and undoing', () => {
     expect([await restore(), state()]).to.deep.equal([{ errors: [], conflicts: [] }, before]);
   });
 
-  it("does not add an item that, as stored, an undo would confuse with someone else's", async () => {
+  it("keeps someone's item that, as stored, looks like the one that it added", async () => {
     mock.normalise = (object) =>
       JSON.parse(JSON.stringify(object), (_key, value) => (value === '' ? undefined : value));
     for (const item of [
       { ...theirTaint, value: '' },
       { key: 'theirs', value: '' },
     ]) {
-      const { message } = await rejection(on((cluster) => cluster.change.add(nodes, n, ['spec', 'taints'], item)));
-      expect(message).to.include('cannot be told from');
+      await on((cluster) => cluster.change.add(nodes, n, ['spec', 'taints'], item));
+      expect(stored('n').spec.taints).to.have.length(2);
       await restore();
       expect(stored('n').spec.taints).to.deep.equal([theirTaint]);
     }
@@ -153,7 +151,7 @@ describe('changing and undoing', () => {
     const draft: any = { metadata: { namespace: 'shop', generateName: 'x-' } };
     const { message } = await rejection(on((cluster) => cluster.change.create(configMaps, draft)));
     expect(message).to.include('its undo needs a valid subject.name');
-    expect(mock.requests).to.deep.equal([]);
+    expect(mock.requests.filter((request) => !request.startsWith('GET'))).to.deep.equal([]);
   });
 
   it('records the undo before it writes', async () => {
@@ -197,20 +195,14 @@ describe('changing and undoing', () => {
     );
     await restore();
     expect((await rejection(on((cluster) => cluster.change.delete(configMaps, theirs.metadata)))).message).to.include(
-      'may not be deleted',
+      '--disposable',
     );
     expect(stored('taken')).to.not.equal(undefined);
   });
 
-  it('refuses Secrets, RBAC objects and the run label', async () => {
-    const attempts = [
-      (cluster: Cluster) => cluster.change.create(defineKind('v1', 'Secret'), { metadata: theirs.metadata }),
-      (cluster: Cluster) =>
-        cluster.change.create(defineKind('rbac.authorization.k8s.io/v1', 'ClusterRole'), { metadata: n }),
-      (cluster: Cluster) => cluster.change.label(nodes, n, 'reverify.io/run', cluster.runId),
-    ];
-    for (const attempt of attempts)
-      expect((await rejection(on<unknown>(attempt))).message).to.match(/never writes|may not be changed/);
+  it("refuses to put the run's label on someone's object", async () => {
+    const attempt = on((cluster) => cluster.change.label(nodes, n, 'reverify.io/run', cluster.runId));
+    expect((await rejection(attempt)).message).to.include('may not be changed');
     expect(mock.requests.filter((request) => !request.startsWith('GET'))).to.deep.equal([]);
   });
 
@@ -275,6 +267,31 @@ describe('changing and undoing', () => {
       expect([stored('n').metadata.labels, stored('n').spec.taints]).to.deep.equal([{ a: 'was' }, [theirTaint]]);
     });
 
+    it('of format 2 is undone, with its edits in lists and the maps that it made', async () => {
+      const of = {
+        subject: { apiVersion: 'v1', kind: 'Node', plural: 'nodes', name: 'n' },
+        uid: stored('n').metadata.uid,
+      };
+      const steps = [
+        { id: 1, ...of, action: 'revert', path: ['spec', 'outer', 'x'], parentsMade: 1, before: null, written: [1, 2] },
+        {
+          id: 2,
+          ...of,
+          action: 'rewind',
+          edits: [{ path: ['spec', 'list', { name: 'a' }], before: null, written: { name: 'a' }, listMade: true }],
+        },
+        { id: 3, ...of, action: 'withdraw', path: ['spec', 'words'], item: 'ours' },
+        { id: 4, action: 'sweep', subject },
+      ];
+      const before = stored('n').spec;
+      mock.apply('ADDED', ledgerOf(JSON.stringify({ formatVersion: 2, runId: '0a1b2c3d', steps })));
+      const labels = { 'reverify.io/run': '0a1b2c3d', 'reverify.io/batch': '4' };
+      mock.apply('ADDED', { ...theirs, metadata: { namespace: 'shop', name: 'ours', labels } });
+      edit('n', ({ spec }) => Object.assign(spec, { outer: { x: 1 }, list: [{ name: 'a' }], words: ['ours'] }));
+      expect(await restore()).to.deep.equal({ errors: [], conflicts: [] });
+      expect([state().map(({ name }) => name), stored('n').spec]).to.deep.equal([['n', 'taken'], before]);
+    });
+
     it("cannot make restore delete what lacks the run's label", async () => {
       mock.apply('ADDED', ledgerOf(forged({ action: 'delete', subject })));
       await restore();
@@ -283,7 +300,7 @@ describe('changing and undoing', () => {
 
     const refused = {
       'is not JSON': '{',
-      'is of a later format': version1.replace('"formatVersion": 1', '"formatVersion": 3'),
+      'is of a later format': version1.replace('"formatVersion": 1', '"formatVersion": 4'),
       'would put the run label on something': forged({
         action: 'revert',
         subject,

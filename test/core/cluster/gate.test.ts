@@ -3,7 +3,8 @@ import { defineKind, denialOf, done, fieldPremise, now, pending, waitFor } from 
 import { effectsOn } from '../../../core/cluster/change/effects.ts';
 import { addDomain, defineDomain } from '../../../core/cluster/domains.ts';
 import { defineSettle } from '../../../core/cluster/change/settle.ts';
-import { describeLeftovers, undo } from '../../../core/cluster/change/undo.ts';
+import { describeLeftovers } from '../../../core/cluster/change/leftovers.ts';
+import { undo } from '../../../core/cluster/change/undo.ts';
 import type { Cluster } from '../../../core/cluster/cluster.ts';
 import { configMaps, namespaces } from '../../../core/cluster/kinds.ts';
 import { redact } from '../../../core/scenario/redact.ts';
@@ -18,7 +19,7 @@ import { clusterAt, inScope, rejection } from '../../support/scope.ts';
 // A domain of the test's own, which no core file knows of.
 const rockets = defineKind<any>('example.com/v1', 'Rocket');
 const landings: string[] = [];
-const landed = defineSettle('rocket-landed', {}, async () => void landings.push('landed'));
+const landed = defineSettle('rocket-landed', {}, async () => void landings.push('landed'), { afterWrite: true });
 addDomain(
   defineDomain({
     name: 'rockets',
@@ -92,37 +93,42 @@ describe('the core, for any kind', () => {
           { name: 'second', fuel: 20 },
         ];
         expect(stored().spec.stages).to.deep.equal(ours);
-        expect(await endOf(cluster.change.set(rockets, r, ['spec', 'stages', 5, 'fuel'], 1))).to.include(
-          'has no spec.stages[5]',
-        );
         mock.apply('MODIFIED', { ...stored(), spec: { stages: [{ name: 'theirs' }, ...ours] } });
         expect(await undo(cluster)).to.deep.equal({ errors: [], conflicts: [] });
         expect(stored().spec.stages).to.deep.equal([{ name: 'theirs' }, ...stages]);
       }));
 
-    it('lets anything happen in a namespace that the check has made, and in no other', () =>
-      on(async (cluster) => {
-        const secrets = defineKind('v1', 'Secret');
-        mock.apply('ADDED', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'theirs' } });
-        mock.apply('ADDED', {
-          apiVersion: 'v1',
-          kind: 'ConfigMap',
-          metadata: { namespace: 'ours', name: 'unlabelled' },
-        });
-        for (const name of ['ours', 'theirs'])
-          await cluster.change.create(namespaces, { metadata: { name } }).catch(() => 0);
-        await cluster.change.create(secrets, { metadata: { namespace: 'ours', name: 's' } });
-        await cluster.change.set(secrets, { namespace: 'ours', name: 's' }, ['stringData', 'key'], 'hunter22');
-        expect(redact('it is hunter22')).to.equal('it is [redacted]');
-        await cluster.change.delete(configMaps, { namespace: 'ours', name: 'unlabelled' });
-        expect([stored('unlabelled'), JSON.stringify(stored('reverify-ledger')).includes('hunter22')]).to.eql([
-          undefined,
-          false,
-        ]);
-        expect(
-          await endOf(cluster.change.create(secrets, { metadata: { namespace: 'theirs', name: 's' } })),
-        ).to.include('never writes');
-      }));
+    it('refuses a path through an item that is not there', async () => {
+      const end = await endOf(on((cluster) => cluster.change.set(rockets, r, ['spec', 'stages', 5, 'fuel'], 1)));
+      expect(end).to.include('has no spec.stages[5]');
+    });
+
+    it('needs no consent in a namespace that the check has made, and does in any other', async () => {
+      const work = on(
+        async (cluster) => {
+          const secrets = defineKind('v1', 'Secret');
+          mock.apply('ADDED', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'theirs' } });
+          mock.apply('ADDED', {
+            apiVersion: 'v1',
+            kind: 'ConfigMap',
+            metadata: { namespace: 'ours', name: 'unlabelled' },
+          });
+          for (const name of ['ours', 'theirs'])
+            await cluster.change.create(namespaces, { metadata: { name } }).catch(() => 0);
+          await cluster.change.create(secrets, { metadata: { namespace: 'ours', name: 's' } });
+          await cluster.change.set(secrets, { namespace: 'ours', name: 's' }, ['stringData', 'key'], 'hunter22');
+          expect(redact('it is hunter22')).to.equal('it is [redacted]');
+          await cluster.change.delete(configMaps, { namespace: 'ours', name: 'unlabelled' });
+          expect([stored('unlabelled'), JSON.stringify(stored('reverify-ledger')).includes('hunter22')]).to.eql([
+            undefined,
+            false,
+          ]);
+          await cluster.change.create(secrets, { metadata: { namespace: 'theirs', name: 's' } });
+        },
+        { allowDisruption: false },
+      );
+      expect(await endOf(work)).to.match(/^skipped: This check creates Secret theirs\/s, in someone else's namespace/);
+    });
 
     it('tells a denial from a missing permission', () =>
       on(async (cluster) => {

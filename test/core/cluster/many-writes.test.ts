@@ -3,7 +3,8 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { namedPerKind } from '../../../core/cluster/change/batches.ts';
 import { writesAtOnce } from '../../../core/cluster/change/lanes.ts';
-import { describeLeftovers, undo } from '../../../core/cluster/change/undo.ts';
+import { describeLeftovers } from '../../../core/cluster/change/leftovers.ts';
+import { undo } from '../../../core/cluster/change/undo.ts';
 import type { Cluster } from '../../../core/cluster/cluster.ts';
 import { configMaps, defineKind, namespaces, nodes } from '../../../core/cluster/kinds.ts';
 import { targetOf } from '../../../core/cluster/oc/api-request.ts';
@@ -49,7 +50,7 @@ describe('many writes', () => {
   const viaOc = (cluster: Cluster, method: string, path: string, content: object) => {
     const url = `/api/v1/namespaces/shop/${path}`;
     const request = { method, url, headers: {}, body: Buffer.from(JSON.stringify(content)) };
-    return new GuardedWrite(cluster, new Relay(cluster.api), request, targetOf(request)).perform();
+    return new GuardedWrite(cluster, new Relay(cluster.api), request, targetOf(request)).answer();
   };
 
   const ways: Record<string, (cluster: Cluster, index: number) => Promise<unknown>> = {
@@ -160,7 +161,9 @@ describe('many writes', () => {
       const secret = (name: string) =>
         cluster.change.create(defineKind('v1', 'Secret'), { metadata: { namespace: `n${namedPerKind}`, name } });
       await secret('ours');
-      expect((await rejection(as('other', () => secret('theirs')))).message).to.include('never writes');
+      await as('other', () => secret('theirs'));
+      const steps = cluster.ledger.steps.filter(({ subject }) => subject.kind === 'Secret');
+      expect(steps.map(({ subject }) => subject.name)).to.deep.equal(['theirs']);
     }));
 
   it('holds back the steps beneath a batch that does not go, and gives its command', () =>

@@ -142,7 +142,7 @@ describe('taking back an edit', () => {
     const subject = { apiVersion: 'v1', kind: 'Node', plural: 'nodes', name: 'n' };
     const stepOf = (id: number, from: number, to: number): any => ({
       id,
-      action: 'rewind',
+      action: 'edit',
       subject,
       uid: 'u',
       edits: editsBetween(sized(from), sized(to)),

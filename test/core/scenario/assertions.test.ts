@@ -100,11 +100,10 @@ describe('eventually and consistently', () => {
     ]);
   });
 
-  it('forget every failure of an earlier try, and take false for one', async () => {
+  it('forget every failure of an earlier try', async () => {
     let tries = 0;
     const onBoth = () => (tries++, onEach([{ name: 'a' }, { name: 'b' }], () => expect(tries).to.equal(2)));
     expect((await tryOut(() => eventually(onBoth))).status).to.equal('passed');
-    expect((await tryOut(() => eventually(() => false, { within: 20 }))).status).to.equal('failed');
   });
 
   it('end as the last try did, saying what it saw', async () => {
@@ -137,7 +136,7 @@ describe('eventually and consistently', () => {
   it('do not mind a clock that is set back, and say nothing across a sleep', async () => {
     const wallClock = Date.now;
     const statusAcross = async (stepMs: number) => {
-      const look = () => void mock.method(Date, 'now', () => wallClock() + stepMs);
+      const look = () => mock.method(Date, 'now', () => wallClock() + stepMs);
       const { status, durationMs } = (await tryOut(() => step('s', () => consistently(look, { during: 250 }))))
         .steps[0];
       expect(durationMs).to.be.within(250, 30_000);

@@ -2,7 +2,7 @@ import { text } from 'node:stream/consumers';
 import { expect } from 'chai';
 import { scaleSetNodes } from '../../../helpers/azure/index.ts';
 import { loadBalancerRemoved } from '../../../helpers/load-balancer/removal.ts';
-import { settled } from '../../../core/cluster/change/settle.ts';
+import { settle as waitOut } from '../../../core/cluster/change/settle.ts';
 import type { Cluster } from '../../../core/cluster/cluster.ts';
 import { statusOf } from '../../../core/scenario/outcomes.ts';
 import { resultsIn, reverify, scratch } from '../../support/cli.ts';
@@ -321,7 +321,7 @@ describe('BZ-1703512, on a mock of OpenShift 3.11', () => {
     const metadata = { namespace: 'own', name: 'internal' };
     const settle = (identity: object) =>
       inScope({ deadlines: { loadBalancer: '200ms' } }, (scope) =>
-        settled(clusterAt(mock.url, scope, identity), loadBalancerRemoved(metadata)),
+        waitOut(clusterAt(mock.url, scope, identity), loadBalancerRemoved(metadata), true),
       );
     await settle(old);
     tell({ metadata }, 'EnsuringLoadBalancer');

@@ -3,7 +3,7 @@ import { expect } from 'chai';
 import '../../../helpers/index.ts';
 import { effectsOf } from '../../../core/cluster/change/effects.ts';
 import { subjectOf } from '../../../core/cluster/change/object-writes.ts';
-import { settled } from '../../../core/cluster/change/settle.ts';
+import { settle as waitOut } from '../../../core/cluster/change/settle.ts';
 import { undo } from '../../../core/cluster/change/undo.ts';
 import { toKubeconfig } from '../../../core/cluster/connection/kubeconfig.ts';
 import { defineKind } from '../../../core/cluster/kinds.ts';
@@ -76,40 +76,41 @@ describe('writes that launch machines or cannot be reversed', () => {
   const adopting = withSpec(machineSet('new', 0), { selector: { matchLabels: ofMasters } });
   // prettier-ignore
   const writes: [string, any, any, string][] = [
-    ['a set of no replicas', none, machineSet('new', 0), 'machines-gone'],
+    ['a set of no replicas', none, machineSet('new', 0), 'contained machines-gone'],
     ['a set that leaves its replicas out', none, withSpec(machineSet('new', 0), { replicas: none }), 'disturbs machines-gone'],
     ['a set where no controller looks', none, withMetadata(machineSet('new', 2), { namespace: 'own' }), ''],
-    ['a set that would adopt the masters', none, adopting, 'disturbs irreversible machines-gone'],
+    ['a set that would adopt the masters', none, adopting, 'permanent machines-gone'],
     ['scaling a set', workers, withSpec(workers, { replicas: 0 }), 'disturbs machine-sets-at-rest'],
     ["a set's policy", workers, withSpec(workers, { deletePolicy: 'Oldest' }), ''],
     ["a set's bounds", workers, withMetadata(workers, { annotations: { [maxSize]: '3' } }), 'disturbs machine-sets-at-rest'],
     ['a new Machine', none, machine('new', {}), 'disturbs machine-gone'],
     ['annotating a Machine', worker, withMetadata(worker, { annotations: { a: 'b' } }), ''],
-    ['tainting through a Machine', worker, withSpec(worker, { taints: [{}] }), 'disturbs irreversible'],
+    ['tainting through a Machine', worker, withSpec(worker, { taints: [{}] }), 'permanent'],
     ["deleting a set's Machine", worker, none, 'disturbs replaced machine-sets-at-rest'],
     ['deleting a lone Machine', master, none, 'disturbs'],
     ['deleting a kept master', keptMaster, none, 'disturbs replaced control-plane-machines-at-rest'],
     ['resizing the control plane', controlPlane, withSpec(controlPlane, { replicas: 5 }), 'disturbs control-plane-machines-at-rest'],
     ['editing an inactive control plane set', inactive, withSpec(inactive, { replicas: 5 }), ''],
-    ['activating it', inactive, controlPlane, 'disturbs irreversible control-plane-machines-at-rest'],
+    ['activating it', inactive, controlPlane, 'permanent control-plane-machines-at-rest'],
     ['a MachineAutoscaler', none, autoscaler, 'disturbs machine-sets-at-rest'],
     ['a ClusterAutoscaler with no set to resize', none, clusterAutoscaler, ''],
-    ['a pool of no replicas', none, pool({}), 'hive-pool-removed'],
+    ['a MachineHealthCheck', none, object('machine.openshift.io/v1beta1', 'MachineHealthCheck', { namespace, name: 'h' }, {}), 'disturbs machine-sets-at-rest'],
+    ['a pool of no replicas', none, pool({}), 'contained hive-pool-removed'],
     ['a pool that may grow', none, pool({ autoscaling: { minReplicas: 0, maxReplicas: 2 } }), 'disturbs hive-pool-removed hive-pool-machines-gone'],
-    ['a pool without a spec', none, { ...pool({}), spec: none }, ''],
+    ['a pool without a spec', none, { ...pool({}), spec: none }, 'contained'],
     ['scaling a pool', pool({ replicas: 1 }), pool({ replicas: 2 }), 'disturbs hive-pool-resized'],
     ["a pool's labels", pool({ replicas: 1 }), pool({ replicas: 1, labels: { a: 'b' } }), ''],
-    ['a feature set', gate, withSpec(gate, { featureSet: 'TechPreviewNoUpgrade' }), 'disturbs irreversible'],
+    ['a feature set', gate, withSpec(gate, { featureSet: 'TechPreviewNoUpgrade' }), 'permanent'],
     ['labelling the FeatureGate', gate, withMetadata(gate, { labels: { a: 'b' } }), ''],
-    ['an upgrade', version, withSpec(version, { desiredUpdate: { version: '5.0.0' } }), 'disturbs irreversible'],
-    ['a capability', version, withSpec(version, { capabilities: { baselineCapabilitySet: 'vCurrent' } }), 'disturbs irreversible'],
-    ['an override', version, withSpec(version, { overrides: [{ unmanaged: true }] }), 'disturbs irreversible'],
+    ['an upgrade', version, withSpec(version, { desiredUpdate: { version: '5.0.0' } }), 'permanent'],
+    ['a capability', version, withSpec(version, { capabilities: { baselineCapabilitySet: 'vCurrent' } }), 'permanent'],
+    ['an override', version, withSpec(version, { overrides: [{ unmanaged: true }] }), 'permanent'],
     ['another channel', version, withSpec(version, { channel: 'b' }), ''],
   ];
   for (const [what, before, after, expected] of writes) {
     it(`knows ${what}: ${expected || 'no effect'}`, async () => {
       const effect = await assess(before, after);
-      const flags = ['disturbs', 'irreversible', 'replaced'].filter((flag) => effect[flag]);
+      const flags = ['contained', 'disturbs', 'permanent', 'replaced'].filter((flag) => effect[flag]);
       expect([...flags, ...(effect.settles ?? []).map(({ name }) => name)].join(' ')).to.equal(expected);
     });
   }
@@ -123,7 +124,7 @@ describe('writes that launch machines or cannot be reversed', () => {
     const scale = (cluster) => cluster.change.set(machineSets, workers.metadata, ['spec', 'replicas'], 3);
     const error = await rejection(on(scale, { allowDisruption: false }));
     expect(`${statusOf(error)}: ${error.message}`).to.match(/^skipped: This check launches 2 of the machines/);
-    expect(mock.requests.filter((request) => !request.startsWith('GET'))).to.eql([]);
+    expect(mock.requests.filter((request) => !/^GET|dryRun/.test(request))).to.eql([]);
   });
 
   /** The work must still be waiting until `finish` has run. */
@@ -136,7 +137,7 @@ describe('writes that launch machines or cannot be reversed', () => {
     const { settles } = await assess(before, after);
     return () =>
       on(async (cluster) => {
-        for (const wait of settles) await settled(cluster, wait);
+        for (const wait of settles) await waitOut(cluster, wait, true);
       });
   };
 

@@ -3,7 +3,8 @@ import { expect } from 'chai';
 import { effectsOf } from '../../../core/cluster/change/effects.ts';
 import { subjectOf } from '../../../core/cluster/change/object-writes.ts';
 import { findStrays } from '../../../core/cluster/change/strays.ts';
-import { describeStep, undo } from '../../../core/cluster/change/undo.ts';
+import { describeStep } from '../../../core/cluster/change/leftovers.ts';
+import { undo } from '../../../core/cluster/change/undo.ts';
 import { defineKind } from '../../../core/cluster/kinds.ts';
 import { machineConfigs } from '../../../helpers/machine-config/kinds.ts';
 import { machineConfigPools } from '../../../helpers/node/pools.ts';
@@ -20,6 +21,8 @@ describe('what a write does to pools', () => {
   const infra = [pool('infra'), node('i1', ['infra', 'worker'])];
   const [worker, w1, mc] = [pool('worker'), node('w1', ['worker']), machineConfig('50-x', 'worker')];
   const proxy = object('config.openshift.io/v1', 'Proxy', 'cluster', { spec: {} });
+  const inConfig = (kind: string, name: string) =>
+    object('v1', kind, name, { metadata: { namespace: 'openshift-config' }, data: { a: 'Yg==' } });
   const cases: [string, { before?: any; after?: any; ours?: boolean; more?: object[]; denied?: RegExp }, RegExp][] = [
     ['a MachineConfig, heirs included', { after: mc, more: infra }, /^reboots the nodes of pools worker, infra$/],
     ['its deletion', { before: mc, ours: true }, /pool worker$/],
@@ -67,12 +70,25 @@ describe('what a write does to pools', () => {
     ['unpausing', { before: pool('worker', { paused: true }), after: worker }, /pool worker$/],
     ['pausing', { before: worker, after: pool('worker', { paused: true }) }, /^$/],
     ['other MachineConfigs', { before: worker, after: pool('worker', { machineConfigSelector: {} }) }, /pool worker$/],
-    ['a new empty pool', { after: pool('infra') }, /^$/],
     [
-      'a new pool over nodes',
-      { after: pool('infra'), more: [infra[1]] },
-      /^reboots i1 into another pool .*, for good$/,
+      'another OS, heirs included',
+      { before: worker, after: pool('worker', { osImageStream: { name: 'rhel-10' } }), more: infra },
+      /pools worker, infra$/,
     ],
+    [
+      'the default OS',
+      { after: object(`${group}/v1alpha1`, 'OSImageStream', 'cluster', { spec: { defaultStream: 'rhel-10' } }) },
+      /pools master, worker$/,
+    ],
+    ['the pull secret', { after: inConfig('Secret', 'pull-secret') }, /pools master, worker$/],
+    [
+      "the proxy's certificates",
+      { after: inConfig('ConfigMap', 'corp'), more: [edited(proxy, 'spec', { trustedCA: { name: 'corp' } })] },
+      /pools master, worker$/,
+    ],
+    ['another ConfigMap there', { after: inConfig('ConfigMap', 'corp'), more: [proxy] }, /^$/],
+    ['a new empty pool', { after: pool('infra') }, /^$/],
+    ['a new pool over nodes', { after: pool('infra'), more: [infra[1]] }, /^reboots i1 into another pool, for good$/],
     [
       'a role that has a pool',
       { before: w1, after: labelled(w1, role('infra')), more: infra },
@@ -89,7 +105,7 @@ describe('what a write does to pools', () => {
         const { apiVersion, kind, metadata } = after ?? before;
         const subject = subjectOf(defineKind(apiVersion, kind, kind === 'Proxy' ? 'proxies' : undefined), metadata);
         const effects = await effectsOf({ subject, before, after, ours }, cluster);
-        const said = effects.flatMap(({ disturbs, irreversible }) => [disturbs, irreversible && 'for good']);
+        const said = effects.flatMap(({ disturbs, permanent }) => [disturbs, permanent && 'for good']);
         expect(said.filter(Boolean).join(', ')).to.match(expected);
       }),
     );

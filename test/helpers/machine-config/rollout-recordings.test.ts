@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setImmediate as turn } from 'node:timers/promises';
 import { expect } from 'chai';
 import type { Cluster } from '../../../core/cluster/cluster.ts';
-import { settled } from '../../../core/cluster/change/settle.ts';
+import { settle as waitOut } from '../../../core/cluster/change/settle.ts';
 import { answerTo } from '../../../helpers/machine-config/kubelet-config.ts';
 import { waitForRollout } from '../../../helpers/machine-config/rollout.ts';
 import { nodeBackInItsPool, poolRolledBack } from '../../../helpers/machine-config/settling.ts';
@@ -122,7 +122,7 @@ describe('the rollout wait, on recordings of the real controllers', () => {
 
       const join = (cluster) => waitForRollout(cluster, { pool: 'zz-canary', to: 'roll out', joining: ['worker-1'] });
       expect(await replay(events, joins, join)).to.equal(after(joins, counts('zz-canary', 1)));
-      const leave = (cluster) => settled(cluster, nodeBackInItsPool({ node: 'worker-1' }));
+      const leave = (cluster) => waitOut(cluster, nodeBackInItsPool({ node: 'worker-1' }), true);
       expect(await replay(events, leaves, leave)).to.equal(after(leaves, counts('worker', 3)));
     });
   }

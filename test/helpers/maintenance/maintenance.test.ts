@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { settled } from '../../../core/cluster/change/settle.ts';
+import { settle as waitOut } from '../../../core/cluster/change/settle.ts';
 import { nodeToMaintain } from '../../../helpers/maintenance/index.ts';
 import { nodeOutOfMaintenance } from '../../../helpers/maintenance/settling.ts';
 import type { Cluster } from '../../../core/cluster/cluster.ts';
@@ -270,7 +270,7 @@ describe('node maintenance, on a mock server', () => {
     const drained = { unschedulable: true, taints: [{ key: 'medik8s.io/drain', effect: 'NoSchedule' }] };
     const settle = () =>
       inScope({ deadlines: { controller: '300ms' } }, async (scope, lines) => {
-        await settled(clusterAt(mock.url, scope), nodeOutOfMaintenance({ node: 'a', apiVersion: medik8s }));
+        await waitOut(clusterAt(mock.url, scope), nodeOutOfMaintenance({ node: 'a', apiVersion: medik8s }), true);
         return lines;
       });
 

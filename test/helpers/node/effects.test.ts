@@ -2,9 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { nodeAccess, workloads } from '../../../helpers/node/index.ts';
-import { effectsOf } from '../../../core/cluster/change/effects.ts';
+import { effectsByKind } from '../../../core/cluster/change/effects.ts';
 import { subjectOf } from '../../../core/cluster/change/object-writes.ts';
-import { settled } from '../../../core/cluster/change/settle.ts';
+import { settle as waitOut } from '../../../core/cluster/change/settle.ts';
 import { findStrays } from '../../../core/cluster/change/strays.ts';
 import { defineKind } from '../../../core/cluster/kinds.ts';
 import { debugImage } from '../../../helpers/node/images.ts';
@@ -25,7 +25,7 @@ describe('nodes, pods, maintenances and load balancers, on a mock server', () =>
   const effects = (before: any, after: any, ours = !before) => {
     const { apiVersion, kind, metadata } = before ?? after;
     const subject = subjectOf(defineKind(apiVersion, kind), metadata);
-    return on((cluster) => effectsOf({ subject, before, after, ours }, cluster));
+    return on((cluster) => effectsByKind({ subject, before, after, ours }, cluster));
   };
   const disturbed = async (...write: Parameters<typeof effects>) =>
     (await effects(...write)).flatMap(({ disturbs }) => disturbs ?? []);
@@ -49,7 +49,7 @@ describe('nodes, pods, maintenances and load balancers, on a mock server', () =>
 
     it("waits after a cordon's undo for its taint to go, unless someone else has cordoned the node", async () => {
       const [{ settles }] = await effects(worker('a'), worker('a', { unschedulable: true }));
-      const settle = () => on((cluster) => settled(cluster, settles[0]));
+      const settle = () => on((cluster) => waitOut(cluster, settles[0], true));
       const taints = [{ key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' }];
       await settle();
       mock.apply('MODIFIED', worker('a', { taints }));
@@ -58,8 +58,8 @@ describe('nodes, pods, maintenances and load balancers, on a mock server', () =>
       await settle();
     });
 
-    it('takes a NoExecute taint for irreversible where it may evict a bare pod', async () => {
-      const isFinal = async () => (await effects(worker('a'), tainted('NoExecute'))).some((one) => one.irreversible);
+    it('takes a NoExecute taint for permanent where it may evict a bare pod', async () => {
+      const isFinal = async () => (await effects(worker('a'), tainted('NoExecute'))).some((one) => one.permanent);
       const tolerating = (toleration: object) =>
         mock.apply('ADDED', podOn('a', 'lone', { ...bare, spec: { tolerations: [toleration] } }));
       tolerating({ key: 'k', operator: 'Exists' });
@@ -99,7 +99,7 @@ describe('nodes, pods, maintenances and load balancers, on a mock server', () =>
         const made = { apiVersion, kind: 'NodeMaintenance', metadata: { name: 'm' }, spec: { nodeName: 'a' } };
         const settles = [{ name: 'node-out-of-maintenance', args: { node: 'a', apiVersion } }];
         expect(await effects(undefined, made)).to.deep.equal([
-          { disturbs: 'drains node a', irreversible: false, settles },
+          { disturbs: 'drains node a', permanent: undefined, settles },
         ]);
         expect(await effects(made, made)).to.deep.equal([]);
         expect(await effects(undefined, { ...made, spec: undefined })).to.deep.equal([]);
@@ -108,8 +108,7 @@ describe('nodes, pods, maintenances and load balancers, on a mock server', () =>
           [podOn('a', 'lone', bare), 'evicts pod shop/lone'],
         ] as const) {
           mock.apply('ADDED', object);
-          const [{ disturbs, irreversible }] = await effects(undefined, made);
-          expect([disturbs.includes(harm), irreversible], disturbs).to.deep.equal([true, true]);
+          expect((await effects(undefined, made))[0].permanent).to.include(harm);
         }
       });
     }
@@ -125,10 +124,10 @@ describe('nodes, pods, maintenances and load balancers, on a mock server', () =>
       expect(await disturbed(undefined, plain)).to.deep.equal([]);
       expect(await disturbed(balanced, balanced)).to.deep.equal([]);
       expect(await disturbed(undefined, balanced)).to.deep.equal(['creates a cloud load balancer']);
-      expect((await effects(balanced, plain))[0]).to.include({ irreversible: true });
+      expect((await effects(balanced, plain))[0].permanent).to.include('deletes the load balancer');
 
       const [{ settles }] = await effects(plain, balanced);
-      const settle = () => on((cluster) => settled(cluster, settles[0]));
+      const settle = () => on((cluster) => waitOut(cluster, settles[0], true));
       mock.apply('ADDED', service('ClusterIP', ['service.kubernetes.io/load-balancer-cleanup']));
       expect((await rejection(settle())).message).to.include('still has the finalizer');
       mock.apply('MODIFIED', plain);
@@ -141,7 +140,10 @@ describe('nodes, pods, maintenances and load balancers, on a mock server', () =>
     mock.apply('MODIFIED', worker('a', { taints: [{ ...item, key: 'theirs' }, item] }));
     const { strays } = await on((cluster) => findStrays(cluster));
     expect(strays.map(({ runId }) => runId)).to.deep.equal(['0123abcd']);
-    expect(strays[0].step).to.deep.include({ action: 'withdraw', uid: 'a', path: ['spec', 'taints'], item });
+    expect(strays[0].step).to.deep.include({
+      uid: 'a',
+      edits: [{ path: ['spec', 'taints', [item]], before: null, written: item, made: 1 }],
+    });
   });
 
   describe('images', () => {
@@ -161,7 +163,11 @@ describe('nodes, pods, maintenances and load balancers, on a mock server', () =>
       expect(old.image).to.equal('mirror.test/cli');
       const pod = current.manifest({ name: 'p' });
       expect(pod).to.deep.equal(JSON.parse(JSON.stringify(pod)));
-      expect(pod).to.deep.include({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'p' } });
+      expect(pod).to.deep.include({
+        apiVersion: 'v1',
+        kind: 'Pod',
+        metadata: { name: 'p', annotations: { 'openshift.io/required-scc': 'restricted-v2' } },
+      });
       expect(pod.spec).to.include({ restartPolicy: 'Always' }).and.not.have.property('nodeName');
       const always = ['allowPrivilegeEscalation', 'capabilities'];
       expect(pod.spec.containers[0].securityContext).to.have.keys(...always, 'runAsNonRoot', 'seccompProfile');

@@ -237,7 +237,8 @@ function samplePage(): Promise<string> {
       const tab = await newTab(page.url().split('#')[0]);
       await tab.evaluate(() => localStorage.setItem('currentEnvironment', '"cluster-of-another-report"'));
       await tab.getByRole('link', { name: 'Allure report' }).click();
-      await inAllure('OCPBUGS-1010', tab.frameLocator('iframe')).waitFor();
+      const passRate = inAllure(/^[\d.]+%$|Failed to fetch/, tab.frameLocator('iframe'));
+      expect(await passRate.textContent()).to.match(/^[\d.]+%$/);
       await tab.close();
     });
 

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect } from 'chai';
 import { execa } from 'execa';
-import { cleanEnv, resultsIn, root, scratch } from '../support/cli.ts';
+import { cleanEnv, resultsIn, root, scratch, useLab } from '../support/cli.ts';
 import { labStartMs } from '../support/lab.ts';
 import { npm, repositoryOfWorkingTree } from './installed-support.ts';
 
@@ -187,6 +187,48 @@ describe('the installed package', function () {
       expect(exitCode, all).to.equal(0);
       const bugs = resultsIn(out).verdict.bugs.map(({ id, status }) => `${id} ${status}`);
       expect(bugs).to.deep.equal(['TEAM-1 passed', 'TEAM-2 passed']);
+    });
+  });
+
+  describe("a team's own domain", () => {
+    const [project, cluster] = [projects['a tarball'], useLab({ workers: 2 })];
+
+    it('brings a setting, marks a write, and has its wait run by restore after a kill', async () => {
+      write(project, {
+        'team/settings.yaml': {
+          domains: ['./notes.ts'],
+          notes: { log: join(project, 'waits.log') },
+          heartbeat: '100ms',
+        },
+        'team/notes.ts': `
+          import { appendFileSync } from 'node:fs';
+          import { defineSettle } from 'reverify';
+          import { configMaps, currentScope, defineDomain, text, z } from 'reverify/domain';
+          const gone = defineSettle('note-gone', { name: z.string() }, async (cluster, { name }) => {
+            const note = await cluster.find(configMaps, { namespace: 'default', name });
+            appendFileSync(currentScope().settings.notes.log, name + (note ? ' is there' : ' has gone'));
+          });
+          export default defineDomain({
+            name: 'notes',
+            settings: { notes: z.strictObject({ log: text }) },
+            effects: [{ kind: configMaps, assess: ({ subject: { name } }) => ({ contained: true, settles: [gone({ name })] }) }],
+            settles: [gone],
+          });`,
+        'team/note.spec.ts': `
+          import { bug, check } from 'reverify';
+          bug('TEAM-4', { title: 'Notes', component: 'Team' }, () =>
+            check('dies', { disrupts: false }, async ({ oc }) => {
+              await oc\`create configmap note -n default\`;
+              process.kill(process.pid, 'SIGKILL');
+            }));`,
+      });
+      const flags = ['--config=team/settings.yaml', `--kubeconfig=${cluster.kubeconfig}`];
+      const env = { REVERIFY_OC: cluster.oc };
+      const run = await reverifyIn(project, ['run', ...flags, '--spec=team', `--out=${scratch()}`], env);
+      expect(run.signal, run.all).to.equal('SIGKILL');
+      const restore = await reverifyIn(project, ['restore', ...flags], env);
+      expect(restore.exitCode, restore.all).to.equal(0);
+      expect(readFileSync(join(project, 'waits.log'), 'utf8')).to.equal('note has gone');
     });
   });
 });

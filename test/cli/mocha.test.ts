@@ -65,6 +65,21 @@ describe('specs as mocha suites', () => {
     }
   });
 
+  it('do not exit 0 with a stray .only, nor let a hook outlast --max-time', async () => {
+    const run = (source: string, ...flags: string[]) =>
+      reverify(['run', ...ownSpec(preamble + source), ...flags], { env: { KUBECONFIG, REVERIFY_PAGE: 'false' } });
+    const [only, slow] = await Promise.all([
+      run(`describe.only('x', () => bug('A-1', about, () => passing('a'))); bug('A-2', about, () => passing('a'));`),
+      run(
+        `bug('A-1', about, () => { before(() => new Promise(() => setInterval(() => 0, 1000))); passing('a'); });`,
+        '--max-time=5s',
+      ),
+    ]);
+    expect([only.exitCode, slow.exitCode]).to.deep.equal([3, 3]);
+    expect(only.all).to.include('An .only in a spec has left checks out');
+    expect(slow.all).to.match(/"before all" hook.* failed: Timeout/);
+  });
+
   it('do not let a hook that hangs outlast a signal', async () => {
     const spec = ownSpec(`${preamble}
       bug('A-1', about, () => { before(() => new Promise(() => console.log('hanging'))); passing('a'); });`);

@@ -5,14 +5,34 @@ import { here } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
 import { inServedVersion } from '../discovery.ts';
 import { done, pending } from '../observe/wait.ts';
+import { denialOf } from './admission.ts';
 import { mayBeShown } from './commands.ts';
 import { rewound } from './edits.ts';
 import { effectsByKind } from './effects.ts';
 import { removeFinalizers } from './finalizers.ts';
 import { describePath, patchBetween, type Json } from './json.ts';
 import { editsOf, RefusedUndo } from './kept-edits.ts';
-import { deleteObject, describeSubject, fetchSubject, isOwn, patchObject, subjectOf } from './object-writes.ts';
-import type { Edit, EditStep, Subject, UndoStep } from './undo-step.ts';
+import {
+  deleteObject,
+  describeSubject,
+  fetchSubject,
+  isFromRun,
+  isOwn,
+  patchObject,
+  subjectOf,
+} from './object-writes.ts';
+import { runLabel, type Edit, type EditStep, type Subject, type UndoStep } from './undo-step.ts';
+
+/** Deleting it has come to harm someone. It keeps the run's label, so `restore` finds it again. */
+export class KeptObject extends RefusedUndo {}
+
+/** For an object that is given up: `restore` no longer takes it for a leftover. */
+export async function disown({ api }: Cluster, subject: Subject, runId: string): Promise<void> {
+  const object = await fetchSubject(api, subject);
+  if (!isFromRun(object, runId)) return;
+  const patch = { metadata: { labels: { [runLabel]: null } } };
+  await denialOf(patchObject(api, { subject, uid: object.metadata.uid ?? '' }, () => patch));
+}
 
 /** Returns false if the name is someone else's. */
 export async function remove(
@@ -29,7 +49,8 @@ export async function remove(
 
   const effects = await effectsByKind({ subject, before: object, ours: true, inside: false }, cluster);
   const harm = object.metadata.deletionTimestamp ? undefined : effects.find(({ permanent }) => permanent)?.permanent;
-  if (harm && !here().scope.settings.disposable) throw new RefusedUndo(`It is kept, since deleting it ${harm}.`);
+  if (harm && !here().scope.settings.disposable)
+    throw new KeptObject(`${describeSubject(subject)} is left in place, since deleting it ${harm}.`);
   if (harm) ledger.permanentChanges.push(`Cleanup ${harm}.`);
 
   const dependents = effects.flatMap((effect) => effect.dependents ?? []);

@@ -13,7 +13,7 @@ import { fetchSubject } from './object-writes.ts';
 import { isLast, settle, settleAll, waitsOf } from './settle.ts';
 import { isSameObject } from './step-edits.ts';
 import { sweep } from './sweep.ts';
-import { putBack, remove } from './undo-actions.ts';
+import { disown, KeptObject, putBack, remove } from './undo-actions.ts';
 import { areSweeps, byCheck, chainsOf, turnsOf, type Turn } from './undo-order.ts';
 import type { UndoStep } from './undo-step.ts';
 
@@ -115,10 +115,19 @@ export class Undoing {
     } catch (error) {
       if (!(error instanceof RefusedUndo)) throw error;
       if (this.options.dropRefused) {
+        if (turn[0]?.action === 'delete') await disown(this.cluster, turn[0].subject, this.runId);
         await this.finish(turn, false);
         this.report.conflicts.push(
           withDetails(`The step "${name}" is dropped, and its change stays.`, [error.message]),
         );
+        return true;
+      }
+      if (error instanceof KeptObject) {
+        // Someone else's use of it is no reason to keep the cluster locked.
+        this.cluster.ledger.leftBehind.push(
+          `${error.message} When that is no longer so, \`reverify restore\` removes it.`,
+        );
+        await this.finish(turn, false);
         return true;
       }
       this.report.errors.push(

@@ -1,42 +1,14 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect } from 'chai';
 import type { Lab } from '../../../lab/index.ts';
 import { withNested } from '../../../reports/run-facts.ts';
+import { expectOutcomes, leakedBy, specOf } from '../../support/checks.ts';
 import { leavingNoTrace, noPage, resultsIn, reverify, runOn, scratch } from '../../support/cli.ts';
 import { startFront } from '../../support/front.ts';
 import { oc, ocCreate } from '../../support/lab.ts';
 import { giveOthersObjects, ocWrites, othersDeployments } from '../../support/others-objects.ts';
-import { ownSpec } from '../../support/running.ts';
-
-/** One bug with a check for each entry. */
-const specOf = (checks: Record<string, string>, options = '{}') =>
-  ownSpec(`
-    import { bug, check, defineKind, denialOf, eventually, expect, nodes, step } from 'reverify';
-    import { workloads } from 'reverify/node';
-    const worker = async (oc) => (await oc\`get nodes -l node-role.kubernetes.io/worker -o name\`).stdout.split('\\n')[0];
-    bug('OWN-1', { title: 'Ours', component: 'Test' }, () => {
-      ${Object.entries(checks)
-        .map(([title, body]) => `check('${title}', ${options}, async ({ oc, cluster, pods }) => { ${body} });`)
-        .join('\n')}
-    });`);
-
-const outcomesOf = ({ verdict }) =>
-  Object.fromEntries(verdict.checks.map(({ title, status, reason }) => [title, `${status}: ${reason}`]));
-
-function expectOutcomes(run, expected: Record<string, RegExp>) {
-  const outcomes = outcomesOf(run);
-  expect(Object.keys(outcomes)).to.have.members(Object.keys(expected));
-  for (const [title, pattern] of Object.entries(expected)) expect(outcomes[title], title).to.match(pattern);
-}
-
-/** Those of the secrets that are in the run's output or in any of its files. */
-function leakedBy({ out, output }, secrets: string[]) {
-  const files = readdirSync(out, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const written = output + files.map((file) => readFileSync(join(file.parentPath, file.name), 'utf8')).join();
-  return secrets.filter((secret) => written.includes(secret));
-}
 
 const workerConfig = JSON.stringify({
   apiVersion: 'machineconfiguration.openshift.io/v1',
@@ -65,7 +37,7 @@ export function ocSuite(lab: Lab) {
       expect(await othersDeployments(lab)).to.deep.equal(before);
     });
 
-    it('refuses what cannot be undone, adopts nothing, and without leave disturbs nothing', async () => {
+    it('sends nothing that reaches others without consent', async () => {
       const lax = 'oc({ reject: false })';
       const spec = specOf({
         deletes: `await ${lax}\`delete -n theirs configmap/settings\`;`,
@@ -93,15 +65,16 @@ export function ocSuite(lab: Lab) {
       const pods = () => oc(lab, ['get', 'pods', '-n', 'theirs', '-l', 'app=busy', '-o', 'name']);
       const before = await pods();
       await leavingNoTrace(lab, () => reverify(['run', '--config', lab.settingsFile, '--out', out, ...spec]));
+      const needsDisposable = /^skipped: This check .+\. That is permanent: allow it with --disposable/;
       const needsLeave = /^skipped: This check .+\. Allow that with --allow-disruption\.$/;
       expectOutcomes(resultsIn(out), {
-        deletes: /^broken: .*ConfigMap theirs\/settings: it is not this run's/,
-        'deletes many': /^broken: .*would delete configmaps that are not this run's/,
-        adopts: /^broken: .*ConfigMap theirs\/settings: it is not this run's/,
-        'edits a Secret': /^broken: .*never writes secrets outside/,
-        'edits a status': /^broken: .*its status cannot be undone/,
-        upgrades: /^broken: .*ClusterVersion version.*cannot be undone/,
-        binds: /^broken: .*Binding theirs\/p: it acts at once/,
+        deletes: needsDisposable,
+        'deletes many': needsDisposable,
+        adopts: needsDisposable,
+        'edits a Secret': needsLeave,
+        'edits a status': needsDisposable,
+        upgrades: needsDisposable,
+        binds: needsDisposable,
         'goes round': /^broken: oc may not be given --kubeconfig/,
         'asks for the token': /^broken: oc whoami cannot show a token/,
         cordons: needsLeave,

@@ -52,6 +52,23 @@ const ofTheCore: (Kind & { body: string })[] = [
     leaves: /Deployment theirs\/web went .* to .*Recreate/,
   },
   {
+    undo: "someone's Secret, whose former value is kept in another",
+    body: 'await oc`set data -n theirs secret/settings key=ours`;',
+    leaves: /Secret theirs\/settings went/,
+  },
+  {
+    undo: 'a new binding for the whole cluster',
+    body: 'await oc`create clusterrolebinding ours --clusterrole=view --user=bob`;',
+    leaves: /ClusterRoleBinding ours was added/,
+    points: everyObjectWrite,
+  },
+  {
+    undo: 'a webhook, which goes before the lock is taken',
+    body: `await oc({ input: { apiVersion: 'admissionregistration.k8s.io/v1', kind: 'ValidatingWebhookConfiguration', metadata: { name: 'ours' } } })\`create -f -\`;`,
+    leaves: /ValidatingWebhookConfiguration ours was added/,
+    points: everyObjectWrite,
+  },
+  {
     undo: 'a cordon and an eviction',
     body: `const { stdout: node } = await oc\`get pods -n theirs -l app=busy -o jsonpath={.items[0].spec.nodeName}\`;
       await oc\`adm drain \${node} --ignore-daemonsets --pod-selector=app=busy\`;`,

@@ -65,7 +65,12 @@ export async function passGate(cluster: Cluster, passage: Passage): Promise<Reco
   takeClaims(write, effects, reach);
 
   const steps = undoStepsFor(write, edits, effects, passage.settle);
-  const recorded = await recordUndo(cluster, subject, steps, passage.takesBatch && !inside);
+  const recorded = await recordUndo(
+    cluster,
+    subject,
+    steps,
+    passage.takesBatch && !inside && subject.plural !== 'secrets',
+  );
   if (reach.is === 'contained') return recorded;
   if (command || reach.is === 'permanent' || effects.some(({ unrepeatable }) => unrepeatable))
     scope.unrepeatable ??= reach.does;

@@ -1,6 +1,8 @@
 // The writes that undo a step.
 import { show } from '../../scenario/expectations.ts';
 import { recordCommand } from '../../scenario/findings.ts';
+import { Inconclusive } from '../../scenario/outcomes.ts';
+import { eventually } from '../../scenario/repeat.ts';
 import { here } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
 import { inServedVersion } from '../discovery.ts';
@@ -67,7 +69,15 @@ export async function remove(
   return true;
 }
 
-function gone(cluster: Cluster, subject: Subject, uid: string | undefined): Promise<void> {
+async function gone(cluster: Cluster, subject: Subject, uid: string | undefined): Promise<void> {
+  // A Secret is never watched, since what is watched goes into reports.
+  if (subject.plural === 'secrets') {
+    const isGone = async (): Promise<true> => {
+      if ((await fetchSubject(cluster.api, subject))?.metadata.uid !== uid) return true;
+      throw new Inconclusive(`${describeSubject(subject)} has not gone.`);
+    };
+    return void (await eventually(isGone, { within: 'deletion' }));
+  }
   return cluster.waitForObject(subject, subject, {
     who: describeSubject(subject),
     to: 'go away',

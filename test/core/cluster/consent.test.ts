@@ -32,7 +32,7 @@ const present = [
   object('Widget example.com/v1', 'shop/theirs', { spec: { size: 1 } }),
   object('Role rbac.authorization.k8s.io/v1', 'shop/theirs'),
   object('ClusterRole rbac.authorization.k8s.io/v1', 'theirs'),
-  object('ImageStreamTag image.openshift.io/v1', 'shop/theirs:latest'),
+  object('ImageStreamTag image.openshift.io/v1', 'shop/theirs'),
   object('CustomResourceDefinition apiextensions.k8s.io/v1', 'widgets.example.com'),
   object('PriorityClass scheduling.k8s.io/v1', 'high', { value: 1000 }),
   object('PriorityClass scheduling.k8s.io/v1', 'patient', { value: 1000, preemptionPolicy: 'Never' }),

@@ -1,6 +1,6 @@
 import { AssertionError } from 'chai';
 import type Mocha from 'mocha';
-import { checkOf, performChecksWith, type Check, type TestContext } from '../core/run/catalog.ts';
+import { checkOf, runChecksWith, type Check, type TestContext } from '../core/run/catalog.ts';
 import { Run, type RunListener } from '../core/run/run.ts';
 import { messageOf } from '../core/scenario/outcomes.ts';
 import type { RunResult } from '../core/scenario/result.ts';
@@ -48,7 +48,7 @@ export class MochaRun extends RunConsole implements RunListener {
   /** Takes over a runner that has not started, and plans the run. */
   async begin(runner: Mocha.Runner): Promise<void> {
     arrange(runner.suite, this.chosen.selection.checks);
-    performChecksWith((check, context) => this.perform(check, context));
+    runChecksWith((check, context) => this.tellMocha(check, context));
     this.noteLeftOut(runner);
     this.watchHooks(runner);
     // Mocha swallows these, and one may be an assertion that nobody awaited.
@@ -78,8 +78,8 @@ export class MochaRun extends RunConsole implements RunListener {
     return saved;
   }
 
-  private async perform(check: Check, context: TestContext): Promise<void> {
-    const { status, reason } = await this.run.perform(check);
+  private async tellMocha(check: Check, context: TestContext): Promise<void> {
+    const { status, reason } = await this.run.runCheck(check);
     if (status === 'passed') return;
     if (status === 'skipped') context.skip();
     const error = new (status === 'failed' ? AssertionError : Error)(forTerminal(reason));

@@ -80,14 +80,14 @@ export interface Operator {
   start(context: Context): Promise<void>;
   /** For one on the hub: the API groups whose CRDs go there when they are given with `--crds`. */
   hubGroups?: string[];
-  vacancy?: Vacancy;
+  external?: ExternalOperator;
 }
 
 /** Some kinds, objects and work, on one cluster. */
 export type Part = Partial<Pick<Operator, 'cluster' | 'crds' | 'seed' | 'prepare' | 'start'>>;
 
 /** How the lab makes room for the real operator when the model is left out. */
-export interface Vacancy {
+export interface ExternalOperator {
   /** The deadlines that wait for the operator. They keep the suite's defaults, which are meant for real ones. */
   deadlines: string[];
   /** What the real operator needs and the model does not. */

@@ -11,6 +11,7 @@ import { settleAll } from './change/settle.ts';
 import { ignoring, type Api } from './connection/api.ts';
 import { asServed, servedResource } from './discovery.ts';
 import type { Identity } from './identity.ts';
+import { internal } from './internal.ts';
 import { configMaps, defineKind, nameOf, pathOf, resourceOf } from './kinds.ts';
 import type { AnyObject, Kind, KubeObject, Name, Query } from './kinds.ts';
 import { listAll, tidy } from './listing.ts';
@@ -26,25 +27,28 @@ type ObjectWait<T, Value> = WaitTerms & { until: (object: T | undefined) => Look
 /** One cluster as a check sees it: read it, observe it, and change it through `change`. */
 export class Cluster {
   readonly change = new Changes(this);
-  /** @deprecated For the core alone: whether a need has asked for permission to write here. */
-  willBeChanged = false;
+  readonly [internal]: {
+    api: Api;
+    ledger: Ledger;
+    /** A need has asked for permission to write here. */
+    willBeChanged: boolean;
+  };
   private readonly permissions: Permissions;
   private readonly namesGiven = new Map<string, number>();
 
   constructor(
-    /** @deprecated For the core alone: what is sent through it has no undo. */
-    readonly api: Api,
+    api: Api,
     readonly identity: Identity,
-    /** @deprecated For the core alone: `change` keeps it. */
-    readonly ledger: Ledger,
+    ledger: Ledger,
     readonly commands = new OcCommands(),
   ) {
+    this[internal] = { api, ledger, willBeChanged: false };
     this.permissions = new Permissions(api);
   }
 
   /** The value of the label on everything that this run creates. Also fit as a selector's value. */
   get runId(): string {
-    return this.ledger.runId;
+    return this[internal].ledger.runId;
   }
 
   /** `STEM-<run id>`, with a number added when the stem is used again. */
@@ -56,7 +60,7 @@ export class Cluster {
 
   /** Looks a kind up by discovery. Undefined where it is not served. */
   async findKind<T extends KubeObject = AnyObject>(apiVersion: string, kind: string): Promise<Kind<T> | undefined> {
-    const resource = await servedResource(this.api, defineKind(apiVersion, kind), true);
+    const resource = await servedResource(this[internal].api, defineKind(apiVersion, kind), true);
     return resource && defineKind<T>(apiVersion, kind, resource.name);
   }
 
@@ -66,8 +70,8 @@ export class Cluster {
 
   /** Undefined where the object does not exist. A kind that is not served is an error. */
   async find<T extends KubeObject>(kind: Kind<T>, name: Name): Promise<T | undefined> {
-    const object = await this.api.json<T>({ method: 'GET', path: pathOf(kind, name) }).catch(ignoring(404));
-    const served = object ? kind : await asServed(this.api, kind, true);
+    const object = await this[internal].api.json<T>({ method: 'GET', path: pathOf(kind, name) }).catch(ignoring(404));
+    const served = object ? kind : await asServed(this[internal].api, kind, true);
     if (served.plural !== kind.plural) return this.find(served, name);
     const found = object && tidy(kind, object);
     recordObjects(this.commands.get(kind, name), found ? [found] : []);
@@ -82,7 +86,7 @@ export class Cluster {
 
   async list<T extends KubeObject>(kind: Kind<T>, query: Query = {}): Promise<T[]> {
     return this.byServedPlural(kind, async (served) => {
-      const { items } = await listAll(this.api, served, query);
+      const { items } = await listAll(this[internal].api, served, query);
       recordObjects(this.commands.get(served, query), items);
       return items;
     });
@@ -90,17 +94,17 @@ export class Cluster {
 
   /** The answer to a GET of any path of the API, such as a pod's log. */
   read(path: string): Promise<string> {
-    return this.api.text(path);
+    return this[internal].api.text(path);
   }
 
   /** Whether the run has made the object, or its namespace. */
   owns(object: KubeObject): Promise<boolean> {
-    return isOwn(this.api, object, this.runId);
+    return isOwn(this[internal].api, object, this.runId);
   }
 
   /** For how long the API has been away since this time, as `now()` gives it. */
   awayMsSince(sinceMs: number): number {
-    return this.api.outages.totalMsSince(sinceMs);
+    return this[internal].api.outages.totalMsSince(sinceMs);
   }
 
   /** A live view, for `waitFor`. Declare it with `using`, or it lives until the check ends. */
@@ -109,7 +113,7 @@ export class Cluster {
       throw new Error('Secrets cannot be watched, since what is watched goes into reports.');
     const query = { name, namespace, labels, fields };
     return this.byServedPlural(kind, async (served) => {
-      const view = new View(this.api, served, query, this.commands.get(served, query));
+      const view = new View(this[internal].api, served, query, this.commands.get(served, query));
       await view.sync();
       return view;
     });
@@ -117,7 +121,7 @@ export class Cluster {
 
   /** A plural is a guess from the kind's name until a 404 makes discovery worth asking. */
   private async byServedPlural<K extends Kind, Value>(kind: K, read: (kind: K) => Promise<Value>): Promise<Value> {
-    return (await read(kind).catch(ignoring(404))) ?? read(await asServed(this.api, kind, true));
+    return (await read(kind).catch(ignoring(404))) ?? read(await asServed(this[internal].api, kind, true));
   }
 
   /** Waits until what the check has disturbed so far is at rest: pools, operators, static pods and workloads. */
@@ -127,7 +131,7 @@ export class Cluster {
     return scope.track('cluster.settled()', () =>
       settleAll(
         this,
-        this.ledger.steps.filter(({ check }) => owners.includes(check)),
+        this[internal].ledger.steps.filter(({ check }) => owners.includes(check)),
       ),
     );
   }
@@ -166,25 +170,25 @@ export class Cluster {
   async requirePermissions(...lists: Permission[][]): Promise<void> {
     const wanted = lists.flat();
     const writes = wanted.some(isWrite);
-    const { place } = this.ledger;
+    const { place } = this[internal].ledger;
     const forLedger = [
       ...toDo(['create'], configMaps, { namespace: place.namespace }),
       ...toDo(['get', 'update', 'delete'], configMaps, place),
     ];
     await this.permissions.require(writes ? [...wanted, ...forLedger] : wanted);
-    this.willBeChanged ||= writes;
+    this[internal].willBeChanged ||= writes;
   }
 
   /** That this operator is up becomes a premise. Should the check fail or break, the tail of its log is attached. */
   reliesOn(operator: OperatorPods): Premise {
     here().scope.signal.throwIfAborted();
-    keepLogAsEvidence(this.api, operator);
-    return assumeUp(this.api, operator);
+    keepLogAsEvidence(this[internal].api, operator);
+    return assumeUp(this[internal].api, operator);
   }
 
   /** What the operator's pods have logged since the check began. It is attached too. */
   async logOf(operator: OperatorPods): Promise<string> {
-    const found = await podsOf(this.api, operator);
+    const found = await podsOf(this[internal].api, operator);
     if (found.length === 0) throw new Inconclusive(`No pod has the labels ${operator.labels}, so there is no log.`);
     const logs: string[] = [];
     for (const pod of found) {
@@ -196,7 +200,9 @@ export class Cluster {
         'equivalent',
         this.commands.line(['logs', name, ...container, `--since=${sinceSeconds}s`], namespace),
       );
-      const log = linesAbout(operator, await this.api.text(logUrl(pod, operator, { sinceSeconds }))).join('\n');
+      const log = linesAbout(operator, await this[internal].api.text(logUrl(pod, operator, { sinceSeconds }))).join(
+        '\n',
+      );
       attach(`Log of ${nameOf(pod.metadata)} since the check began`, log);
       logs.push(log);
     }

@@ -4,6 +4,7 @@ import { Cluster } from './cluster.ts';
 import { Api } from './connection/api.ts';
 import { resolveUntrustedKubeconfig } from './connection/kubeconfig.ts';
 import { allDomains } from './domains.ts';
+import { internal } from './internal.ts';
 import type { KubeObject, Name } from './kinds.ts';
 
 /** A cluster that manages the one under test. The domain that drives hubs declares what else is known of it. */
@@ -48,10 +49,10 @@ export function hubDriver(): HubDriver {
 }
 
 export function apiBehind(hub: Cluster, { text, origin }: KubeconfigText): Api {
-  return new Api(resolveUntrustedKubeconfig(text, origin), hub.api.deadlines);
+  return new Api(resolveUntrustedKubeconfig(text, origin), hub[internal].api.deadlines);
 }
 
 /** A cluster that the hub manages, for a wait to read. The hub's ledger allows no write there. */
 export function clusterBehind(hub: Cluster, name: string, kubeconfig: KubeconfigText): Cluster {
-  return new Cluster(apiBehind(hub, kubeconfig), { ...hub.identity, name }, hub.ledger);
+  return new Cluster(apiBehind(hub, kubeconfig), { ...hub.identity, name }, hub[internal].ledger);
 }

@@ -1,4 +1,4 @@
-import type { Company, Offer } from '../scenario/company.ts';
+import type { SharedWork, Offer } from '../scenario/shared-work.ts';
 import type { Cluster } from './cluster.ts';
 import type { Hub } from './hub.ts';
 import type { Settings } from '../settings/schema.ts';
@@ -24,8 +24,8 @@ export interface NeedContext {
   costs: (cost: Partial<Cost>) => void;
   /** A sentence for the plan and the report on what the need has chosen, and why. */
   explains?: (sentence: string) => void;
-  /** Offers to share what the need sets up. Gives the company where other checks' wishes go with this one. */
-  shares?: <Wish>(offer: Offer<Wish>) => Promise<Company<Wish> | undefined>;
+  /** Offers to share what the need sets up. Undefined unless other checks' wishes go with this one. */
+  shares?: <Wish>(offer: Offer<Wish>) => Promise<SharedWork<Wish> | undefined>;
 }
 
 /**

@@ -3,8 +3,10 @@ import { show } from '../scenario/expectations.ts';
 import { premise, type Premise } from '../scenario/premise.ts';
 import { isRecord } from '../settings/sources.ts';
 import { describePath, includesAll, valueAt, type Json, type Path } from './change/json.ts';
+import type { Cluster } from './cluster.ts';
 import { ignoring, type Api } from './connection/api.ts';
 import { asServed } from './discovery.ts';
+import { internal } from './internal.ts';
 import { nameOf, pathOf, type Kind, type KubeObject, type Name } from './kinds.ts';
 
 interface ManagedFields {
@@ -40,7 +42,8 @@ function othersIn(object: KubeObject | undefined, path: Path): string {
 }
 
 /** ` (field manager X)` for those besides reverify who have written the field, ready for a sentence. Else empty. */
-export async function whoWrote({ api }: { api: Api }, kind: Kind, name: Name, path: Path): Promise<string> {
+export async function whoWrote(cluster: Cluster, kind: Kind, name: Name, path: Path): Promise<string> {
+  const { api } = cluster[internal];
   return othersIn(await fetchWhole(api, kind, name), path);
 }
 
@@ -54,7 +57,8 @@ export function driftOf(object: KubeObject, path: Path, sent: Json): string | un
  * The verdict rests on this object being there, with this value in the field; null is absence. Give the value that
  * was sent, so that a change on admission counts too. Keys that the server has added to a map do not.
  */
-export function fieldPremise({ api }: { api: Api }, kind: Kind, name: Name, path: Path, expected: unknown): Premise {
+export function fieldPremise(cluster: Cluster, kind: Kind, name: Name, path: Path, expected: unknown): Premise {
+  const { api } = cluster[internal];
   const [subject, field] = [`${kind.kind} ${nameOf(name)}`, describePath(path)];
   return premise(`${field} of ${subject} is as the check needs it`, async () => {
     const object = await fetchWhole(api, kind, name);

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { Crowded } from '../scenario/claims.ts';
+import { ClaimConflict } from '../scenario/claims.ts';
 import { now } from '../scenario/clock.ts';
 import { show } from '../scenario/expectations.ts';
 import { attach } from '../scenario/findings.ts';
@@ -56,7 +56,7 @@ export async function attempt(
   } else {
     excuseSteps(outcome);
   }
-  if (outcome.status !== 'skipped' && !(error instanceof Crowded) && scope.evidence.size > 0)
+  if (outcome.status !== 'skipped' && !(error instanceof ClaimConflict) && scope.evidence.size > 0)
     outcome.steps.push(...(await gatherEvidence(scope, outcome.reason, stopOn)).steps);
   return outcome;
 }

@@ -60,7 +60,7 @@ export interface TestContext {
 
 const bugs: Bug[] = [];
 const checksByTest = new WeakMap<object, Check>();
-let perform: (check: Check, context: TestContext) => Promise<void> = (check) =>
+let runInMocha: (check: Check, context: TestContext) => Promise<void> = (check) =>
   Promise.reject(
     new Error(`No run has begun for ${check.bug.id}. Use \`reverify run\`, or mocha with reverify's .mocharc.yml.`),
   );
@@ -112,7 +112,7 @@ export function check<N extends Needs>(
     throw new UsageError(`The check "${title}" cannot say both permanent: true and disrupts: false.`);
   const declared: Check = { ...options, bug: beingDeclared, title, body: (met) => body(met as Met<N>) };
   const test = bdd().it(title, async function () {
-    await perform(declared, this);
+    await runInMocha(declared, this);
   });
   declared.file = test.file;
   checksByTest.set(test, declared);
@@ -135,8 +135,8 @@ export function checkOf(test: object): Check | undefined {
 }
 
 /** Says what mocha's tests do when their turn comes. */
-export function performChecksWith(performer: typeof perform): void {
-  perform = performer;
+export function runChecksWith(runner: typeof runInMocha): void {
+  runInMocha = runner;
 }
 
 /** Specs run without a type check, and a misspelt `disrupts` would get past --allow-disruption. */

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Cluster } from '../cluster/cluster.ts';
 import { allDomains } from '../cluster/domains.ts';
+import { internal } from '../cluster/internal.ts';
 import { resourceOf, type KubeObject } from '../cluster/kinds.ts';
 import type { View } from '../cluster/observe/view.ts';
 import { holderOf, type Problem, type HealthRule } from '../cluster/observe/health-rule.ts';
@@ -96,7 +97,7 @@ export class ClusterWatch {
     const holders = this.holders().map(holderOf);
     followed.present.isExcused =
       holders.some((holds) => rule.isCausedBy(holds, name, state)) ||
-      cluster.ledger.steps.some(
+      cluster[internal].ledger.steps.some(
         ({ subject }) => subject.name === name && resourceOf(subject) === resourceOf(rule.kind),
       );
     // An operator that is on its way back may go from one problem to another.

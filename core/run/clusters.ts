@@ -8,6 +8,7 @@ import { resolveKubeconfig } from '../cluster/connection/kubeconfig.ts';
 import { clusterOperators } from '../cluster/health.ts';
 import { apiBehind, hubDriver, type HubRecord } from '../cluster/hub.ts';
 import { clusterVersions, identify, infrastructures, type Identity } from '../cluster/identity.ts';
+import { internal } from '../cluster/internal.ts';
 import { nodes, type Name } from '../cluster/kinds.ts';
 import { Permissions, toDo } from '../cluster/permissions.ts';
 import { NotApplicable } from '../scenario/outcomes.ts';
@@ -57,9 +58,11 @@ export class RunClusters {
   /** Those opened so far, one for each ledger, in the order in which they are cleaned up. */
   get all(): Cluster[] {
     const { target, managed, hub } = this.opened;
-    return [target, managed?.ledger === target?.ledger ? undefined : managed, hub?.cluster].filter(
-      (cluster) => cluster !== undefined,
-    );
+    return [
+      target,
+      managed?.[internal].ledger === target?.[internal].ledger ? undefined : managed,
+      hub?.cluster,
+    ].filter((cluster) => cluster !== undefined);
   }
 
   /** The cluster that results are filed under, as far as it is known. */
@@ -115,7 +118,9 @@ export class RunClusters {
     const isTarget =
       target?.identity.clusterId !== undefined && target.identity.clusterId === managed.identity.clusterId;
     // Another check may have got there meanwhile, and a cluster must have only one ledger.
-    return (this.opened.managed ??= isTarget ? new Cluster(managed.api, target.identity, target.ledger) : managed);
+    return (this.opened.managed ??= isTarget
+      ? new Cluster(managed[internal].api, target.identity, target[internal].ledger)
+      : managed);
   }
 
   private async open(api: Api, name: string | undefined): Promise<Cluster> {

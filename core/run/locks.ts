@@ -1,5 +1,6 @@
 import type { Cluster } from '../cluster/cluster.ts';
 import { hubDriver } from '../cluster/hub.ts';
+import { internal } from '../cluster/internal.ts';
 import { nameOf } from '../cluster/kinds.ts';
 import { messageOf } from '../scenario/outcomes.ts';
 import type { RunClusters } from './clusters.ts';
@@ -10,7 +11,9 @@ import type { RunClusters } from './clusters.ts';
  */
 export async function lockForHub(clusters: RunClusters): Promise<void> {
   const { cluster: hub, record } = clusters.openHub ?? (await clusters.hub());
-  for (const { ledger } of clusters.all.filter((cluster) => cluster !== hub)) {
+  for (const {
+    [internal]: { ledger },
+  } of clusters.all.filter((cluster) => cluster !== hub)) {
     await ledger.acquire();
     await ledger.pointToHub({ server: hub.identity.server, deployment: nameOf(record.name) });
   }
@@ -22,23 +25,24 @@ export async function releaseLocks(clusters: RunClusters): Promise<string[]> {
   for (const cluster of clusters.all.toReversed()) {
     const noteProblem = (error: unknown): void => {
       problems.push(
-        error === cluster.ledger.lost
+        error === cluster[internal].ledger.lost
           ? messageOf(error)
           : `The lock on ${cluster.identity.name} was not released. ${messageOf(error)} Run \`reverify restore\`.`,
       );
     };
     await forgetHub(cluster, clusters.openHub?.cluster).catch(noteProblem);
-    await cluster.ledger.release().catch(noteProblem);
+    await cluster[internal].ledger.release().catch(noteProblem);
   }
   return [...new Set(problems)];
 }
 
-async function forgetHub({ ledger }: Cluster, hub: Cluster | undefined): Promise<void> {
+async function forgetHub(cluster: Cluster, hub: Cluster | undefined): Promise<void> {
+  const { ledger } = cluster[internal];
   if (!ledger.hub) return;
   const { server, deployment } = ledger.hub;
   const changes = `changes for ${hubDriver().recordKind} ${deployment}`;
   if (!hub) throw new Error(`The hub ${server} may still hold ${changes}; give it with --hub-kubeconfig.`);
-  if ((await hub.ledger.read())?.content.runId === ledger.runId)
+  if ((await hub[internal].ledger.read())?.content.runId === ledger.runId)
     throw new Error(`The hub ${server} still holds ${changes}.`);
   await ledger.pointToHub(undefined);
 }

@@ -1,16 +1,17 @@
 import pMap from 'p-map';
 import { hasStatus } from '../cluster/connection/api.ts';
 import { sickOperators } from '../cluster/health.ts';
+import { internal } from '../cluster/internal.ts';
 import type { Cost } from '../cluster/need.ts';
 import type { Claim } from '../scenario/claims.ts';
-import type { Offer } from '../scenario/company.ts';
+import type { Offer } from '../scenario/shared-work.ts';
 import { listSome, messageOf, statusOf } from '../scenario/outcomes.ts';
 import type { ClusterInfo } from '../scenario/result.ts';
 import { here, Scope } from '../scenario/scope.ts';
 import { besideOf, ownerOf, type Check } from './catalog.ts';
 import { estimateOf, roughEstimateOf, TimeLimit } from './estimates.ts';
 import { noForecast, prepare } from './preparation.ts';
-import { foresee, longestOf, type Booking, type Slot } from './schedule.ts';
+import { foresee, longestOf, type ScheduledCheck, type Slot } from './schedule.ts';
 import type { Selection } from './selection.ts';
 import type { RunClusters } from './clusters.ts';
 import { warningsOfStrays } from './strays.ts';
@@ -49,7 +50,7 @@ export interface Plan extends Totals {
 
 interface Survey {
   planned: PlannedCheck;
-  booking: Booking;
+  scheduled: ScheduledCheck;
 }
 
 export function describeCluster({ name, version, platform, topology, server }: ClusterInfo): string {
@@ -60,17 +61,19 @@ export function describeCluster({ name, version, platform, topology, server }: C
 export async function makePlan(
   clusters: RunClusters,
   selection: Selection,
-): Promise<{ plan: Plan; bookings: Booking[] }> {
+): Promise<{ plan: Plan; schedule: ScheduledCheck[] }> {
   const warnings: string[] = [];
   if (clusters.hasTarget) {
     const target = await clusters.target();
-    here().scope.progress.say(`Cluster ${describeCluster(clusters.describe())} (${target.api.connection.origin})`);
+    here().scope.progress.say(
+      `Cluster ${describeCluster(clusters.describe())} (${target[internal].api.connection.origin})`,
+    );
     // An identity that may not read the ledger may not write either, and is told so with the other permissions.
     const unlessForbidden = (error: unknown): never[] => {
       if (!hasStatus(error, 403)) throw error;
       return [];
     };
-    await target.ledger.requireFree().catch(unlessForbidden);
+    await target[internal].ledger.requireFree().catch(unlessForbidden);
     warnings.push(...(await sickOperators(target).catch(unlessForbidden)));
   }
   if (clusters.hubApi)
@@ -80,8 +83,10 @@ export async function makePlan(
 
   const { jobs, maxTime } = here().scope.settings;
   const surveys = await pMap(selection.checks, (check) => survey(check, clusters, selection), { concurrency: 8 });
-  const [checks, bookings] = [surveys.map(({ planned }) => planned), surveys.map(({ booking }) => booking)];
-  const running = new Map(surveys.flatMap(({ booking, planned }) => (booking.obstacle ? [] : [[booking, planned]])));
+  const [checks, schedule] = [surveys.map(({ planned }) => planned), surveys.map(({ scheduled }) => scheduled)];
+  const running = new Map(
+    surveys.flatMap(({ scheduled, planned }) => (scheduled.obstacle ? [] : [[scheduled, planned]])),
+  );
   const slots = foresee([...running.keys()], jobs, new TimeLimit(maxTime, 0));
   slots.forEach((slot) => enter(slot, running));
   if (!clusters.hasTarget) here().scope.progress.say(`Cluster ${describeCluster(clusters.describe())}`);
@@ -106,18 +111,18 @@ export async function makePlan(
     estimatesFromHistory: [...running.keys()].filter(({ check }) => selection.pastMs?.has(ownerOf(check))).length,
     warnings,
   };
-  return { plan, bookings };
+  return { plan, schedule };
 }
 
 /** What checks share is counted for the first of them. */
-function enter({ party, startsAfterMs }: Slot, plans: Map<Booking, PlannedCheck>): void {
-  for (const booking of party) {
-    const planned = plans.get(booking);
+function enter({ group, startsAfterMs }: Slot, plans: Map<ScheduledCheck, PlannedCheck>): void {
+  for (const scheduled of group) {
+    const planned = plans.get(scheduled);
     if (!planned) continue;
-    Object.assign(planned, { startsAfterMs, estimateMs: longestOf(party).totalMs });
-    const others = party.flatMap((other) => (other === booking ? [] : [other.check.bug.id]));
-    if (others.length > 0) planned.notes.push(`It shares ${booking.offer?.what} with ${listSome(others)}.`);
-    if (booking !== party[0]) planned.cost = { ...planned.cost, reboots: 0, machines: 0 };
+    Object.assign(planned, { startsAfterMs, estimateMs: longestOf(group).totalMs });
+    const others = group.flatMap((other) => (other === scheduled ? [] : [other.check.bug.id]));
+    if (others.length > 0) planned.notes.push(`It shares ${scheduled.offer?.what} with ${listSome(others)}.`);
+    if (scheduled !== group[0]) planned.cost = { ...planned.cost, reboots: 0, machines: 0 };
   }
 }
 
@@ -157,7 +162,7 @@ async function survey(check: Check, clusters: RunClusters, { named, pastMs }: Se
       ? roughEstimateOf(check, settings.estimates, past)
       : { totalMs: 0, cleanupMs: 0 };
   return {
-    booking: { check, obstacle, claims: obstacle?.status === 'skipped' ? [] : claims, offer, estimate },
+    scheduled: { check, obstacle, claims: obstacle?.status === 'skipped' ? [] : claims, offer, estimate },
     planned: {
       bug: check.bug.id,
       title: check.title,

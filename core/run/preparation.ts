@@ -2,9 +2,10 @@ import { missingConsent } from '../cluster/change/consent.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import type { Hub } from '../cluster/hub.ts';
 import { isOlderThan } from '../cluster/identity.ts';
+import { internal } from '../cluster/internal.ts';
 import { MissingPermissions } from '../cluster/permissions.ts';
-import { claim, disturbance, Forfeited } from '../scenario/claims.ts';
-import type { Company, Offer } from '../scenario/company.ts';
+import { claim, disturbance, BlockedByFailedCleanup } from '../scenario/claims.ts';
+import type { SharedWork, Offer } from '../scenario/shared-work.ts';
 import type { Check } from './catalog.ts';
 import type { Cost, NeedContext } from '../cluster/need.ts';
 import { Inconclusive, NotApplicable, statusOf } from '../scenario/outcomes.ts';
@@ -37,7 +38,7 @@ export async function prepare(
     named,
     forecast,
     shares,
-  }: { named: boolean; forecast: Forecast; shares?: (offer: Offer) => Promise<Company | undefined> },
+  }: { named: boolean; forecast: Forecast; shares?: (offer: Offer) => Promise<SharedWork | undefined> },
 ): Promise<Record<string, unknown> & { cluster: Cluster }> {
   const { settings } = here().scope;
   const { cost, notes } = forecast;
@@ -78,7 +79,7 @@ export async function prepare(
   // Leftovers come before any other obstacle, which they may be the cause of.
   claim(...basicClaims(check), ...(does ? [disturbance] : []));
   if (!reached || obstacles.length > 0)
-    throw (obstacles.find((error) => error instanceof Forfeited) ??
+    throw (obstacles.find((error) => error instanceof BlockedByFailedCleanup) ??
       MissingPermissions.merge(obstacles) ??
       obstacles[0]) as Error;
   return { ...met, cluster: reached.cluster };
@@ -89,6 +90,9 @@ async function reach(check: Check, clusters: RunClusters): Promise<{ cluster: Cl
   const hub = await clusters.hub();
   if (hub.record.whyUnmanaged) throw new Inconclusive(hub.record.whyUnmanaged);
   const cluster = await clusters.managed(hub);
-  for (const { ledger } of [hub.cluster, cluster]) await ledger.requireFree();
+  for (const {
+    [internal]: { ledger },
+  } of [hub.cluster, cluster])
+    await ledger.requireFree();
   return { cluster, hub: { ...hub.record.details, cluster: hub.cluster } };
 }

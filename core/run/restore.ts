@@ -3,6 +3,7 @@ import { Undoing, type UndoOptions, type UndoReport } from '../cluster/change/un
 import type { Cluster } from '../cluster/cluster.ts';
 import { ignoring, type Api } from '../cluster/connection/api.ts';
 import { removeAbandonedKubeconfigs } from '../cluster/connection/oc.ts';
+import { internal } from '../cluster/internal.ts';
 import { configMaps, nameOf } from '../cluster/kinds.ts';
 import { listAll } from '../cluster/listing.ts';
 import { watchFor } from '../cluster/observe/wait.ts';
@@ -51,7 +52,9 @@ export async function restore(
     noteProblem(error);
   };
   await new Scope(settings, progress).run(restoreAll, stopOn).catch(noteProblem);
-  for (const { ledger } of clusters.all) {
+  for (const {
+    [internal]: { ledger },
+  } of clusters.all) {
     problems.push(...ledger.leftBehind);
     ledger.permanentChanges.forEach((change) => progress.warn(change));
   }
@@ -63,7 +66,7 @@ class LiveRun extends Inconclusive {}
 async function openHub(clusters: RunClusters, api: Api): Promise<void> {
   try {
     const [target] = clusters.all;
-    const hub = await clusters.hub((await target?.ledger.read())?.content.hub?.deployment);
+    const hub = await clusters.hub((await target?.[internal].ledger.read())?.content.hub?.deployment);
     if (hub.record.clusterId !== target?.identity.clusterId) await clusters.managed(hub);
   } catch (error) {
     if (!(error instanceof NotApplicable)) throw error;
@@ -80,7 +83,7 @@ async function openHub(clusters: RunClusters, api: Api): Promise<void> {
 
 /** Returns false when there is no ledger. */
 async function takeOver(cluster: Cluster): Promise<boolean> {
-  const { ledger, api } = cluster;
+  const { ledger, api } = cluster[internal];
   for (let seen = await ledger.read(); seen; seen = await ledger.read()) {
     const { holder } = seen.content;
     const watchedFromMs = now();

@@ -1,4 +1,5 @@
 import { removeAbandonedKubeconfigs } from '../cluster/connection/oc.ts';
+import { internal } from '../cluster/internal.ts';
 import { now } from '../scenario/clock.ts';
 import { Inconclusive, listSome, messageOf } from '../scenario/outcomes.ts';
 import { redactAll } from '../scenario/redact.ts';
@@ -11,14 +12,14 @@ import { ClusterWatch, describeChange, overlap } from './cluster-watch.ts';
 import { RunClusters } from './clusters.ts';
 import { TimeLimit } from './estimates.ts';
 import { releaseLocks } from './locks.ts';
-import { perform, soFar } from './performance.ts';
+import { runGroup, soFar } from './group.ts';
 import { makePlan, type Plan } from './plan.ts';
 import { usesHub } from './preparation.ts';
 import { Saving } from './saving.ts';
-import { overlaps, partiesOf, type Booking } from './schedule.ts';
+import { overlaps, groupsOf, type ScheduledCheck } from './schedule.ts';
 import { Scheduler } from './scheduler.ts';
 import type { Selection } from './selection.ts';
-import { notRun, type Stage, type TimedOutcome } from './turn.ts';
+import { notRun, type RunContext, type TimedOutcome } from './turn.ts';
 
 export interface RunListener extends Progress {
   planned(plan: Plan): void;
@@ -36,11 +37,11 @@ const mostChangesListed = 10;
 /** One run: plan, lock, the checks and their cleanup, unlock. It builds the one RunResult. */
 export class Run {
   private readonly clusters: RunClusters;
-  private readonly stage: Stage;
+  private readonly context: RunContext;
   private readonly startMs = now();
   private readonly stopper = new AbortController();
   private readonly saving = new Saving(() => this.save(this.result()));
-  private bookings = new Map<Check, Booking>();
+  private schedule = new Map<Check, ScheduledCheck>();
   private readonly outcomes = new Map<Check, TimedOutcome>();
   private readonly outOfTime = new Set<string>();
   private readonly problems: Problem[] = [];
@@ -58,7 +59,7 @@ export class Run {
   ) {
     this.clusters = new RunClusters(settings, (error) => this.stopper.abort(error));
     const scheduler = new Scheduler(settings.jobs);
-    this.stage = {
+    this.context = {
       settings,
       clusters: this.clusters,
       scheduler,
@@ -79,7 +80,7 @@ export class Run {
 
   /** Until the reports must be written, to end within the setting `maxTime`. */
   get timeLeftMs(): number {
-    return this.stage.timeLimit.leftMs;
+    return this.context.timeLimit.leftMs;
   }
 
   /** An unreachable or locked cluster does not throw: every check is then broken by it. */
@@ -87,18 +88,22 @@ export class Run {
     this.selection.warnings.forEach((warning) => this.warn(warning));
     await removeAbandonedKubeconfigs();
     try {
-      const { plan, bookings } = await new Scope(this.settings, this.listener).run(
+      const { plan, schedule } = await new Scope(this.settings, this.listener).run(
         () => makePlan(this.clusters, this.selection),
         this.stopper.signal,
       );
-      this.bookings = new Map(bookings.map((booking) => [booking.check, booking]));
+      this.schedule = new Map(schedule.map((scheduled) => [scheduled.check, scheduled]));
       plan.warnings.forEach((warning) => this.warn(warning));
       this.listener.planned(plan);
       const [target] = this.clusters.all;
-      if (this.clusters.hasTarget && target?.willBeChanged && plan.checks.some(({ action }) => action === 'run'))
-        await target.ledger.acquire();
+      if (
+        this.clusters.hasTarget &&
+        target?.[internal].willBeChanged &&
+        plan.checks.some(({ action }) => action === 'run')
+      )
+        await target[internal].ledger.acquire();
       const hub = this.clusters.openHub?.cluster;
-      await this.stage.watch.start(
+      await this.context.watch.start(
         this.clusters.all.filter((cluster) => cluster !== hub),
         this.stopper.signal,
       );
@@ -112,8 +117,8 @@ export class Run {
    * Runs a check and cleans up after it, once. The first that may overlap with others brings all of those with it.
    * Nothing is running when this returns, so a hook of the test runner has the cluster to itself.
    */
-  perform(check: Check): Promise<CheckResult> {
-    const performed = this.turn.then(async () => {
+  runCheck(check: Check): Promise<CheckResult> {
+    const running = this.turn.then(async () => {
       const { jobs } = this.settings;
       // Mocha keeps a bug's checks together, so those of a later bug would otherwise meet the permanent change.
       const earlier = check.permanent
@@ -121,14 +126,14 @@ export class Run {
         : [];
       for (const next of [...earlier, check]) {
         if (this.outcomes.has(next)) continue;
-        await this.performAll(
+        await this.runTogether(
           overlaps(next, jobs) ? this.selection.checks.filter((other) => overlaps(other, jobs)) : [next],
         );
       }
       return this.resultOf(check);
     });
-    this.turn = performed.catch(() => undefined);
-    return performed;
+    this.turn = running.catch(() => undefined);
+    return running;
   }
 
   /** For a check that the test runner will not run. One that has run keeps its result. */
@@ -167,7 +172,7 @@ export class Run {
 
   async end(): Promise<RunResult> {
     await this.turn;
-    await this.stage.watch.end();
+    await this.context.watch.end();
     const problems = await releaseLocks(this.clusters);
     this.ended = true;
     this.saving.close();
@@ -181,9 +186,9 @@ export class Run {
     return this.result(true);
   }
 
-  private async performAll(checks: Check[]): Promise<void> {
-    const { scheduler } = this.stage;
-    const bookings = checks.flatMap((check) => (!this.outcomes.has(check) && this.bookings.get(check)) || []);
+  private async runTogether(checks: Check[]): Promise<void> {
+    const { scheduler } = this.context;
+    const schedule = checks.flatMap((check) => (!this.outcomes.has(check) && this.schedule.get(check)) || []);
     const conclude = (check: Check, outcome: TimedOutcome): void => {
       scheduler.expect(check);
       this.outcomes.set(check, outcome);
@@ -191,8 +196,8 @@ export class Run {
       this.listener.checkEnded(this.resultOf(check));
       void this.saving.soon();
     };
-    for (const { check, claims } of bookings) scheduler.expect(check, claims);
-    await Promise.all(partiesOf(bookings).map((party, rank) => perform(this.stage, party, rank, conclude)));
+    for (const { check, claims } of schedule) scheduler.expect(check, claims);
+    await Promise.all(groupsOf(schedule).map((group, rank) => runGroup(this.context, group, rank, conclude)));
   }
 
   private warn(warning: string): void {
@@ -218,7 +223,7 @@ export class Run {
       : 'The run ended before this check did.';
     const outcome = this.outcomes.get(check) ?? notRun('broken', reason);
     const cluster = this.clusters.describe(usesHub(check)).name;
-    const meanwhile = this.stage.watch.changes.filter(
+    const meanwhile = this.context.watch.changes.filter(
       (change) => change.cluster === cluster && outcome.status !== 'skipped' && overlap(change, outcome),
     );
     return redactAll({
@@ -244,12 +249,12 @@ export class Run {
     const described = new Map(
       [this.clusters.describe(), this.clusters.describe(true)].map((cluster) => [cluster.name, cluster]),
     );
-    const { changes } = this.stage.watch;
+    const { changes } = this.context.watch;
     const blocks = ({ inDoubt, endMs }: ClusterChange): boolean =>
       this.settings.clusterChangesBlock && (!inDoubt || endMs === undefined);
     const [blocking, warned] = [changes.filter(blocks), changes.filter((change) => !blocks(change))];
-    const permanent = this.clusters.all.flatMap(({ ledger }) => ledger.permanentChanges);
-    const leftBehind = this.clusters.all.flatMap(({ ledger }) => ledger.leftBehind);
+    const permanent = this.clusters.all.flatMap(({ [internal]: { ledger } }) => ledger.permanentChanges);
+    const leftBehind = this.clusters.all.flatMap(({ [internal]: { ledger } }) => ledger.leftBehind);
     const problems = (kind: Problem['kind'], texts: string[]): Problem[] => texts.map((text) => ({ kind, text }));
     return {
       ...redactAll({

@@ -1,12 +1,12 @@
 // Which checks go together, in what order, and when each is expected to start.
 import { calm, conflicts, covers, disturbance, wholeCluster, type Claim } from '../scenario/claims.ts';
-import type { Offer } from '../scenario/company.ts';
+import type { Offer } from '../scenario/shared-work.ts';
 import { besideOf, type Check } from './catalog.ts';
 import type { Estimate, TimeLimit } from './estimates.ts';
 import { hasRoom } from './scheduler.ts';
 
 /** What planning has learnt about a check. */
-export interface Booking {
+export interface ScheduledCheck {
   check: Check;
   /** How it is expected to end without running, if so. */
   obstacle?: { status: 'skipped' | 'broken'; reason: string };
@@ -16,7 +16,7 @@ export interface Booking {
 }
 
 /** One check, or several that share something, as the scheduler sees them. */
-export type Party = [Booking, ...Booking[]];
+export type Group = [ScheduledCheck, ...ScheduledCheck[]];
 
 /** What a check has from its options alone. */
 export function basicClaims(check: Check): Claim[] {
@@ -25,13 +25,13 @@ export function basicClaims(check: Check): Claim[] {
   return [{ ...wholeCluster, how: 'keep' }, ...(beside === 'harmless' ? [calm] : [])];
 }
 
-/** What the party waits for. What its needs choose, they claim once it has started. */
-export function claimsOf(party: Booking[]): Claim[] {
-  return party.flatMap(({ check, claims }) => [...basicClaims(check), ...claims.filter(({ chosen }) => !chosen)]);
+/** What the group waits for. What its needs choose, they claim once it has started. */
+export function claimsOf(group: ScheduledCheck[]): Claim[] {
+  return group.flatMap(({ check, claims }) => [...basicClaims(check), ...claims.filter(({ chosen }) => !chosen)]);
 }
 
-export function longestOf(party: Booking[]): Estimate {
-  return party.map(({ estimate }) => estimate).reduce((one, other) => (other.totalMs > one.totalMs ? other : one));
+export function longestOf(group: ScheduledCheck[]): Estimate {
+  return group.map(({ estimate }) => estimate).reduce((one, other) => (other.totalMs > one.totalMs ? other : one));
 }
 
 export function goTogether(one: Offer | undefined, other: Offer | undefined): boolean {
@@ -43,23 +43,23 @@ export function goTogether(one: Offer | undefined, other: Offer | undefined): bo
  * any disturbance, since operators take a while to recover from one. Then the longest go first, and last
  * those whose needs take the whole cluster.
  */
-export function partiesOf(bookings: Booking[]): Party[] {
-  const parties: Party[] = [];
-  for (const booking of bookings) {
-    const { offer, obstacle } = booking;
-    const company =
+export function groupsOf(schedule: ScheduledCheck[]): Group[] {
+  const groups: Group[] = [];
+  for (const scheduled of schedule) {
+    const { offer, obstacle } = scheduled;
+    const joined =
       offer &&
       !obstacle &&
-      parties.find((party) => party.every((other) => !other.obstacle && goTogether(offer, other.offer)));
-    if (company) company.push(booking);
-    else parties.push([booking]);
+      groups.find((group) => group.every((other) => !other.obstacle && goTogether(offer, other.offer)));
+    if (joined) joined.push(scheduled);
+    else groups.push([scheduled]);
   }
-  const stageOf = (party: Party): number => {
-    const claims = claimsOf(party);
-    if (party[0].check.disrupts) return claims.some((claim) => covers(claim, wholeCluster)) ? 2 : 1;
+  const stageOf = (group: Group): number => {
+    const claims = claimsOf(group);
+    if (group[0].check.disrupts) return claims.some((claim) => covers(claim, wholeCluster)) ? 2 : 1;
     return claims.some((claim) => conflicts(claim, disturbance)) ? 0 : 1;
   };
-  return parties.sort(
+  return groups.sort(
     (one, other) => stageOf(one) - stageOf(other) || longestOf(other).totalMs - longestOf(one).totalMs,
   );
 }
@@ -69,28 +69,28 @@ export function overlaps(check: Check, jobs: number): boolean {
 }
 
 export interface Slot {
-  party: Party;
+  group: Group;
   /** Absent if the time limit leaves no room for it. */
   startsAfterMs?: number;
 }
 
 /** Plays the run through with the estimates. */
-export function foresee(bookings: Booking[], jobs: number, limit: TimeLimit): Slot[] {
-  const overlapping = bookings.filter(({ check }) => overlaps(check, jobs));
-  const stages = bookings.flatMap((booking): Party[][] =>
-    !overlaps(booking.check, jobs) ? [[[booking]]] : booking === overlapping[0] ? [partiesOf(overlapping)] : [],
+export function foresee(schedule: ScheduledCheck[], jobs: number, limit: TimeLimit): Slot[] {
+  const overlapping = schedule.filter(({ check }) => overlaps(check, jobs));
+  const stages = schedule.flatMap((scheduled): Group[][] =>
+    !overlaps(scheduled.check, jobs) ? [[[scheduled]]] : scheduled === overlapping[0] ? [groupsOf(overlapping)] : [],
   );
   const slots: Slot[] = [];
   let nowMs = 0;
   for (let waiting of stages) {
     let running: { claims: Claim[]; endMs: number }[] = [];
     while (waiting.length + running.length > 0) {
-      waiting = waiting.filter((party) => {
-        const [claims, estimate] = [claimsOf(party), longestOf(party)];
+      waiting = waiting.filter((group) => {
+        const [claims, estimate] = [claimsOf(group), longestOf(group)];
         const held = running.map((other) => other.claims);
         if (running.length >= jobs || !claims.every((claim) => hasRoom(claim, held))) return true;
         const fits = limit.allowanceFor(estimate, nowMs) !== undefined;
-        slots.push({ party, ...(fits && { startsAfterMs: nowMs }) });
+        slots.push({ group, ...(fits && { startsAfterMs: nowMs }) });
         if (fits) running.push({ claims, endMs: nowMs + estimate.totalMs });
         return false;
       });

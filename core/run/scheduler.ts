@@ -1,5 +1,12 @@
 // Hands out all of a check's claims at once, and takes them back after its cleanup.
-import { conflicts, covers, Crowded, disturbance, Forfeited, wholeCluster } from '../scenario/claims.ts';
+import {
+  conflicts,
+  covers,
+  ClaimConflict,
+  disturbance,
+  BlockedByFailedCleanup,
+  wholeCluster,
+} from '../scenario/claims.ts';
 import type { Claim, Hold } from '../scenario/claims.ts';
 
 /** Whether there is room for the claim beside these holders' claims. */
@@ -36,13 +43,13 @@ export class Grant implements Hold {
 
   /** A claim is added only if it could have been given at the start, so what the check has seen so far still holds. */
   take(claims: Claim[]): void {
-    const lost = claims.find((claim) => this.scheduler.isForfeited(claim, this));
-    if (lost) throw new Forfeited(lost.on);
+    const lost = claims.find((claim) => this.scheduler.isBlocked(claim, this));
+    if (lost) throw new BlockedByFailedCleanup(lost.on);
     const missing = claims.filter((claim) => !this.has(claim));
     const isShared = this.request.users.length > 1;
     const isRefused = (claim: Claim): boolean =>
       (isShared && isWhole(claim)) || this.isContested(claim) || !this.scheduler.hasRoom(claim, this);
-    if (missing.some(isRefused)) throw new Crowded(missing);
+    if (missing.some(isRefused)) throw new ClaimConflict(missing);
     this.claims.push(...missing);
     this.scheduler.announce(this, missing);
   }
@@ -58,7 +65,7 @@ export class Grant implements Hold {
 
 export class Scheduler {
   private readonly granted = new Set<Grant>();
-  private readonly forfeited: Claim[][] = [];
+  private readonly blocked: Claim[][] = [];
   private readonly planned = new Map<object, Claim[]>();
   private waiting: { request: Request; grant: (grant: Grant) => void }[] = [];
   private dispatching?: NodeJS.Immediate;
@@ -67,7 +74,7 @@ export class Scheduler {
 
   /** The claims in force, and those of checks whose cleanup has failed. */
   get holders(): Claim[][] {
-    return [...[...this.granted].map(({ claims }) => claims), ...this.forfeited];
+    return [...[...this.granted].map(({ claims }) => claims), ...this.blocked];
   }
 
   /** Lets needs choose around what this check will want, until it is called again without claims. */
@@ -84,22 +91,22 @@ export class Scheduler {
   }
 
   /** Claims whose cleanup has failed are never handed out again. */
-  release(grant: Grant, forfeited?: Claim[]): void {
+  release(grant: Grant, blocked?: Claim[]): void {
     this.granted.delete(grant);
-    if (forfeited) this.forfeited.push(forfeited);
+    if (blocked) this.blocked.push(blocked);
     this.dispatchSoon();
   }
 
   /** A check that had the whole cluster, or needs it, is at odds with leftovers only if it would disturb something. */
-  isForfeited(claim: Claim, asker?: Grant): boolean {
-    const isWholeInvolved = this.forfeited.some((claims) => asker?.has(wholeCluster) || claims.some(isWhole));
+  isBlocked(claim: Claim, asker?: Grant): boolean {
+    const isWholeInvolved = this.blocked.some((claims) => asker?.has(wholeCluster) || claims.some(isWhole));
     return (covers(claim, disturbance) && isWholeInvolved) || !hasRoom(claim, this.leftovers());
   }
 
   hasRoom(claim: Claim, asker?: Grant): boolean {
     const others = [...this.granted].flatMap((grant) => (grant === asker ? [] : [grant.claims]));
-    // A forfeited claim is no reason to wait: the check is let in, and learns it from its needs.
-    return hasRoom(claim, this.isForfeited(claim) ? others : [...others, ...this.leftovers()]);
+    // A blocked claim is no reason to wait: the check is let in, and learns it from its needs.
+    return hasRoom(claim, this.isBlocked(claim) ? others : [...others, ...this.leftovers()]);
   }
 
   isWanted(claim: Claim, askers: object[]): boolean {
@@ -113,7 +120,7 @@ export class Scheduler {
   }
 
   private leftovers(): Claim[][] {
-    return this.forfeited.map((claims) => claims.filter(({ on }) => on !== wholeCluster.on));
+    return this.blocked.map((claims) => claims.filter(({ on }) => on !== wholeCluster.on));
   }
 
   /** Not at once, so that requests made together are served by their rank. */

@@ -1,6 +1,6 @@
 import type { Hold } from '../scenario/claims.ts';
-import { Crowded } from '../scenario/claims.ts';
-import type { Company, Offer } from '../scenario/company.ts';
+import { ClaimConflict } from '../scenario/claims.ts';
+import type { SharedWork, Offer } from '../scenario/shared-work.ts';
 import { noFindings, type Findings } from '../scenario/result.ts';
 import { here, places, type Scope } from '../scenario/scope.ts';
 import type { Check } from './catalog.ts';
@@ -19,7 +19,7 @@ export class Sharing {
   private readonly gatherings = new Map<string, { present: Set<Check>; open: () => void; opened: Promise<void> }>();
   /** Those whose bodies have asked for shared work, and those among them for whom it went wrong. */
   readonly served = new Set<Check>();
-  readonly letDown = new Set<Check>();
+  readonly sharedWorkFailed = new Set<Check>();
 
   constructor(
     checks: Check[],
@@ -33,10 +33,10 @@ export class Sharing {
   }
 
   /** Needs are met afresh, so an offer that went with the others in the plan may no longer do so. */
-  async join(check: Check, offer: Offer): Promise<Company | undefined> {
+  async join(check: Check, offer: Offer): Promise<SharedWork | undefined> {
     if (this.members.get(check)) return undefined;
     if (![...this.members.values()].every((other) => !other || goTogether(offer, other)))
-      here().scope.refuse(new Crowded([]));
+      here().scope.refuse(new ClaimConflict([]));
     this.members.set(check, offer);
     return Promise.resolve({
       wishes: () => [...this.members.values()].flatMap((made) => (made ? [made.wish] : [])),
@@ -91,7 +91,7 @@ export class Sharing {
     try {
       return (await done) as T;
     } catch (error) {
-      this.letDown.add(check);
+      this.sharedWorkFailed.add(check);
       // A refused write ends the check, whether or not its spec catches the error.
       if (this.scope.signal.aborted) mine.refuse(this.scope.signal.reason as Error);
       throw error;

@@ -3,6 +3,7 @@ import { findStrays, type Stray } from '../cluster/change/strays.ts';
 import { runIdSchema } from '../cluster/change/undo-step.ts';
 import type { UndoOptions, UndoReport } from '../cluster/change/undo.ts';
 import type { Cluster } from '../cluster/cluster.ts';
+import { internal } from '../cluster/internal.ts';
 import { listSome, messageOf, withDetails } from '../scenario/outcomes.ts';
 import { here } from '../scenario/scope.ts';
 import { cleanUp } from './cleanup.ts';
@@ -31,7 +32,7 @@ export async function warningsOfStrays(clusters: RunClusters): Promise<string[]>
 
 /** Writes the ledger that each such run would have had, and undoes that. */
 export async function removeStrays(cluster: Cluster, clusters: RunClusters, options: UndoOptions): Promise<UndoReport> {
-  const { ledger } = cluster;
+  const { ledger } = cluster[internal];
   const { progress } = here().scope;
   const { strays, unseen } = await straysOn(cluster, clusters);
   if (unseen.length > 0)

@@ -1,6 +1,6 @@
 // One turn of a check, or of several that share something: from getting the claims to giving them back.
 import { ocFor } from '../cluster/oc/oc.ts';
-import { Crowded, type Claim, disturbance } from '../scenario/claims.ts';
+import { ClaimConflict, type Claim, disturbance } from '../scenario/claims.ts';
 import { now } from '../scenario/clock.ts';
 import { note } from '../scenario/findings.ts';
 import { Inconclusive, messageOf } from '../scenario/outcomes.ts';
@@ -17,7 +17,7 @@ import type { RunClusters } from './clusters.ts';
 import type { TimeLimit } from './estimates.ts';
 import { lockForHub } from './locks.ts';
 import { noForecast, prepare, usesHub } from './preparation.ts';
-import { longestOf, type Party } from './schedule.ts';
+import { longestOf, type Group } from './schedule.ts';
 import type { Grant, Scheduler } from './scheduler.ts';
 import { Sharing } from './sharing.ts';
 
@@ -28,7 +28,7 @@ export function notRun(status: Outcome['status'], reason: string): TimedOutcome 
 }
 
 /** What a turn needs of its run. */
-export interface Stage {
+export interface RunContext {
   settings: Settings;
   clusters: RunClusters;
   scheduler: Scheduler;
@@ -50,11 +50,11 @@ export interface Tried {
   check: Check;
   outcome: TimedOutcome;
   /** Set if it has no result yet, and is to start again: what it lacked, beside what it had. */
-  crowded?: { lacked: Claim[]; had: Claim[] };
+  conflict?: { lacked: Claim[]; had: Claim[] };
   /** The others whose wishes were in what it shared. */
-  company: Check[];
+  sharedWith: Check[];
   /** It was the shared work that went wrong. */
-  letDown?: boolean;
+  sharedWorkFailed?: boolean;
 }
 
 export class Turn {
@@ -65,104 +65,104 @@ export class Turn {
   private readonly stopped: AbortSignal;
 
   private constructor(
-    private readonly stage: Stage,
-    party: Party,
+    private readonly context: RunContext,
+    group: Group,
     private readonly grant: Grant,
   ) {
-    this.checks = party.map(({ check }) => check);
+    this.checks = group.map(({ check }) => check);
     this.sharedOwner = `shared by ${this.checks.map(({ bug }) => bug.id).join(' ')} (${grant.request.rank})`.slice(
       -200,
     );
-    this.stopped = AbortSignal.any([stage.stopped, this.overtime.signal]);
+    this.stopped = AbortSignal.any([context.stopped, this.overtime.signal]);
   }
 
   /** Waits for the claims, and returns when the cleanup has ended. */
-  static async take(stage: Stage, party: Party, claims: Claim[], rank: number): Promise<Tried[]> {
-    const grant = await stage.scheduler.acquire({ claims, rank, users: party.map(({ check }) => check) });
-    const turn = new Turn(stage, party, grant);
+  static async take(context: RunContext, group: Group, claims: Claim[], rank: number): Promise<Tried[]> {
+    const grant = await context.scheduler.acquire({ claims, rank, users: group.map(({ check }) => check) });
+    const turn = new Turn(context, group, grant);
     try {
-      return await turn.play(party);
+      return await turn.runInTime(group);
     } finally {
-      if (grant.has(disturbance)) await stage.watch.catchUp();
-      stage.scheduler.release(grant, turn.forfeited());
+      if (grant.has(disturbance)) await context.watch.catchUp();
+      context.scheduler.release(grant, turn.blocked());
     }
   }
 
-  private async play(party: Party): Promise<Tried[]> {
-    const { stage } = this;
-    if (stage.stopped.aborted)
+  private async runInTime(group: Group): Promise<Tried[]> {
+    const { context } = this;
+    if (context.stopped.aborted)
       return this.checks.map((check) => ({
         check,
-        company: [],
-        outcome: notRun('broken', messageOf(stage.stopped.reason)),
+        sharedWith: [],
+        outcome: notRun('broken', messageOf(context.stopped.reason)),
       }));
-    const estimate = longestOf(party);
-    const allowedMs = stage.timeLimit.allowanceFor(estimate);
-    const limit = `--max-time ${formatDuration(stage.settings.maxTime ?? 0)}`;
+    const estimate = longestOf(group);
+    const allowedMs = context.timeLimit.allowanceFor(estimate);
+    const limit = `--max-time ${formatDuration(context.settings.maxTime ?? 0)}`;
     if (allowedMs === undefined) {
       const reason = `Not run: it is expected to take ${formatDuration(estimate.totalMs)}, and too little of ${limit} was left.`;
-      return party.map(({ check, obstacle }) => {
-        if (!obstacle) stage.ranOutOfTime(check);
-        return { check, company: [], outcome: notRun(obstacle?.status ?? 'broken', obstacle?.reason ?? reason) };
+      return group.map(({ check, obstacle }) => {
+        if (!obstacle) context.ranOutOfTime(check);
+        return { check, sharedWith: [], outcome: notRun(obstacle?.status ?? 'broken', obstacle?.reason ?? reason) };
       });
     }
     const stop = (): void => this.overtime.abort(new Inconclusive(`Stopped, to be cleaned up within ${limit}.`));
     const timer = Number.isFinite(allowedMs) ? setTimeout(stop, allowedMs) : undefined;
     try {
-      return await (party.length > 1 ? this.inCompany() : Promise.all([this.tryOut(party[0].check)]));
+      return await (group.length > 1 ? this.runSharing() : Promise.all([this.runOne(group[0].check)]));
     } finally {
       clearTimeout(timer);
     }
   }
 
-  private async inCompany(): Promise<Tried[]> {
-    const { checks, stage, sharedOwner: owner } = this;
-    using progress = stage.show(checks);
-    const scope = new Scope(stage.settings, progress);
+  private async runSharing(): Promise<Tried[]> {
+    const { checks, context, sharedOwner: owner } = this;
+    using progress = context.show(checks);
+    const scope = new Scope(context.settings, progress);
     const sharing = new Sharing(checks, scope, owner, this.grant);
-    const attempts = Promise.all(checks.map((check) => this.tryOut(check, sharing)));
+    const attempts = Promise.all(checks.map((check) => this.runOne(check, sharing)));
     // Its errors have reached the checks that were waiting for it.
     await scope.run(() => attempts, this.stopped).catch(() => undefined);
     const all = await attempts;
 
-    const riders = all.filter(({ check }) => sharing.served.has(check));
+    const sharers = all.filter(({ check }) => sharing.served.has(check));
     if (this.hasLeftovers(owner)) {
-      await Promise.all(riders.map((rider) => stage.beforeCleanup(rider)));
-      await this.cleanUp(owner, 'Clean up what was shared', riders, progress);
+      await Promise.all(sharers.map((sharer) => context.beforeCleanup(sharer)));
+      await this.cleanUp(owner, 'Clean up what was shared', sharers, progress);
     }
     return all;
   }
 
-  private async tryOut(check: Check, sharing?: Sharing): Promise<Tried> {
-    const { stage, stopped } = this;
-    using progress = stage.show([check]);
+  private async runOne(check: Check, sharing?: Sharing): Promise<Tried> {
+    const { context, stopped } = this;
+    using progress = context.show([check]);
     const startMs = now();
     let scope: Scope | undefined;
     const body = (): Promise<unknown> => ((scope = here().scope), this.body(check, sharing));
-    const outcome = await attempt(body, stage.settings, progress, stopped);
+    const outcome = await attempt(body, context.settings, progress, stopped);
     sharing?.leave(check);
     const reason: unknown = scope?.signal.reason;
-    if (this.overtime.signal.aborted && reason === this.overtime.signal.reason) stage.ranOutOfTime(check);
+    if (this.overtime.signal.aborted && reason === this.overtime.signal.reason) context.ranOutOfTime(check);
     // A second start must not get to pass what the first has seen go wrong, nor do again what has no undo.
-    const isConflict = reason instanceof Crowded && !scope?.failures.length;
+    const isConflict = reason instanceof ClaimConflict && !scope?.failures.length;
     if (isConflict && scope?.unrepeatable)
       outcome.reason += `\nIt is not started again, since it ${scope.unrepeatable}. Give the check beside: 'nothing'.`;
     const tried: Tried = {
       check,
       outcome: { ...outcome, startMs, durationMs: now() - startMs },
-      crowded: isConflict && !scope?.unrepeatable ? { lacked: reason.claims, had: this.grant.claims } : undefined,
-      company: sharing?.served.has(check) ? [...sharing.served].filter((other) => other !== check) : [],
-      letDown: sharing?.letDown.has(check),
+      conflict: isConflict && !scope?.unrepeatable ? { lacked: reason.claims, had: this.grant.claims } : undefined,
+      sharedWith: sharing?.served.has(check) ? [...sharing.served].filter((other) => other !== check) : [],
+      sharedWorkFailed: sharing?.sharedWorkFailed.has(check),
     };
     if (this.hasLeftovers(ownerOf(check))) {
-      await stage.beforeCleanup(tried);
+      await context.beforeCleanup(tried);
       await this.cleanUp(ownerOf(check), 'Clean up', [tried], progress);
     }
     return tried;
   }
 
   private async body(check: Check, sharing?: Sharing): Promise<unknown> {
-    const { clusters, named } = this.stage;
+    const { clusters, named } = this.context;
     const { scope, findings } = here();
     scope.hold = this.grant;
     const forecast = noForecast();
@@ -183,8 +183,8 @@ export class Turn {
     return returned;
   }
 
-  /** Where only a rider has left something, that is in its namespace, and at most holds up a drain. */
-  private forfeited(): Claim[] | undefined {
+  /** Where only a sharer has left something, that is in its namespace, and at most holds up a drain. */
+  private blocked(): Claim[] | undefined {
     const { checks, grant } = this;
     if (this.hasLeftovers(this.sharedOwner)) return grant.claims;
     if (!checks.some((check) => this.hasLeftovers(ownerOf(check)))) return undefined;
@@ -195,27 +195,27 @@ export class Turn {
   }
 
   private hasLeftovers(owner: string): boolean {
-    return this.stage.clusters.all.some((cluster) => hasLeftovers(cluster, owner));
+    return this.context.clusters.all.some((cluster) => hasLeftovers(cluster, owner));
   }
 
   /** In a scope of its own, with fresh deadlines, which no signal stops. It bears on each of these results. */
   private async cleanUp(owner: string, name: string, results: Tried[], progress: Progress): Promise<void> {
-    const { stage } = this;
-    const scope = new Scope(stage.settings, progress);
+    const { context } = this;
+    const scope = new Scope(context.settings, progress);
     const cleanUpAll = async (): Promise<void> => {
-      const { errors, conflicts } = await cleanUp(stage.clusters.all, owner);
-      conflicts.forEach((conflict) => stage.warn(conflict));
+      const { errors, conflicts } = await cleanUp(context.clusters.all, owner);
+      conflicts.forEach((conflict) => context.warn(conflict));
       here().findings.notes.push(...conflicts);
       if (errors.length > 0) throw new Inconclusive(errors.join('\n'));
     };
     const trouble = await scope.run(() => stepWithRole('cleanup', name, cleanUpAll)).then(() => undefined, messageOf);
-    if (trouble !== undefined) stage.noteProblem(trouble);
+    if (trouble !== undefined) context.noteProblem(trouble);
     for (const tried of results) {
       const { outcome } = tried;
       outcome.steps.push(...structuredClone<StepResult[]>(scope.findings.steps));
       outcome.durationMs = now() - outcome.startMs;
       if (trouble === undefined) continue;
-      tried.crowded = undefined;
+      tried.conflict = undefined;
       outcome.reason = [outcome.reason, trouble].filter(Boolean).join('\n');
       if (outcome.status !== 'failed') outcome.status = 'broken';
       if (outcome.stoppedIn.length === 0) outcome.stoppedIn = [name];

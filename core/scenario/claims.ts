@@ -17,7 +17,7 @@ export const own = (on: string): Claim => ({ on, how: 'own' });
 
 export const wholeCluster = own('the cluster');
 /** No other check reboots, drains or launches anything. */
-export const calm: Claim = { on: 'the calm of the cluster', how: 'keep' };
+export const calm: Claim = { on: 'a cluster where no other check disrupts nodes', how: 'keep' };
 export const disturbance: Claim = { ...calm, how: 'change' };
 
 export function conflicts(one: Claim, other: Claim): boolean {
@@ -31,7 +31,7 @@ export function covers(held: Claim, wanted: Claim): boolean {
 /** A check's claims, and what it may know of the others'. */
 export interface Hold {
   has(claim: Claim): boolean;
-  /** Throws Crowded or Forfeited if it cannot have them all. */
+  /** Throws ClaimConflict or BlockedByFailedCleanup if it cannot have them all. */
   take(claims: Claim[]): void;
   /** Whether another check has had a conflicting claim at any time since this one began. */
   isContested(claim: Claim): boolean;
@@ -40,14 +40,14 @@ export interface Hold {
 }
 
 /** The check needs what another has. It is stopped and cleaned up, and starts again once it can have these. */
-export class Crowded extends Inconclusive {
+export class ClaimConflict extends Inconclusive {
   constructor(readonly claims: Claim[]) {
-    super(`It needs ${claims.map(({ on }) => on).join(' and ') || 'to run without company'}.`);
+    super(`It needs ${claims.map(({ on }) => on).join(' and ') || 'to run without sharing its set-up'}.`);
   }
 }
 
 /** The check needs what another has left in disorder. */
-export class Forfeited extends Inconclusive {
+export class BlockedByFailedCleanup extends Inconclusive {
   constructor(on: string) {
     super(`Not run, because the cleanup of an earlier check did not finish, and this one needs ${on}.`);
   }
@@ -60,7 +60,7 @@ export function claim(...claims: Claim[]): void {
   try {
     scope.hold?.take(claims);
   } catch (error) {
-    if (error instanceof Crowded) scope.refuse(error);
+    if (error instanceof ClaimConflict) scope.refuse(error);
     throw error;
   }
 }

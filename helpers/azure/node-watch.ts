@@ -99,11 +99,6 @@ export class NodeWatch {
     return this.unexplained();
   }
 
-  /** @deprecated Assert on `disturbances()` with `expect`. */
-  async stayedUp(): Promise<void> {
-    this.expectNone(await this.disturbances());
-  }
-
   private record(name: string, atMs: number): void {
     const watched = this.watched.get(name);
     if (!watched) return;
@@ -137,7 +132,7 @@ export class NodeWatch {
     if (first && unexplained.length === 0) {
       const { metadata } = first.before;
       const isCordoned = first.excuse === cordoned && this.view.get(metadata)?.spec?.unschedulable;
-      const by = isCordoned ? await whoWrote(this.view, nodeKind, metadata, ['spec', 'unschedulable']) : '';
+      const by = isCordoned ? await whoWrote(this.cluster, nodeKind, metadata, ['spec', 'unschedulable']) : '';
       throw new Inconclusive(`Node ${describe(first)}, which says nothing: it ${first.excuse}${by}.`);
     }
     // Kubelets that cannot reach the API are marked unready too.

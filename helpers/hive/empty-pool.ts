@@ -1,21 +1,11 @@
 import { stringify } from 'yaml';
-import {
-  attach,
-  done,
-  expectFields,
-  Inconclusive,
-  pending,
-  waitFor,
-  type Cluster,
-  type View,
-  type WaitTerms,
-} from 'reverify';
+import { attach, done, Inconclusive, pending, waitFor, type Cluster, type View, type WaitTerms } from 'reverify';
 import { listSome, type Hub } from 'reverify/domain';
 import { inMachineApi, machineSets, namingCulprit, type MachineSet } from 'reverify/machine-api';
 import { machinePools, poolLabel, type MachinePool } from './kinds.ts';
 import { PoolWatch } from './pool-watch.ts';
 import { entriesOf, labelsFor, labelsPath, taintFor, taintsPath, type Entries } from './entries.ts';
-import { OtherHands } from './outside-edits.ts';
+import { OutsideEdits } from './outside-edits.ts';
 
 /** A MachinePool without replicas that a check may create. It launches nothing. */
 export class NewPool {
@@ -46,7 +36,7 @@ export class NewPool {
 }
 
 export class EmptyPool {
-  private readonly otherHands: OtherHands;
+  private readonly outsideEdits: OutsideEdits;
 
   constructor(
     private readonly hub: Cluster,
@@ -55,7 +45,7 @@ export class EmptyPool {
     private readonly watch: PoolWatch,
     private readonly sets: View<MachineSet>,
   ) {
-    this.otherHands = new OtherHands(target, sets, Object.keys(sent.spec.labels ?? {}));
+    this.outsideEdits = new OutsideEdits(target, sets, Object.keys(sent.spec.labels ?? {}));
   }
 
   /** A Hive that makes no MachineSets at all has another trouble than the one with labels and taints. */
@@ -77,7 +67,7 @@ export class EmptyPool {
     }
     // Later looks must not be at the sets as they were before this.
     await this.sets.sync();
-    this.otherHands.addedOnTarget(key, written);
+    this.outsideEdits.addedOnTarget(key, written);
   }
 
   /** Hive adds and removes in one write, so once the new entry has arrived the old one can be judged at once. */
@@ -105,16 +95,10 @@ export class EmptyPool {
     });
   }
 
-  /** @deprecated Assert on `entries()`. */
-  expectEntries(...keys: string[]): void {
-    for (const set of this.entries(...keys.map((key) => key.slice(0, key.indexOf('/') + 1))))
-      expectFields(`MachineSet ${set.machineSet}`, set, { labels: keys.toSorted(), taints: keys.toSorted() });
-  }
-
   private async write(keys: string[]): Promise<void> {
     const { metadata, spec } = this.sent;
     const [labels, taints] = keys.length > 0 ? [labelsFor(keys), keys.map(taintFor)] : [];
-    this.otherHands.poolWillHave(keys);
+    this.outsideEdits.poolWillHave(keys);
     await this.hub.change.set(machinePools, metadata, ['spec', 'labels'], labels ?? null);
     await this.hub.change.set(machinePools, metadata, ['spec', 'taints'], taints ?? null);
     this.sent = { ...this.sent, spec: { ...spec, labels, taints } };

@@ -9,7 +9,7 @@ import { entriesOf, taintsPath, type Entries } from './entries.ts';
  * Tells Hive's writes to the entries of a pool's MachineSets from other people's. The server does not record who
  * removed a field, so a write is Hive's if it follows the pool, or if it left the taints with the sets' own maker.
  */
-export class OtherHands {
+export class OutsideEdits {
   /** The keys that the pool has now, those that it has ever had, and those that were added on the target. */
   private inPool: string[];
   private readonly everInPool: Set<string>;

@@ -1,4 +1,4 @@
-import { done, expectEqual, expectFields, pending, type Cluster } from 'reverify';
+import { done, pending, type Cluster } from 'reverify';
 import { listSome } from 'reverify/domain';
 import { countsOf, MachineGroup, type Size } from 'reverify/machine-api';
 import { machinePools, poolLabel, type MachinePool } from './kinds.ts';
@@ -85,18 +85,6 @@ export class PoolResize {
   /** The counts once the machines have followed. If they do not, that is the cloud's trouble. */
   settledSize(): Promise<Size> {
     return this.group.reaches(this.replicas, { over: this.watch.views, inspect: () => this.requireUndisturbed() });
-  }
-
-  /** @deprecated Assert on `desiredReplicas()`. */
-  async expectDesired(): Promise<void> {
-    expectEqual('Replicas desired by the MachineSets', await this.desiredReplicas(), this.replicas);
-  }
-
-  /** @deprecated Assert on `settledSize()`. */
-  async expectReady(): Promise<void> {
-    const size = await this.settledSize();
-    const expected = Object.fromEntries(Object.keys(size).map((count) => [count, this.replicas]));
-    expectFields(`Pool ${this.sent.spec.name}`, size, expected);
   }
 
   private requireUndisturbed(): void {

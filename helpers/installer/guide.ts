@@ -1,4 +1,4 @@
-import { attach, expectThat } from 'reverify';
+import { attach } from 'reverify';
 import { Template, type Quote } from './cloudformation.ts';
 import type { SourceFile, UpiGuide } from './source.ts';
 
@@ -57,43 +57,4 @@ export function mentionsOfApiIntIn({ guide }: UpiGuide): string {
 export function ignitionLocationIn(guide: UpiGuide, role: 'masters' | 'workers'): string {
   const location = new Template(guide[role]).defaultOf('IgnitionLocation');
   return quoting(`IgnitionLocation of the ${role}`, guide[role], location ? [location] : []);
-}
-
-function expectQuotes(subject: string, expected: string, quotes: string, holds: boolean): void {
-  const actual = quotes.includes('\n') ? `\n${quotes}`.replaceAll('\n', '\n  ') : quotes;
-  expectThat(subject, { expected, actual, holds });
-}
-
-/** @deprecated Assert on `machineGuidanceIn`. */
-export function expectNoMachineGuidance(upi: UpiGuide): void {
-  const found = machineGuidanceIn(upi).join('\n');
-  expectQuotes('Guidance on Machines and MachineSets', 'none', found || `none in ${upi.guide.path}`, !found);
-}
-
-/** @deprecated Assert on `rmCommandsIn`. */
-export function expectManifestsRemoved(guide: UpiGuide): void {
-  const removals = rmCommandsIn(guide);
-  const holds = [/master-machines-/, /worker-machinesets?-/].every((name) => name.test(removals));
-  expectQuotes('rm commands', 'those for the master Machines and the worker MachineSets', removals, holds);
-}
-
-/** @deprecated Assert on `dnsRecordsIn` and `mentionsOfApiIntIn`. */
-export function expectApiRecords(guide: UpiGuide): void {
-  const records = dnsRecordsIn(guide);
-  expectQuotes('DNS records', 'api and api-int', records, records.includes(': api.') && records.includes(': api-int.'));
-  const mentions = mentionsOfApiIntIn(guide);
-  expectQuotes('Mentions of api-int', 'at least one', mentions, mentions.includes('api-int'));
-}
-
-/** @deprecated Assert on `ignitionLocationIn`. */
-export function expectIgnitionFromApiInt(guide: UpiGuide): void {
-  for (const role of ['masters', 'workers'] as const) {
-    const location = ignitionLocationIn(guide, role);
-    expectQuotes(
-      `IgnitionLocation of the ${role}`,
-      'https://api-int.*',
-      location,
-      location.includes(': https://api-int.'),
-    );
-  }
 }

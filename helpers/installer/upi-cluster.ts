@@ -2,7 +2,6 @@ import {
   attach,
   conditionOf,
   done,
-  expectThat,
   Inconclusive,
   isTrue,
   nodes as nodeKind,
@@ -98,23 +97,6 @@ export class UpiCluster {
     const name = { name: 'cluster' };
     recordCommand('equivalent', this.cluster.commands.get(infrastructures, name));
     return (await this.cluster.get(infrastructures, name)).status?.apiServerInternalURI ?? 'absent';
-  }
-
-  /** @deprecated Assert on `strandedMachines()`. */
-  async expectNoStrandedMachines(): Promise<void> {
-    const stranded = await this.strandedMachines();
-    expectThat('Stranded Machines', {
-      expected: 'none',
-      actual: listSome(stranded) || 'none',
-      holds: stranded.length === 0,
-    });
-  }
-
-  /** @deprecated Assert on `internalApiUrl()`. */
-  async expectInternalApiName(): Promise<void> {
-    const actual = await this.internalApiUrl();
-    const holds = actual.startsWith('https://api-int.');
-    expectThat('Infrastructure apiServerInternalURI', { expected: 'https://api-int.*', actual, holds });
   }
 
   /** Whatever is amiss here is no sign of the bug, but keeps the installation from counting as a good one. */

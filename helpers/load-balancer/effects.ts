@@ -1,6 +1,6 @@
 // A Service of type LoadBalancer makes something in the cloud.
 import { effectsOn, nameOf, type EffectRule } from 'reverify/domain';
-import { cleanupFinalizer, isLoadBalancer, services } from './kinds.ts';
+import { isLoadBalancer, services } from './kinds.ts';
 import { loadBalancerRemoved } from './removal.ts';
 
 export const effects: EffectRule[] = [

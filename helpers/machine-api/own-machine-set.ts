@@ -1,7 +1,6 @@
 import {
   conditionOf,
   done,
-  expectEqual,
   Inconclusive,
   isTrue,
   pending,
@@ -88,12 +87,6 @@ export class OwnMachineSet {
       name,
       roles: Object.keys(labels).flatMap((key) => /^node-role\.kubernetes\.io\/(.+)/.exec(key)?.[1] ?? []),
     };
-  }
-
-  /** @deprecated Assert on `readyNode()`. */
-  async expectReadyWorker(): Promise<void> {
-    const { name, roles } = await this.readyNode();
-    expectEqual(`${name} is a worker`, roles.includes('worker'), true);
   }
 
   /** Grows the set to two Ready machines of different ages. */

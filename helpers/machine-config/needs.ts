@@ -46,7 +46,7 @@ import { heirsOf, membersOf } from './membership.ts';
 import { policyAgainstReboot, requireLogEndpoint, requireNotLayered, requireWritesAdmitted } from './obstacles.ts';
 import { describeUnavailable, maxUnavailableOf, pauseOf, stallOf } from './pool-state.ts';
 import { Pool } from './pool.ts';
-import { canaryOffer, RidingPool, sharedCanary } from './riding-pool.ts';
+import { canaryOffer, SharedPool, sharedCanary } from './shared-pool.ts';
 import { RollingPool } from './rolling-pool.ts';
 
 /** A new pool without nodes. It renders like any other, and reboots nothing. */
@@ -130,10 +130,10 @@ export function poolToReconfigure(requirements: PoolRequirements = {}): Need<Rol
       const declared = typeof kubeletSettings === 'function' ? kubeletSettings(affected) : kubeletSettings;
       const pool = new RollingPool(cluster, name, terms, affected, declared);
       const offer = declared && canaryOffer({ nodes: names, settings: declared, clashesWith });
-      const company = mayShare && !named && offer ? await shares?.(offer) : undefined;
-      if (!company) return pool;
-      const shared = await company.once('pool', () => Promise.resolve(pool));
-      return new RidingPool(cluster, terms, declared, shared, company);
+      const sharing = mayShare && !named && offer ? await shares?.(offer) : undefined;
+      if (!sharing) return pool;
+      const shared = await sharing.once('pool', () => Promise.resolve(pool));
+      return new SharedPool(cluster, terms, declared, shared, sharing);
     },
   };
 }

@@ -1,6 +1,5 @@
 import {
   done,
-  expectThat,
   Inconclusive,
   nodes,
   pending,
@@ -13,33 +12,30 @@ import {
   type WaitTerms,
 } from 'reverify';
 import { ourManager } from 'reverify/domain';
-import { hasTaint, spellTaint, unschedulableTaint } from 'reverify/node';
+import { hasTaint, unschedulableTaint } from 'reverify/node';
 import { managersAt } from './field-managers.ts';
 import { privateTaint, type Generation } from './kinds.ts';
-import type { Maintenance, Surroundings } from './maintenance.ts';
 import { NodeHistory } from './node-history.ts';
 import { operatorPods } from './operator.ts';
-
-export type MaintenanceClass<Started extends Maintenance> = new (around: Surroundings) => Started;
+import { TimedMaintenance } from './timed-maintenance.ts';
 
 /** The node that a check puts into maintenance. */
-export class MaintainedNode<Started extends Maintenance = Maintenance> {
+export class MaintainedNode {
   /** The operator's own taint, whose key depends on its API group. */
   readonly drainTaint: Taint;
   private followed?: Promise<NodeHistory>;
-  private maintenance?: Started;
+  private maintenance?: TimedMaintenance;
 
   constructor(
     private readonly cluster: Cluster,
     private readonly generation: Generation,
     readonly name: string,
-    private readonly Started: MaintenanceClass<Started>,
   ) {
     this.drainTaint = { key: generation.drainTaint, effect: 'NoSchedule' };
   }
 
   /** Returns once the operator has taken the maintenance up. */
-  async startMaintenance(): Promise<Started> {
+  async startMaintenance(): Promise<TimedMaintenance> {
     const { cluster, generation, name } = this;
     const history = await this.history();
     const node = await cluster.get(nodes, this);
@@ -53,7 +49,7 @@ export class MaintainedNode<Started extends Maintenance = Maintenance> {
       if (manager !== ourManager)
         throw new Inconclusive(`${who} has cordoned node ${name}, which a maintenance would undo.`);
     }
-    this.maintenance = new this.Started({
+    this.maintenance = new TimedMaintenance({
       cluster,
       generation,
       node: name,
@@ -80,16 +76,6 @@ export class MaintainedNode<Started extends Maintenance = Maintenance> {
     const node = await this.cluster.get(nodes, this);
     await history.catchUpWith(node);
     return (node.spec?.taints ?? []).map(({ key, value, effect }) => ({ key, ...(value && { value }), effect }));
-  }
-
-  /** @deprecated Assert on `taints()` with `expect`. */
-  expectTaint(taint: Taint): Promise<void> {
-    return this.compareTaints(taint, true);
-  }
-
-  /** @deprecated Assert on `taints()` with `expect`. */
-  expectNoTaint(taint: Taint): Promise<void> {
-    return this.compareTaints(taint, false);
   }
 
   /** The operator taints first and cordons second. The unschedulable taint flickers, so the field is what counts. */
@@ -128,14 +114,5 @@ export class MaintainedNode<Started extends Maintenance = Maintenance> {
     };
     const wait = { who: `node ${this.name}`, to, deadline: 'controller' as const, blame, over: [history.view], until };
     await (this.maintenance?.during(wait) ?? waitFor(wait));
-  }
-
-  private async compareTaints(taint: Taint, present: boolean): Promise<void> {
-    const taints = (await this.taints()).map(spellTaint);
-    expectThat(`taints of node ${this.name}`, {
-      expected: `${present ? 'with' : 'without'} ${spellTaint(taint)}`,
-      actual: taints.join(', ') || 'none',
-      holds: taints.includes(spellTaint(taint)) === present,
-    });
   }
 }

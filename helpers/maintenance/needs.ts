@@ -3,8 +3,7 @@ import { requireCreateAdmitted, requireNoUpgrade } from 'reverify/domain';
 import { keepNode, nodeToDisturb, spellTaint, toChooseNode } from 'reverify/node';
 import { maintenanceOperator } from './claims.ts';
 import { maintenanceDraft, privateTaint } from './kinds.ts';
-import { MaintainedNode, type MaintenanceClass } from './maintained-node.ts';
-import type { Maintenance } from './maintenance.ts';
+import { MaintainedNode } from './maintained-node.ts';
 import { describeRival, operatorPods, requireOneReady, servedGeneration } from './operator.ts';
 
 export interface NodeRequirements {
@@ -13,10 +12,7 @@ export interface NodeRequirements {
 }
 
 /** A worker that the Node Maintenance Operator can drain without harm, on a cluster with no other maintenance. */
-export function nodeForMaintenance<Started extends Maintenance>(
-  { forTainting = false }: NodeRequirements,
-  Started: MaintenanceClass<Started>,
-): Need<MaintainedNode<Started>> {
+export function nodeToMaintain({ forTainting = false }: NodeRequirements = {}): Need<MaintainedNode> {
   return {
     async meet({ cluster, costs, explains }) {
       const generation = await servedGeneration(cluster);
@@ -43,7 +39,7 @@ export function nodeForMaintenance<Started extends Maintenance>(
       );
 
       costs({ disturbs: [`drains node ${metadata.name}`] });
-      return new MaintainedNode(cluster, generation, metadata.name, Started);
+      return new MaintainedNode(cluster, generation, metadata.name);
     },
   };
 }

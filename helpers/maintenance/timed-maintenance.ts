@@ -1,16 +1,4 @@
-import {
-  attach,
-  done,
-  expectThat,
-  Inconclusive,
-  note,
-  now,
-  pending,
-  step,
-  waitFor,
-  watchFor,
-  type Pod,
-} from 'reverify';
+import { attach, done, Inconclusive, note, now, pending, step, waitFor, watchFor, type Pod } from 'reverify';
 import { chart, currentScope, formatDuration, listSome, requireAwakeSince } from 'reverify/domain';
 import { Maintenance, type Surroundings } from './maintenance.ts';
 import { operatorPods } from './operator.ts';
@@ -51,23 +39,6 @@ export class TimedMaintenance extends Maintenance {
       const opening = await this.opening();
       // The first status may itself have waited out a suspension.
       return this.measure(held, opening).finally(() => requireAwakeSince(opening.notBeforeMs));
-    });
-  }
-
-  /** @deprecated Assert on `progressInTime` with `expect`. */
-  async firstRefresh(held: DrainPodNames): Promise<void> {
-    const { afterMs, when } = await this.progressInTime(held);
-    const within = `within ${formatDuration(this.limitMs)}`;
-    if (afterMs === undefined)
-      return expectThat(this.who, {
-        expected: `to refresh status.pendingPods ${within}`,
-        actual: `no refresh ${when}`,
-        holds: false,
-      });
-    expectThat('first refresh of status.pendingPods', {
-      expected: within,
-      actual: `after ${formatDuration(afterMs)}`,
-      holds: afterMs <= this.limitMs,
     });
   }
 
@@ -154,8 +125,8 @@ export class TimedMaintenance extends Maintenance {
   }
 
   private async requireOperatorHadItsTime(sinceMs: number): Promise<void> {
-    const { cluster, generation, maintenances, operator } = this.around;
-    const awayMs = this.around.cluster.awayMsSince(sinceMs);
+    const { cluster, generation, operator } = this.around;
+    const awayMs = cluster.awayMsSince(sinceMs);
     if (awayMs > 0)
       throw new Inconclusive(`The API was away for ${formatDuration(awayMs)} of the measurement, which says nothing.`);
     if (livesOf(await operatorPods(cluster, generation)) !== livesOf(operator))

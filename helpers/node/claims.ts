@@ -1,18 +1,6 @@
 // What checks claim of nodes, and how nodes look to a check while others are at work on them.
-import {
-  calm,
-  defineKind,
-  nodes,
-  pods,
-  wholeCluster,
-  type Claim,
-  type Cluster,
-  type Kind,
-  type Node,
-  type Path,
-  type Pod,
-} from 'reverify';
-import { claimsOn, currentScope, isControlPlane, own, valueAt, type ClaimRule, type Identity } from 'reverify/domain';
+import { calm, nodes, wholeCluster, type Claim, type Cluster, type Node } from 'reverify';
+import { claimsOn, currentScope, isControlPlane, own, type ClaimRule, type Identity } from 'reverify/domain';
 import { podMakers, podSpecOf, type PodSpec } from 'reverify/kubernetes';
 
 export const ownNode = (name: string): Claim => ({ ...own(`node ${name}`), chosen: true });

@@ -13,14 +13,7 @@ export {
   unavailability,
   unschedulableTaint,
 } from './node-state.ts';
-export { expectPinnedOutside } from './pinning.ts';
-export {
-  cpuCount,
-  expectSystemReservedMemory,
-  largerMemoryReservation,
-  reservableCpus,
-  withheld,
-} from './reservations.ts';
+export { cpuCount, largerMemoryReservation, reservableCpus, withheld } from './reservations.ts';
 export { workloads, type PodPlan, type Workloads } from './workload.ts';
 export { controllerManager } from './control-plane.ts';
 export { disruptionBudget, type BudgetTerms, type OwnBudget } from './own-budget.ts';

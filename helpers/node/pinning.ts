@@ -1,5 +1,4 @@
-import { expectThat, fieldPremise, Inconclusive, note, pods, type Cluster } from 'reverify';
-import type { ClusterNode } from './cluster-node.ts';
+import { fieldPremise, Inconclusive, note, pods, type Cluster } from 'reverify';
 import { parseCpuSet } from './cpu-set.ts';
 import type { Workloads } from './workload.ts';
 
@@ -26,15 +25,4 @@ export async function cpusOfGuaranteedPod(
   const allowed = /^Cpus_allowed_list:\s*(\S+)/m.exec(result.output)?.[1];
   if (!allowed) throw new Inconclusive(`The pod on ${node} did not print Cpus_allowed_list.`);
   return parseCpuSet(allowed);
-}
-
-/** @deprecated Assert on `node.pinnedCpus(workloads)` with `expect`. */
-export async function expectPinnedOutside(reserved: number[], node: ClusterNode, workloads: Workloads): Promise<void> {
-  const cpus = await node.pinnedCpus(workloads);
-  if (!cpus) return;
-  expectThat("the pod's Cpus_allowed_list", {
-    expected: `one CPU outside ${reserved.join()}`,
-    actual: cpus.join(),
-    holds: cpus.length === 1 && !cpus.some((cpu) => reserved.includes(cpu)),
-  });
 }

@@ -1,4 +1,4 @@
-import { expectThat, type Node } from 'reverify';
+import { type Node } from 'reverify';
 import { parseQuantity } from 'reverify/domain';
 import { parseCpuSet } from './cpu-set.ts';
 import type { KubeletSettings } from './kubelet-conf.ts';
@@ -40,16 +40,6 @@ export function largerMemoryReservation(nodes: Node[]): string {
 export function systemReservedOf(node: Node, resource: Reservable, conf: KubeletSettings): string {
   // Rounded, since the kubelet works out a percentage threshold in single precision.
   return `${Math.round((withheld(node, resource) - overhead(node, resource, conf)) / mebibyte)}Mi`;
-}
-
-/** @deprecated Assert on `node.systemReserved('memory', conf)` with `expect`. */
-export function expectSystemReservedMemory(node: Node, conf: KubeletSettings, expected: string): void {
-  const actual = systemReservedOf(node, 'memory', conf);
-  expectThat('systemReserved.memory, by allocatable memory', {
-    expected,
-    actual,
-    holds: Math.abs(parseQuantity(actual) - parseQuantity(expected)) < mebibyte,
-  });
 }
 
 /** What a kubelet with this configuration withholds besides `systemReserved`, in bytes. */

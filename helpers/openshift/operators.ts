@@ -51,7 +51,7 @@ export const operatorsAtRest = defineSettle(
   async (cluster, { unwell }) => {
     const quietMs = currentScope().settings.deadlines.operatorQuiet;
     const views = await viewAll(cluster);
-    using _closing: Disposable = { [Symbol.dispose]: () => views.forEach((view) => view[Symbol.dispose]()) };
+    using closing: Disposable = { [Symbol.dispose]: () => views.forEach((view) => view[Symbol.dispose]()) };
     const states = new Set<string>();
     let quietSinceMs: number | undefined;
     await waitFor({

@@ -20,7 +20,7 @@ import { ModelLogs, operatorDeployment } from './operator-pods.ts';
 import { untilControlPlaneRests, untilUsable } from './readiness.ts';
 import { seed } from './seed.ts';
 import { writeOc, writeSettings } from './user-files.ts';
-import { vacanciesOf } from './vacancies.ts';
+import { externalOperatorsOf } from './external-operators.ts';
 
 async function setupOf(plan: Plan): Promise<Setup> {
   const { dir, era, kubernetes, openshift, workers, faults, profile: profileName } = plan;
@@ -57,8 +57,8 @@ export async function bringUp(plan: Plan, host: Host): Promise<Fleet> {
   host.progress(`Installing OpenShift ${openshift}`);
   const apiOf = (part: Part): Api => (part.cluster === 'hub' && hub ? hub : target).api;
   const running = [...operators].filter(([name]) => !plan.without.includes(name));
-  const vacant = vacanciesOf(operators, plan.without);
-  const installed = [...operators, ...vacant.parts];
+  const externals = externalOperatorsOf(operators, plan.without);
+  const installed = [...operators, ...externals.parts];
   const deployments = running.flatMap(([name, operator]) => {
     const pod = operator.pod?.(setup);
     return pod && (pod.role === 'master' || plan.workers > 0) ? operatorDeployment(name, pod) : [];
@@ -87,12 +87,12 @@ export async function bringUp(plan: Plan, host: Host): Promise<Fleet> {
   host.progress(`Booting 3 masters and ${plan.workers} workers`);
   const specs = Array.from({ length: 3 + plan.workers }, (_, at) => fleet.nextSpec(at < 3 ? 'master' : 'worker'));
   await pMap(specs, (spec) => fleet.add(spec), { concurrency: 16 });
-  await pMap([...running, ...vacant.parts], async ([name, part]) => part.start?.(contextOf(name, part)));
+  await pMap([...running, ...externals.parts], async ([name, part]) => part.start?.(contextOf(name, part)));
   await untilUsable(target.api, specs.length, deployments.length);
   await untilControlPlaneRests(kubernetes, target.api, hub?.api);
   writeSettings(setup, plan, [
     ...[...operators.values()].map((operator) => operator.settings?.(setup) ?? {}),
-    vacant.settings,
+    externals.settings,
   ]);
   return fleet;
 }

@@ -1,4 +1,6 @@
 // Objects of the Machine API and of Hive, as a healthy cluster has them.
+import { expect } from 'chai';
+
 const namespace = 'openshift-machine-api';
 const setLabel = 'machine.openshift.io/cluster-api-machineset';
 const apiVersion = 'machine.openshift.io/v1beta1';
@@ -48,4 +50,10 @@ export function machinePool(deployment: string, name: string, spec: object): any
     metadata: { namespace: 'team', name: `${deployment}-${name}` },
     spec: { name, clusterDeploymentRef: { name: deployment }, platform: { openstack: { flavor: 'large' } }, ...spec },
   };
+}
+
+/** As the spec of HIVE-2279 asserts: each MachineSet has these labels and taints, and no others of their prefixes. */
+export function expectEntries(pool: any, ...keys: string[]) {
+  for (const { labels, taints } of pool.entries(...keys.map((key) => key.replace(/\/.*/, '/'))))
+    expect({ labels, taints }).to.deep.equal({ labels: keys, taints: keys });
 }

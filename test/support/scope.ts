@@ -17,8 +17,8 @@ export async function inScope<T>(settings: object, work: (scope: Scope, lines: s
   return scope.run(() => work(scope, lines));
 }
 
-/** A Cluster on a mock server, without asking it who it is. */
-export function clusterAt(server: string, { settings }: Scope, identity: object = {}): Cluster {
+/** A Cluster on a mock server, without asking it who it is. Tests may use its `api` and `ledger`. */
+export function clusterAt(server: string, { settings }: Scope, identity: object = {}) {
   const api = new Api({ cluster: { server }, user: {}, origin: 'a test' }, settings.deadlines);
   // No heartbeat falls within a test, or an abandoned ledger would go on calling a server that has stopped.
   const ledger = new Ledger(api, clusterLedgerPlace, { runId: 'abcdef12', heartbeatMs: 86_400_000 });
@@ -30,7 +30,7 @@ export function clusterAt(server: string, { settings }: Scope, identity: object 
     topology: 'highly available',
     server,
   } as const;
-  return new Cluster(api, { ...known, ...identity }, ledger);
+  return Object.assign(new Cluster(api, { ...known, ...identity }, ledger), { api, ledger });
 }
 
 export async function rejection(promise: Promise<unknown>): Promise<Error> {

@@ -1,6 +1,8 @@
 // Permission is more than RBAC: webhooks, policies and quotas have their say too.
 import { NotApplicable } from '../../scenario/outcomes.ts';
-import { ApiError, type Api } from '../connection/api.ts';
+import type { Cluster } from '../cluster.ts';
+import { ApiError } from '../connection/api.ts';
+import { internal } from '../internal.ts';
 import { pathOf, type Kind, type KubeObject } from '../kinds.ts';
 import type { Draft } from './changes.ts';
 import { describeSubject, subjectOf } from './object-writes.ts';
@@ -41,29 +43,31 @@ async function skipIfDenied(what: string, dryRun: Promise<unknown>): Promise<voi
   });
 }
 
-async function dryRunCreation({ api }: { api: Api }, kind: Kind, draft: Draft): Promise<unknown> {
+async function dryRunCreation(cluster: Cluster, kind: Kind, draft: Draft): Promise<unknown> {
+  const { api } = cluster[internal];
   if (isVirtual(kind)) throw new Error(`A server may carry out even a dry run of a ${kind.kind}.`);
   const path = `${pathOf(kind, { namespace: draft.metadata.namespace })}?dryRun=All`;
   return api.json({ method: 'POST', path, body: { apiVersion: kind.apiVersion, kind: kind.kind, ...draft } });
 }
 
 /** For a need: asks by dry run why the server would refuse to create the object, if it would. */
-export function denialOfCreation(cluster: { api: Api }, kind: Kind, draft: Draft): Promise<Denial | undefined> {
+export function denialOfCreation(cluster: Cluster, kind: Kind, draft: Draft): Promise<Denial | undefined> {
   return denialOf(dryRunCreation(cluster, kind, draft));
 }
 
 /** For a need: asks by dry run whether the cluster's webhooks would let the object be created. */
-export function requireCreateAdmitted(cluster: { api: Api }, kind: Kind, draft: Draft): Promise<void> {
+export function requireCreateAdmitted(cluster: Cluster, kind: Kind, draft: Draft): Promise<void> {
   return skipIfDenied(`create a ${kind.kind}`, dryRunCreation(cluster, kind, draft));
 }
 
 /** For a need: the same for a merge patch. */
 export function requirePatchAdmitted(
-  { api }: { api: Api },
+  cluster: Cluster,
   kind: Kind,
   { metadata }: KubeObject,
   patch: object,
 ): Promise<void> {
+  const { api } = cluster[internal];
   const path = `${pathOf(kind, metadata)}?dryRun=All`;
   return skipIfDenied(
     `edit ${describeSubject(subjectOf(kind, metadata))}`,

@@ -5,6 +5,7 @@ import { here } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
 import { hasStatus, ignoring } from '../connection/api.ts';
 import { asServed } from '../discovery.ts';
+import { internal } from '../internal.ts';
 import type { Kind, KubeObject, Metadata, Name } from '../kinds.ts';
 import { inBatch } from './batches.ts';
 import { refuseWrite } from './consent.ts';
@@ -44,7 +45,8 @@ export class Changes {
   /** Take the name from `cluster.uniqueName`. The run's label is added. */
   async create<T extends KubeObject>(kind: Kind<T>, draft: Draft, { settle }: ChangeOptions = {}): Promise<T> {
     const { cluster } = this;
-    const { api, runId, commands } = cluster;
+    const { api } = cluster[internal];
+    const { runId, commands } = cluster;
     const metadata = { ...draft.metadata, labels: { ...draft.metadata.labels, [runLabel]: runId } };
     const object = { apiVersion: kind.apiVersion, kind: kind.kind, ...draft, metadata };
     if (object.apiVersion !== kind.apiVersion || object.kind !== kind.kind)
@@ -64,7 +66,8 @@ export class Changes {
 
   /** It does not wait for the object to go. Deleting someone's is permanent, unless a controller replaces it. */
   delete(kind: Kind, name: Name): Promise<void> {
-    const { api, commands } = this.cluster;
+    const { api } = this.cluster[internal];
+    const { commands } = this.cluster;
     return this.write(kind, name, async (subject, inside) => {
       const before = await fetchSubject(api, subject);
       const recorded = before && (await passGate(this.cluster, { subject, before, inside }));
@@ -130,7 +133,10 @@ export class Changes {
 
   private write<T>(kind: Kind, name: Name, work: (subject: Subject, inside: boolean) => Promise<T>): Promise<T> {
     const send = async (): Promise<T> =>
-      work(subjectOf(await asServed(this.cluster.api, kind), name), await isOwnNamespace(this.cluster, name.namespace));
+      work(
+        subjectOf(await asServed(this.cluster[internal].api, kind), name),
+        await isOwnNamespace(this.cluster, name.namespace),
+      );
     return here().scope.track(`the write to ${describeSubject(subjectOf(kind, name))}`, () => inLane(send));
   }
 
@@ -160,7 +166,8 @@ export class Changes {
         // Servers add defaults and respell values, and the undo must know the result as ours even after a kill.
         // 3.11, and webhooks with side effects, refuse a dry run.
         const previews = !isOwn && path[0] !== 'metadata' && !isVirtual(subject);
-        const preview = previews && (await sendPatch(cluster.api, subject, before, patch, true).catch(ignoring(400)));
+        const preview =
+          previews && (await sendPatch(cluster[internal].api, subject, before, patch, true).catch(ignoring(400)));
         const after = preview || wanted;
         const edits = editsOf(before, after);
         const recorded = await passGate(cluster, { subject, before, after, edits, settle, inside });
@@ -169,7 +176,7 @@ export class Changes {
 
         last = { before, after };
         const send = async (): Promise<T> => {
-          const stored = await sendPatch(cluster.api, subject, before, patch, false);
+          const stored = await sendPatch(cluster[internal].api, subject, before, patch, false);
           if (!isDeepStrictEqual(editsOf(before, stored), edits)) await recorded.amend(editsOf(before, stored));
           return stored;
         };

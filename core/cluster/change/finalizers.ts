@@ -4,6 +4,7 @@ import type { Cluster } from '../cluster.ts';
 import { ignoring } from '../connection/api.ts';
 import { discoverKinds } from '../discovery.ts';
 import { allDomains } from '../domains.ts';
+import { internal } from '../internal.ts';
 import type { KubeObject } from '../kinds.ts';
 import { valueAt } from './json.ts';
 import { patchObject, subjectOf } from './object-writes.ts';
@@ -38,13 +39,13 @@ export async function removeFinalizers(
 ): Promise<void> {
   const release = async (held: Subject, { metadata: { uid = '', finalizers = [] } }: KubeObject): Promise<void> => {
     if (!finalizers.some((name) => names.includes(name))) return;
-    await patchObject(cluster.api, { subject: held, uid }, ({ metadata }) => ({
+    await patchObject(cluster[internal].api, { subject: held, uid }, ({ metadata }) => ({
       metadata: { finalizers: metadata.finalizers?.filter((name) => !names.includes(name)) ?? null },
     }));
   };
   await release(subject, object);
   if (subject.plural !== 'namespaces') return;
-  for (const kind of (await discoverKinds(cluster.api)).kinds.filter(({ namespaced }) => namespaced)) {
+  for (const kind of (await discoverKinds(cluster[internal].api)).kinds.filter(({ namespaced }) => namespaced)) {
     const items = await cluster.list(kind, { namespace: subject.name }).catch(ignoring(403, 404, 405));
     for (const item of items ?? []) await release(subjectOf(kind, item.metadata), item);
   }

@@ -3,6 +3,7 @@ import { withoutReads } from '../../scenario/findings.ts';
 import { here } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
 import { servedResource } from '../discovery.ts';
+import { internal } from '../internal.ts';
 import { groupOf, namespaces, type Kind, type KubeObject, type Name } from '../kinds.ts';
 import { batchLabel, batchOf } from './batches.ts';
 import { reachOf, refuseWrite, requireConsent, type Reach } from './consent.ts';
@@ -29,7 +30,8 @@ export interface Passage extends Omit<Write, 'ours' | 'inside'> {
 }
 
 /** Whether the running check has made this namespace. Its ledger step alone could be about someone else's. */
-export async function isOwnNamespace({ api, ledger }: Cluster, name: string | undefined): Promise<boolean> {
+export async function isOwnNamespace(cluster: Cluster, name: string | undefined): Promise<boolean> {
+  const { api, ledger } = cluster[internal];
   const made = ledger.steps.filter(
     ({ subject, check }) => subject.plural === 'namespaces' && check === here().scope.writer?.check,
   );
@@ -42,7 +44,7 @@ export async function isOwnNamespace({ api, ledger }: Cluster, name: string | un
 
 /** The one place that a spec's write passes before it is sent: it is refused, or its undo is put in the ledger. */
 export async function passGate(cluster: Cluster, passage: Passage): Promise<Recorded> {
-  const { ledger } = cluster;
+  const { ledger } = cluster[internal];
   const { subject, before, after, orphans, command } = passage;
   const { scope } = here();
   scope.signal.throwIfAborted();
@@ -87,7 +89,7 @@ export async function passGate(cluster: Cluster, passage: Passage): Promise<Reco
 export async function passCommand(cluster: Cluster, kind: Kind, name: Name): Promise<void> {
   const subject = subjectOf(kind, name);
   if (await isOwnNamespace(cluster, subject.namespace)) return;
-  const object: KubeObject = (await fetchSubject(cluster.api, subject)) ?? { ...kind, metadata: name };
+  const object: KubeObject = (await fetchSubject(cluster[internal].api, subject)) ?? { ...kind, metadata: name };
   await passGate(cluster, { subject, before: object, after: object, command: true, inside: false });
 }
 
@@ -100,7 +102,8 @@ function requireMarksKept({ subject, before, after, ours }: Write, edits: Edit[]
     refuseWrite(subject, `its label ${batchLabel} may not be changed`);
 }
 
-async function whyNoUndo(write: Write, edits: Edit[], { api }: Cluster): Promise<string | undefined> {
+async function whyNoUndo(write: Write, edits: Edit[], cluster: Cluster): Promise<string | undefined> {
+  const { api } = cluster[internal];
   const { subject, before, ours, inside } = write;
   if (inside) return undefined;
   const advice = groupOf(subject) === 'image.openshift.io' ? ' (an edit of the ImageStream itself can be undone)' : '';

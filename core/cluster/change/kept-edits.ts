@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import type { Cluster } from '../cluster.ts';
+import { internal } from '../internal.ts';
 import { defineKind, type KubeObject } from '../kinds.ts';
 import { clusterLedgerPlace } from './ledger.ts';
 import { createOnce, describeSubject, fetchSubject, subjectOf } from './object-writes.ts';
@@ -19,7 +20,9 @@ export function keeperOf(name: string): Subject {
 }
 
 /** The step as the ledger may hold it. Should the run die before that, `restore` finds the Secret by its label. */
-export async function keepEdits({ api, runId }: Cluster, step: UndoStep): Promise<UndoStep> {
+export async function keepEdits(cluster: Cluster, step: UndoStep): Promise<UndoStep> {
+  const { api } = cluster[internal];
+  const { runId } = cluster;
   if (step.action !== 'edit' || !isSensitive(step.subject)) return step;
   const keeper = keeperOf(`reverify-undo-${runId}-${step.id}`);
   const secret: Secret = {
@@ -48,7 +51,8 @@ export function stepKeptIn(secret: Secret | undefined): EditStep | undefined {
 /** Trying again will not help. */
 export class RefusedUndo extends Inconclusive {}
 
-export async function editsOf({ api }: Cluster, { keptIn, edits, subject, uid }: EditStep): Promise<Edit[]> {
+export async function editsOf(cluster: Cluster, { keptIn, edits, subject, uid }: EditStep): Promise<Edit[]> {
+  const { api } = cluster[internal];
   if (!keptIn) return edits;
   const kept = stepKeptIn(await fetchSubject<Secret>(api, keeperOf(keptIn)));
   if (kept?.uid === uid && isDeepStrictEqual(kept.subject, subject)) return kept.edits;

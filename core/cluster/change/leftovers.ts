@@ -1,6 +1,7 @@
 // Undo steps in words.
 import { listSome, withDetails } from '../../scenario/outcomes.ts';
 import type { Cluster } from '../cluster.ts';
+import { internal } from '../internal.ts';
 import { configMaps } from '../kinds.ts';
 import { describePath } from './json.ts';
 import { ledgerRunLabel } from './ledger-format.ts';
@@ -18,7 +19,9 @@ export function describeStep(undoStep: NewUndoStep): string {
 }
 
 /** What the ledger still holds, and the commands that undo it. None of them can touch another run's lock. */
-export function describeLeftovers({ ledger, commands }: Cluster): string {
+export function describeLeftovers(cluster: Cluster): string {
+  const { ledger } = cluster[internal];
+  const { commands } = cluster;
   if (ledger.takenOver) return 'Whoever took the ledger over undoes its changes.';
   const byHand = ledger.steps
     .toReversed()

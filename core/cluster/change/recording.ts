@@ -1,6 +1,7 @@
 // Puts a write's undo in the ledger, and corrects it once the server has answered.
 import { here } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
+import { internal } from '../internal.ts';
 import type { KubeObject } from '../kinds.ts';
 import { sweepFor, type Sweep } from './batches.ts';
 import { refuseWrite } from './consent.ts';
@@ -28,7 +29,7 @@ export async function recordUndo(
   newSteps: NewUndoStep[],
   takesBatch = false,
 ): Promise<Recorded> {
-  const { ledger } = cluster;
+  const { ledger } = cluster[internal];
   const { scope } = here();
   const check = scope.writer?.check;
   const objection = objectionTo({ action: 'wait', subject }, ledger.fence) ?? newSteps.map(flawOf).find(Boolean);
@@ -84,7 +85,8 @@ function flawOf(step: NewUndoStep): string | undefined {
 }
 
 /** For a creation outside the check's namespaces. Without the label, cleanup cannot tell it from someone else's. */
-export function noteIfUnlabelled({ ledger }: Cluster, subject: Subject, stored: KubeObject | undefined): void {
+export function noteIfUnlabelled(cluster: Cluster, subject: Subject, stored: KubeObject | undefined): void {
+  const { ledger } = cluster[internal];
   if (!stored || isFromRun(stored, ledger.runId)) return;
   ledger.leftBehind.push(
     `${describeSubject(subject)} was stored without the run's label, so cleanup leaves it. Delete it by hand.`,

@@ -1,5 +1,6 @@
 // How the list of undo steps follows a run's writes.
 import type { Cluster } from '../cluster.ts';
+import { internal } from '../internal.ts';
 import { nameOf, resourceOf, type Kind, type Name } from '../kinds.ts';
 import { followedBy } from './edits.ts';
 import type { Edit, Subject, UndoStep } from './undo-step.ts';
@@ -39,7 +40,8 @@ export function including(steps: UndoStep[], step: UndoStep): UndoStep[] {
 }
 
 /** What cleanup has yet to put back in this object. */
-export function editsToUndo({ ledger }: Cluster, kind: Kind, { name, namespace }: Name): Edit[] {
+export function editsToUndo(cluster: Cluster, kind: Kind, { name, namespace }: Name): Edit[] {
+  const { ledger } = cluster[internal];
   const subject = { ...kind, name, namespace };
   return ledger.steps.flatMap((step) => (step.action === 'edit' && isSameObject(step, { subject }) ? step.edits : []));
 }

@@ -5,6 +5,7 @@ import type { Cluster } from '../cluster.ts';
 import { ignoring } from '../connection/api.ts';
 import { discoverKinds, distinctKinds, glance } from '../discovery.ts';
 import { allDomains } from '../domains.ts';
+import { internal } from '../internal.ts';
 import { configMaps, namespaces, resourceOf, type ConfigMap, type Kind, type KubeObject } from '../kinds.ts';
 import { collectionUrl } from '../listing.ts';
 import { effectsOf, kindsWithEffects } from './effects.ts';
@@ -45,7 +46,7 @@ export async function findStrays(
     { concurrency: 8 },
   );
   const finders = allDomains().flatMap(({ traces = [] }) => traces);
-  const found = cluster.ledger.fence
+  const found = cluster[internal].ledger.fence
     ? []
     : await Promise.all(finders.map((find) => find(cluster).catch(ignoring(403, 404))));
   const traces = (when: Trace['undone']): Stray[] =>
@@ -53,7 +54,7 @@ export async function findStrays(
   const all = [...traces('last'), ...objects, ...traces('first')];
 
   // A run that has a ledger anywhere, as on a cluster that is also a hub, is not ours to clean up after.
-  const query = { namespace: cluster.ledger.fence?.namespace, labels: ledgerLabel };
+  const query = { namespace: cluster[internal].ledger.fence?.namespace, labels: ledgerLabel };
   const ledgers: ConfigMap[] = (all.length > 0 ? await cluster.list(configMaps, query).catch(ignoring(403)) : []) ?? [];
   const hasLedger = (runId: string): boolean => ledgers.some(({ data }) => JSON.stringify(data ?? {}).includes(runId));
   return { strays: all.filter(({ runId }) => !hasLedger(runId)), unseen };
@@ -65,7 +66,11 @@ interface Labelled {
 }
 
 /** Oldest first, and without what goes when its owner or its namespace does. */
-async function findLabelled({ api, ledger: { fence } }: Cluster): Promise<{ labelled: Labelled[]; unseen: string[] }> {
+async function findLabelled(cluster: Cluster): Promise<{ labelled: Labelled[]; unseen: string[] }> {
+  const {
+    api,
+    ledger: { fence },
+  } = cluster[internal];
   const { kinds, silent: unseen } = fence ? { kinds: [], silent: [] } : await discoverKinds(api);
   const searched = distinctKinds(fence ? [fence.kind] : [namespaces, ...kinds, ...kindsWithEffects()]).filter(
     (kind) => kind.plural !== 'events' && !isVirtual(kind),

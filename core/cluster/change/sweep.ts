@@ -2,6 +2,7 @@
 import { recordCommand } from '../../scenario/findings.ts';
 import type { Cluster } from '../cluster.ts';
 import { ignoring } from '../connection/api.ts';
+import { internal } from '../internal.ts';
 import { resourceOf, type KubeObject, type Query } from '../kinds.ts';
 import { done, pending, waitFor } from '../observe/wait.ts';
 import { batchOf, selectorOf, type Sweep } from './batches.ts';
@@ -22,7 +23,8 @@ function queryFor(step: Sweep, runId: string): Query {
 }
 
 async function deleteBatch(cluster: Cluster, step: Sweep, runId: string, isLocked: boolean): Promise<KubeObject[]> {
-  const { api, ledger, commands } = cluster;
+  const { api, ledger } = cluster[internal];
+  const { commands } = cluster;
   const listed = await cluster.list<KubeObject>(step.subject, queryFor(step, runId)).catch(ignoring(404));
   // An aggregated API may ignore the selector.
   const objects = (listed ?? []).filter((object) => isFromRun(object, runId) && batchOf(object) === String(step.id));

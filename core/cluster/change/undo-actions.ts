@@ -6,6 +6,7 @@ import { eventually } from '../../scenario/repeat.ts';
 import { here } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
 import { inServedVersion } from '../discovery.ts';
+import { internal } from '../internal.ts';
 import { done, pending } from '../observe/wait.ts';
 import { denialOf } from './admission.ts';
 import { mayBeShown } from './commands.ts';
@@ -29,7 +30,8 @@ import { runLabel, type Edit, type EditStep, type Subject, type UndoStep } from 
 export class KeptObject extends RefusedUndo {}
 
 /** For an object that is given up: `restore` no longer takes it for a leftover. */
-export async function disown({ api }: Cluster, subject: Subject, runId: string): Promise<void> {
+export async function disown(cluster: Cluster, subject: Subject, runId: string): Promise<void> {
+  const { api } = cluster[internal];
   const object = await fetchSubject(api, subject);
   if (!isFromRun(object, runId)) return;
   const patch = { metadata: { labels: { [runLabel]: null } } };
@@ -42,7 +44,8 @@ export async function remove(
   step: Extract<UndoStep, { action: 'delete' }>,
   runId: string,
 ): Promise<boolean> {
-  const { api, commands, ledger } = cluster;
+  const { api, ledger } = cluster[internal];
+  const { commands } = cluster;
   const subject = await inServedVersion(api, step.subject);
   const object = await fetchSubject(api, subject);
   if (!object) return true;
@@ -73,7 +76,7 @@ async function gone(cluster: Cluster, subject: Subject, uid: string | undefined)
   // A Secret is never watched, since what is watched goes into reports.
   if (subject.plural === 'secrets') {
     const isGone = async (): Promise<true> => {
-      if ((await fetchSubject(cluster.api, subject))?.metadata.uid !== uid) return true;
+      if ((await fetchSubject(cluster[internal].api, subject))?.metadata.uid !== uid) return true;
       throw new Inconclusive(`${describeSubject(subject)} has not gone.`);
     };
     return void (await eventually(isGone, { within: 'deletion' }));
@@ -93,7 +96,8 @@ async function gone(cluster: Cluster, subject: Subject, uid: string | undefined)
 
 /** Returns a sentence for each field that someone else has changed, which is left alone. */
 export async function putBack(cluster: Cluster, step: EditStep, runId: string): Promise<string[]> {
-  const { api, commands } = cluster;
+  const { api } = cluster[internal];
+  const { commands } = cluster;
   const [subject, edits] = [await inServedVersion(api, step.subject), await editsOf(cluster, step)];
   commands.undo(step, runId).forEach((line) => recordCommand('equivalent', line));
   const conflicts = new Set<string>();

@@ -5,6 +5,7 @@ import { here } from '../../scenario/scope.ts';
 import { step } from '../../scenario/step.ts';
 import type { Cluster } from '../cluster.ts';
 import { backoffMs, ignoring } from '../connection/api.ts';
+import { internal } from '../internal.ts';
 import { groupOf } from '../kinds.ts';
 import { isDenial } from './admission.ts';
 import { keeperOf, RefusedUndo } from './kept-edits.ts';
@@ -30,7 +31,8 @@ export interface UndoOptions {
 }
 
 /** The steps of one check, or without one all of them. */
-export function stepsOf({ ledger }: Cluster, check?: string): UndoStep[] {
+export function stepsOf(cluster: Cluster, check?: string): UndoStep[] {
+  const { ledger } = cluster[internal];
   return ledger.steps.filter((undoStep) => check === undefined || undoStep.check === check);
 }
 
@@ -39,7 +41,7 @@ export async function undo(cluster: Cluster, check?: string, options: UndoOption
   const steps = stepsOf(cluster, check);
   const undoing = new Undoing(cluster, cluster.runId, options);
   const noteError = (error: unknown): void => void undoing.report.errors.push(messageOf(error));
-  if (!cluster.ledger.lost) await undoing.liftAdmission(steps).catch(noteError);
+  if (!cluster[internal].ledger.lost) await undoing.liftAdmission(steps).catch(noteError);
   const chains = byCheck(steps.toReversed()).flatMap(chainsOf);
   // After an error the steps beneath stay in the ledger: deleting a pool before its node has left would degrade the node.
   await Promise.all(chains.map((chain) => undoing.undoChain(chain).catch(noteError)));
@@ -82,7 +84,7 @@ export class Undoing {
   async undoChain(chain: UndoStep[]): Promise<void> {
     const { cluster } = this;
     // From here on, taking one turn's steps out proves the lock for the next.
-    await this.onceLifted(() => cluster.ledger.update());
+    await this.onceLifted(() => cluster[internal].ledger.update());
     const staying: { turn: Turn; object: string }[] = [];
     for (const turn of turnsOf(chain.filter(({ action }) => action !== 'wait'))) {
       const [first] = turn as [UndoStep];
@@ -93,11 +95,11 @@ export class Undoing {
           (first.action !== 'edit' && (first.action === 'sweep' || other.object.includes(first.subject.name))),
       );
       if (!isNeeded && (await this.tryTurn(turn))) continue;
-      const object = await fetchSubject(cluster.api, first.subject).catch(ignoring(403));
+      const object = await fetchSubject(cluster[internal].api, first.subject).catch(ignoring(403));
       staying.push({ turn, object: JSON.stringify(object ?? {}) });
     }
 
-    const waiting = cluster.ledger.steps.filter(
+    const waiting = cluster[internal].ledger.steps.filter(
       ({ id, action }) => action === 'wait' && chain.some((one) => one.id === id),
     );
     if (waiting.length === 0) return;
@@ -124,7 +126,7 @@ export class Undoing {
       }
       if (error instanceof KeptObject) {
         // Someone else's use of it is no reason to keep the cluster locked.
-        this.cluster.ledger.leftBehind.push(
+        this.cluster[internal].ledger.leftBehind.push(
           `${error.message} When that is no longer so, \`reverify restore\` removes it.`,
         );
         await this.finish(turn, false);
@@ -176,7 +178,7 @@ export class Undoing {
   private replace(done: UndoStep[], next?: UndoStep): Promise<void> {
     const isDone = ({ id }: UndoStep): boolean => done.some((one) => one.id === id);
     return this.onceLifted(() =>
-      this.cluster.ledger.amend((steps) => steps.flatMap((held) => (isDone(held) ? (next ?? []) : held))),
+      this.cluster[internal].ledger.amend((steps) => steps.flatMap((held) => (isDone(held) ? (next ?? []) : held))),
     );
   }
 }

@@ -2,6 +2,7 @@ import pMap from 'p-map';
 import { stringify } from 'yaml';
 import { attach } from '../../scenario/findings.ts';
 import { here } from '../../scenario/scope.ts';
+import { internal } from '../internal.ts';
 import { events, resourceOf, type Event, type KubeObject } from '../kinds.ts';
 import { listAll } from '../listing.ts';
 import type { Watched } from './wait.ts';
@@ -10,7 +11,7 @@ const objectsPerView = 10;
 
 /** Should the check fail or break, the view's objects as last seen and their events are attached. */
 export function keepAsEvidence(view: Watched): void {
-  here().scope.evidence.set(`${view.api.connection.cluster.server} ${view.command}`, async (reason) => {
+  here().scope.evidence.set(`${view[internal].api.connection.cluster.server} ${view.command}`, async (reason) => {
     const named = (object: KubeObject): number => Number(reason.includes(object.metadata.name));
     const objects = view.items.toSorted((one, other) => named(other) - named(one)).slice(0, objectsPerView);
     const title = [resourceOf(view.kind), view.query.name ?? view.query.labels].filter(Boolean).join(' ');
@@ -21,7 +22,7 @@ export function keepAsEvidence(view: Watched): void {
 
     const eventsOf = async ({ kind, metadata: { name, namespace } }: KubeObject): Promise<Event[]> =>
       (
-        await listAll(view.api, events, {
+        await listAll(view[internal].api, events, {
           namespace,
           fields: `involvedObject.kind=${kind},involvedObject.name=${name}`,
         })

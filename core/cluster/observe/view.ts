@@ -6,6 +6,7 @@ import { keepSecretsIn } from '../../scenario/masking/learning.ts';
 import { here } from '../../scenario/scope.ts';
 import { backoffMs, hasStatus, type Api } from '../connection/api.ts';
 import { nameOf, type Kind, type KubeObject, type Name, type Query } from '../kinds.ts';
+import { internal } from '../internal.ts';
 import { collectionUrl, listAll, tidy } from '../listing.ts';
 
 type WatchEvent<T> = { type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; object: T } | { type: 'ERROR' };
@@ -36,13 +37,17 @@ export class View<T extends KubeObject = KubeObject> implements Disposable {
   private readonly ended = AbortSignal.any([this.disposal.signal, here().scope.signal]);
   private watching?: AbortController;
 
+  readonly [internal]: { api: Api };
+
   constructor(
-    readonly api: Api,
+    api: Api,
     readonly kind: Kind<T>,
     readonly query: Query,
     /** The oc command that shows the same objects. */
     readonly command: string,
-  ) {}
+  ) {
+    this[internal] = { api };
+  }
 
   get items(): T[] {
     return [...this.objects.values()];
@@ -82,7 +87,7 @@ export class View<T extends KubeObject = KubeObject> implements Disposable {
 
   private async list(signal: AbortSignal): Promise<string> {
     const askedAtMs = now();
-    const { items, resourceVersion } = await listAll(this.api, this.kind, this.query);
+    const { items, resourceVersion } = await listAll(this[internal].api, this.kind, this.query);
     if (signal.aborted) return resourceVersion;
     const before = this.objects;
     this.objects = new Map(items.map((item) => [nameOf(item.metadata), item]));
@@ -127,14 +132,14 @@ export class View<T extends KubeObject = KubeObject> implements Disposable {
 
   /** Ends quietly when the connection drops or goes silent. */
   private async *events(url: string, signal: AbortSignal): AsyncGenerator<WatchEvent<T>> {
-    const stream = await this.api.stream(url, signal).catch((error: unknown) => {
+    const stream = await this[internal].api.stream(url, signal).catch((error: unknown) => {
       if (!hasStatus(error, 410)) throw error;
     });
     if (!stream) {
       yield { type: 'ERROR' };
       return;
     }
-    const silence = setTimeout(() => stream.destroy(), this.api.deadlines.watchSilence);
+    const silence = setTimeout(() => stream.destroy(), this[internal].api.deadlines.watchSilence);
     try {
       let partial = '';
       for await (const chunk of addAbortSignal(signal, stream).setEncoding('utf8') as AsyncIterable<string>) {

@@ -5,10 +5,14 @@ import { here, recorded } from '../../scenario/scope.ts';
 import { formatDuration } from '../../settings/duration.ts';
 import { ConditionTracker } from './condition-tracker.ts';
 import { complaintsAbout } from './complaints.ts';
+import { internal } from '../internal.ts';
 import type { View } from './view.ts';
 
 /** The part of a view that a wait uses, whatever its kind. */
-export type Watched = Pick<View, 'api' | 'kind' | 'query' | 'command' | 'items' | 'failure' | 'listedAtMs' | 'sync'> & {
+export type Watched = Pick<
+  View,
+  typeof internal | 'kind' | 'query' | 'command' | 'items' | 'failure' | 'listedAtMs' | 'sync'
+> & {
   onNews(listener: () => void): Disposable;
 };
 
@@ -75,7 +79,8 @@ async function keepLooking<T>(wait: Wait<T>): Promise<T> {
   using tracker = new ConditionTracker(`${wait.who} to ${wait.to}`, wait.over, wait.until);
   void wait.alsoOn?.then(tracker.hear, tracker.hear);
   const countsFromMs = (): number => wait.timedFromMs ?? tracker.milestoneAtMs;
-  const awayMs = (): number => Math.max(0, ...wait.over.map(({ api }) => api.outages.totalMsSince(countsFromMs())));
+  const awayMs = (): number =>
+    Math.max(0, ...wait.over.map(({ [internal]: { api } }) => api.outages.totalMsSince(countsFromMs())));
   const leftMs = (): number => countsFromMs() + limitMs + (wait.timedFromMs ? 0 : awayMs()) - now();
 
   for (let stalls = 0, stalledOn = ''; ;) {

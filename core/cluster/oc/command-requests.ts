@@ -9,6 +9,7 @@ import { fetchSubject, isFromRun } from '../change/object-writes.ts';
 import type { Cluster } from '../cluster.ts';
 import { ignoring } from '../connection/api.ts';
 import { servedResource } from '../discovery.ts';
+import { internal } from '../internal.ts';
 import { ownNamespace, ownNamespaceName } from '../namespaces.ts';
 import { changesNothing, contentOf, isConnection, targetOf, type ApiRequest, type Target } from './api-request.ts';
 import { isAbout } from './default-namespace.ts';
@@ -33,7 +34,7 @@ export class CommandRequests implements Handler {
     private readonly defaultNamespace: string,
     limitMs: number,
   ) {
-    this.relay = new Relay(cluster.api, limitMs);
+    this.relay = new Relay(cluster[internal].api, limitMs);
   }
 
   answer(request: ApiRequest, response: ServerResponse): Promise<void> {
@@ -68,14 +69,15 @@ export class CommandRequests implements Handler {
   }
 
   private async passCommand({ apiVersion, plural, namespace, name = '' }: Target): Promise<void> {
-    const { kind = plural } = (await servedResource(this.cluster.api, { apiVersion, plural, kind: '' })) ?? {};
+    const { kind = plural } =
+      (await servedResource(this.cluster[internal].api, { apiVersion, plural, kind: '' })) ?? {};
     await passCommand(this.cluster, { apiVersion, plural, kind }, { namespace, name });
   }
 
   /** A dry run, as of `oc diff`, must show what the write itself would do. */
   private async asRehearsed(request: ApiRequest, target: Target | undefined): Promise<ApiRequest> {
     if (!target?.name || target.subresource || !['PUT', 'PATCH'].includes(request.method)) return request;
-    const object = await fetchSubject(this.cluster.api, { ...target, kind: '', name: target.name }).catch(
+    const object = await fetchSubject(this.cluster[internal].api, { ...target, kind: '', name: target.name }).catch(
       ignoring(403),
     );
     return isFromRun(object, this.cluster.runId) ? keepingRunLabels(request, object) : request;

@@ -16,6 +16,7 @@ import { isVirtual } from '../change/virtual.ts';
 import { hasClaims, ownObject } from '../change/write-claims.ts';
 import type { Cluster } from '../cluster.ts';
 import { servedResource } from '../discovery.ts';
+import { internal } from '../internal.ts';
 import { namespaces, pathOf, resourceOf, type Kind, type KubeObject } from '../kinds.ts';
 import { asDryRun, contentOf, isApply, queryOf, withContent, type ApiRequest, type Target } from './api-request.ts';
 import { withMetadata } from './protobuf.ts';
@@ -87,7 +88,7 @@ export class GuardedWrite {
   /** For a write of which it cannot be known beforehand what it changes. */
   private async sendBlind(): Promise<Answer> {
     const { request, target, cluster } = this;
-    const { kind = target.plural } = (await servedResource(cluster.api, { ...target, kind: '' })) ?? {};
+    const { kind = target.plural } = (await servedResource(cluster[internal].api, { ...target, kind: '' })) ?? {};
     const sentName = valueAt(contentOf(request), ['metadata', 'name']);
     const name = target.name ?? (typeof sentName === 'string' && sentName ? sentName : '*');
     const subject = subjectOf({ ...target, kind }, { name, namespace: target.namespace });
@@ -122,7 +123,7 @@ export class GuardedWrite {
       return withContent(request, isApply(request) ? withValueAt(content, versionPath, '1') : content);
     });
     if (answer.status < 300 && !this.inside)
-      noteIfUnlabelled(this.cluster, subject, await fetchSubject(this.cluster.api, subject));
+      noteIfUnlabelled(this.cluster, subject, await fetchSubject(this.cluster[internal].api, subject));
     return answer;
   }
 
@@ -139,7 +140,7 @@ export class GuardedWrite {
     if (answer.status >= 300) return answer;
 
     const { uid = '' } = objectIn(answer).metadata;
-    await patchObject(cluster.api, { subject, uid }, ({ metadata }) => ({
+    await patchObject(cluster[internal].api, { subject, uid }, ({ metadata }) => ({
       metadata: {
         labels: after.metadata.labels,
         annotations: Object.fromEntries(
@@ -177,7 +178,8 @@ export class GuardedWrite {
   }
 
   private async send(passage: Passage, requestFor: (batch?: string) => ApiRequest): Promise<Answer> {
-    const { api, runId } = this.cluster;
+    const { api } = this.cluster[internal];
+    const { runId } = this.cluster;
     const passed = await passGate(this.cluster, { ...passage, inside: this.inside });
     const answer = await this.deliver(requestFor(passed.batch));
     const isRefused = answer.status >= 400 && answer.status < 500;
@@ -187,7 +189,7 @@ export class GuardedWrite {
   }
 
   private async sendAsItIs(): Promise<Answer> {
-    await this.cluster.ledger.update();
+    await this.cluster[internal].ledger.update();
     return this.deliver(this.request);
   }
 

@@ -4,7 +4,7 @@ import { machineSets, namespace } from '../machine-api/kinds.ts';
 import { hubObjects } from './deployments.ts';
 import { clusterDeployments, group, machinePools, poolLabel } from './kinds.ts';
 import { startPoolController } from './pool-controller.ts';
-import { vacancy } from './vacancy.ts';
+import { external } from './external.ts';
 
 const faults = ['BZ-1880443', 'HIVE-2279'];
 
@@ -18,7 +18,7 @@ export default {
   ],
   hubGroups: [group, 'hiveinternal.openshift.io'],
   seed: hubObjects,
-  vacancy,
+  external,
   settings: () => ({ deadlines: { hiveSync: '10s' } }),
   /** Hive labels the installer's MachineSets as it installs the cluster. */
   async prepare({ target }) {

@@ -7,7 +7,7 @@ import { startMachineController, untilMachinesSettle } from './machine-controlle
 import { startMachineSetController } from './machine-set-controller.ts';
 import { machineOf, masterMachine, workerSet } from './manifests.ts';
 import { writeUpiGuide } from './upi-guide.ts';
-import { vacancy } from './vacancy.ts';
+import { external } from './external.ts';
 
 const scale = { specReplicasPath: '.spec.replicas', statusReplicasPath: '.status.replicas' };
 const setColumns = {
@@ -44,7 +44,7 @@ export default {
     const masters = [0, 1, 2].map((index) => masterMachine(setup, `${infrastructureName}-master-${index}`));
     return [...masters, workerSet(setup, `${infrastructureName}-worker-us-east-2a`, 1)];
   },
-  vacancy,
+  external,
   pod: () => ({
     namespace,
     name: 'machine-api-controllers',

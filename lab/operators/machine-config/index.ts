@@ -7,7 +7,7 @@ import { startKubeletConfigController } from './kubelet-config-controller.ts';
 import { startNodeController } from './node-controller.ts';
 import { startNodeDaemons } from './node-daemon.ts';
 import { startRenderController } from './render-controller.ts';
-import { vacancy } from './vacancy.ts';
+import { external } from './external.ts';
 
 const faults = [
   'BZ-1840881',
@@ -39,7 +39,7 @@ export default {
     minimalCrd(kubeletConfigs),
   ],
   seed: installedObjects,
-  vacancy,
+  external,
   settings: () => ({ deadlines: { poolQuiet: '3s' } }),
   pod: () => ({
     namespace: 'openshift-machine-config-operator',

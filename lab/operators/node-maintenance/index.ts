@@ -11,6 +11,6 @@ export default {
   crds: ({ era }) => [minimalCrd(releases[era].kind, { columns: { Node: '.spec.nodeName', Phase: '.status.phase' } })],
   pod: ({ era }) => releases[era].pod,
   settings: () => ({ deadlines: { maintenanceRefresh: `${pace.thresholdMs / 1000}s`, maintenanceDrain: '60s' } }),
-  vacancy: { deadlines: ['maintenanceRefresh', 'maintenanceDrain'] },
+  external: { deadlines: ['maintenanceRefresh', 'maintenanceDrain'] },
   start: startController,
 } satisfies Operator;

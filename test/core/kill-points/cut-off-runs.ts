@@ -63,7 +63,7 @@ async function runUntilWrite({ flags, write, objectsOnly }: Order): Promise<Endi
     witnessWrites({ objectsOnly, onWrite, onAgent: (agent) => agents.add(agent) });
     const runAll = async () => {
       await run.begin();
-      for (const check of selection.checks) await run.perform(check);
+      for (const check of selection.checks) await run.runCheck(check);
       const result = await run.end();
       return { result, exitCode: conclude(result).exitCode, output: transcript.text };
     };

@@ -4,13 +4,20 @@ import { setImmediate as tick } from 'node:timers/promises';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { loadBugs } from '../../../cli/specs.ts';
-import { canaryOffer } from '../../../helpers/machine-config/riding-pool.ts';
+import { canaryOffer } from '../../../helpers/machine-config/shared-pool.ts';
 import { estimateOf, TimeLimit } from '../../../core/run/estimates.ts';
 import { Saving } from '../../../core/run/saving.ts';
 import { foresee, goTogether } from '../../../core/run/schedule.ts';
 import { Scheduler } from '../../../core/run/scheduler.ts';
 import { select } from '../../../core/run/selection.ts';
-import { calm, Crowded, disturbance, Forfeited, own, wholeCluster } from '../../../core/scenario/claims.ts';
+import {
+  calm,
+  ClaimConflict,
+  disturbance,
+  BlockedByFailedCleanup,
+  own,
+  wholeCluster,
+} from '../../../core/scenario/claims.ts';
 import { loadSettings } from '../../../core/settings/load.ts';
 import { RunConsole } from '../../../reports/console.ts';
 import { LabConsole } from '../../../reports/lab-console.ts';
@@ -51,9 +58,9 @@ describe('the scheduler', () => {
     const scheduler = new Scheduler(8);
     const [first, second] = await Promise.all([ask(scheduler, own('node a')), ask(scheduler)]);
     second.take([own('node b')]);
-    expect(() => first.take([own('node b')])).to.throw(Crowded);
+    expect(() => first.take([own('node b')])).to.throw(ClaimConflict);
     scheduler.release(first);
-    expect(() => second.take([own('node a')])).to.throw(Crowded);
+    expect(() => second.take([own('node a')])).to.throw(ClaimConflict);
     (await ask(scheduler)).take([own('node a')]);
   });
 
@@ -62,13 +69,13 @@ describe('the scheduler', () => {
     const left = await ask(scheduler, inCompany, disturbance, out, own('node a'));
     scheduler.release(left, left.claims);
     const next = await ask(scheduler, inCompany, out);
-    for (const lost of [out, own('node a'), calm]) expect(() => next.take([lost])).to.throw(Forfeited);
+    for (const lost of [out, own('node a'), calm]) expect(() => next.take([lost])).to.throw(BlockedByFailedCleanup);
     next.take([own('node b'), disturbance]);
     scheduler.release(next);
 
     const lone = await ask(scheduler, wholeCluster);
     lone.take([own('node b')]);
-    expect(() => lone.take([disturbance])).to.throw(Forfeited);
+    expect(() => lone.take([disturbance])).to.throw(BlockedByFailedCleanup);
   });
 });
 

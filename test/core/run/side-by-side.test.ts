@@ -140,7 +140,7 @@ describe('checks side by side', () => {
         'C-2': 'failed',
       },
     ]);
-    expect(check('A-3').reason).to.match(/failed in company with A-1, A-2:[^]*Alone it passed/);
+    expect(check('A-3').reason).to.match(/failed while sharing its set-up with A-1, A-2:[^]*Alone it passed/);
     expect(check('A-3').steps.map(({ name, status }) => `${name} ${status}`)).to.deep.equal([
       'Launch passed',
       'Judge broken',
@@ -205,7 +205,7 @@ describe('checks side by side', () => {
         .notes.filter((note) => note.includes('started again'))
         .join();
     expect(restarts('A-1') + restarts('A-2')).to.include('It needs namespaces same.');
-    expect(restarts('A-3')).to.include('It needs the calm of the cluster.');
+    expect(restarts('A-3')).to.include('It needs a cluster where no other check disrupts nodes.');
     expect([restarts('A-4').includes('the cluster.'), besideOf(check('A-4'))]).to.deep.equal([true, '']);
   });
 

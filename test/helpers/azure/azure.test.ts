@@ -123,7 +123,7 @@ describe('BZ-1703512, on a mock of OpenShift 3.11', () => {
     const balancer = await scaleSets.createLoadBalancer({ namespace: 'own', labels: {} }, watch);
     await balancer.addressed();
     await balancer.delete();
-    await watch.stayedUp();
+    expect(await watch.disturbances()).to.deep.equal([]);
     return scope.findings;
   }
   const verify = (meanwhile?: () => unknown, loadBalancer = '10s') =>

@@ -9,12 +9,22 @@ import type { NeedContext } from '../../../core/cluster/need.ts';
 import { statusOf } from '../../../core/scenario/outcomes.ts';
 import { scratch } from '../../support/cli.ts';
 import { eventually } from '../../support/lab.ts';
-import { clusterDeployment, machine, machinePool, machineSet, node, ofMasters } from '../../support/machines.ts';
+import {
+  expectEntries,
+  clusterDeployment,
+  machine,
+  machinePool,
+  machineSet,
+  node,
+  ofMasters,
+} from '../../support/machines.ts';
 import { MockApi } from '../../support/mock-api.ts';
 import { clusterAt, inScope, rejection } from '../../support/scope.ts';
 
 const poolLabel = 'hive.openshift.io/machine-pool';
 const outcomeOf = (work: Promise<unknown>) => rejection(work).then((error) => `${statusOf(error)}: ${error.message}`);
+
+const asDesired = async (resize) => expect(await resize.desiredReplicas()).to.equal(resize.replicas);
 
 describe('Hive', () => {
   let hub: MockApi;
@@ -137,7 +147,7 @@ describe('Hive', () => {
 
     it('fails where Hive leaves the MachineSets alone, with a chart, and is cleaned up all the same', () =>
       inContext({ hiveSync: '0.3s' }, async (context, findings) => {
-        expect(await outcomeOf((await scaleDown(context)).expectDesired())).to.match(/^failed: .*set has 3/s);
+        expect(await outcomeOf(asDesired(await scaleDown(context)))).to.match(/^failed: .*set has 3/s);
         expect(findings.charts[0].series.map(({ name, points }) => [name, points[0].value])).to.eql([
           ['desired', 3],
           ['ready', 3],
@@ -149,7 +159,7 @@ describe('Hive', () => {
 
     it('is broken when someone else puts the replicas back', () =>
       inContext({ hiveSync: '1h' }, async (context) => {
-        const outcome = outcomeOf((await scaleDown(context)).expectDesired());
+        const outcome = outcomeOf(asDesired(await scaleDown(context)));
         const pool = stored(hub, 'ours-worker');
         hub.apply('MODIFIED', { ...pool, spec: { ...pool.spec, replicas: 3 } });
         expect(await outcome).to.match(/^broken: Someone else changed spec\.replicas .* from 2 to 3/);
@@ -158,7 +168,7 @@ describe('Hive', () => {
 
     it('is broken when the cluster is paused meanwhile', () =>
       inContext({ hiveSync: '1h' }, async (context) => {
-        const outcome = outcomeOf((await scaleDown(context)).expectDesired());
+        const outcome = outcomeOf(asDesired(await scaleDown(context)));
         hub.apply(
           'MODIFIED',
           clusterDeployment('ours', { metadata: { annotations: { 'hive.openshift.io/syncset-pause': 'true' } } }),
@@ -199,10 +209,10 @@ describe('Hive', () => {
       inContext({}, async (context) => {
         const [pool] = await Promise.all([create(context), overwrite('t.test/a')]);
         await pool.addOnTarget('t.test/theirs');
-        pool.expectEntries('t.test/a', 't.test/theirs');
+        expectEntries(pool, 't.test/a', 't.test/theirs');
         await Promise.all([pool.replaceEntries('t.test/b'), overwrite('t.test/b')]);
-        expect(() => pool.expectEntries('t.test/b', 't.test/theirs')).to.throw(
-          /labels: expected .*theirs.*, actual \["t.test\/b"\]/,
+        expect(() => expectEntries(pool, 't.test/b', 't.test/theirs')).to.throw(
+          /labels: \[ 't.test\/b' \].* to deeply equal .*theirs/,
         );
       }));
 

@@ -14,10 +14,19 @@ import { inScope, rejection } from '../../support/scope.ts';
 
 const guidePath = 'docs/user/aws/install_upi.md';
 const rules = {
-  guidance: installer.expectNoMachineGuidance,
-  manifests: installer.expectManifestsRemoved,
-  records: installer.expectApiRecords,
-  ignition: installer.expectIgnitionFromApiInt,
+  guidance: (guide) => expect(installer.machineGuidanceIn(guide).join('\n')).to.equal(''),
+  manifests: (guide) =>
+    expect(installer.rmCommandsIn(guide))
+      .to.include('master-machines-')
+      .and.match(/worker-machinesets?-/),
+  records: (guide) => {
+    expect(installer.dnsRecordsIn(guide)).to.include(': api.').and.include(': api-int.');
+    expect(installer.mentionsOfApiIntIn(guide)).to.include('api-int');
+  },
+  ignition: (guide) => {
+    for (const role of ['masters', 'workers'] as const)
+      expect(installer.ignitionLocationIn(guide, role)).to.include(': https://api-int.');
+  },
 };
 
 /** The message of each rule that fails. */

@@ -36,8 +36,8 @@ describe('the check of an installed UPI cluster', () => {
     return inScope(given, async (scope) => {
       const cluster = clusterAt(mock.url, scope, identity);
       const checked = await awsUpiCluster().meet({ cluster, settings: scope.settings, costs() {} });
-      await checked.expectNoStrandedMachines();
-      await checked.expectInternalApiName();
+      expect(await checked.strandedMachines(), 'Stranded Machines').to.eql([]);
+      expect(await checked.internalApiUrl(), 'apiServerInternalURI').to.match(/^https:\/\/api-int\./);
       await checked.requireComplete();
       return `passed: ${scope.findings.notes.join(' ')}`;
     }).catch((error) => `${statusOf(error)}: ${error.message}`);

@@ -8,7 +8,15 @@ import { here } from '../../../core/scenario/scope.ts';
 import { settingsSchema } from '../../../core/settings/schema.ts';
 import { oldAnnotation, scaleDownAlone } from '../../../specs/cloud-compute/bz-2109258/scale-down.ts';
 import { eventually } from '../../support/lab.ts';
-import { clusterDeployment, machine, machinePool, machineSet, node, ofMasters } from '../../support/machines.ts';
+import {
+  expectEntries,
+  clusterDeployment,
+  machine,
+  machinePool,
+  machineSet,
+  node,
+  ofMasters,
+} from '../../support/machines.ts';
 import { MockApi } from '../../support/mock-api.ts';
 import { clusterAt } from '../../support/scope.ts';
 
@@ -166,7 +174,7 @@ describe('others at work on pools and machines', () => {
           meanwhile();
           const replaced = pool.replaceEntries('t/b');
           await Promise.all([replaced, follow('t/b', result)]);
-          pool.expectEntries('t/b', 't/theirs');
+          expectEntries(pool, 't/b', 't/theirs');
         },
         { hiveSync: '10s' },
       );

@@ -44,7 +44,7 @@ describe("a MachineSet of the run's own", () => {
   for (const [status, failure] of failures) {
     it(`is ${status} at once by a Machine that fails with ${JSON.stringify(failure)}`, () =>
       withCopy('1h', async (set, findings) => {
-        const waiting = rejection(set.expectReadyWorker());
+        const waiting = rejection(set.readyNode());
         // As a MachineHealthCheck would, before anyone has looked.
         mock.apply('DELETED', addMachine({ phase: 'Failed', ...failure }));
         const error = await waiting;
@@ -62,7 +62,7 @@ describe("a MachineSet of the run's own", () => {
     it(`is ${status} by a Machine that ${reason}`, () =>
       withCopy('0.3s', async (set) => {
         addMachine(stuck);
-        const error = await rejection(set.expectReadyWorker());
+        const error = await rejection(set.readyNode());
         expect(`${statusOf(error)}: ${error.message}`).to.match(new RegExp(`^${status}: .*m ${reason}`, 's'));
       }));
   }

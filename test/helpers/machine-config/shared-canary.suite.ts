@@ -25,7 +25,9 @@ export function sharedCanarySuite(fault: string) {
         run.output,
       ).to.deep.equal(riders.map((id) => (failing.includes(id) ? 'failed' : 'passed')));
       expect(run.check(needsBothWorkers).status, run.output).to.equal('passed');
-      expect(run.check(fault).notes.join()).to.include('It was run alone, after it had failed in company');
+      expect(run.check(fault).notes.join()).to.include(
+        'It was run alone, after it had failed while sharing its set-up',
+      );
       expect([run.exitCode, witness.seen.mostOut, run.run.warnings]).to.deep.equal([1, 1, []]);
       expect(witness.seen.reboots).to.be.within(2, 2 + 2 * failing.length);
     });

@@ -146,6 +146,10 @@ describe('node maintenance, on a mock server', () => {
 
   describe('the measurement', () => {
     const cast = { early: 'early', holder: 'holder' };
+    const refreshed = async (running) => {
+      const { pendingPods, when } = await running.progressInTime(cast);
+      expect(pendingPods, `pendingPods ${when}`).to.deep.equal([cast.holder]);
+    };
     const own = () => mock.all.find(({ kind }) => kind === 'NodeMaintenance');
     const report = (pendingPods: string[], more = {}) =>
       mock.apply('MODIFIED', { ...own(), status: { phase: 'Running', evictionPods: 2, pendingPods, ...more } });
@@ -173,7 +177,7 @@ describe('node maintenance, on a mock server', () => {
       silenceWatches();
       await draining(within('9s'), async (running, { comparisons }) => {
         report(['holder']);
-        await running.firstRefresh(cast);
+        await refreshed(running);
         expect(comparisons).to.have.length(1);
         expect(comparisons[0]).to.include({ expected: 'within 9s', holds: true });
       });
@@ -182,7 +186,7 @@ describe('node maintenance, on a mock server', () => {
     it('fails although every watch is silent, with the table, the chart and the gap', async () => {
       silenceWatches();
       await draining(within('3s'), async (running, { attachments, charts, notes, comparisons }) => {
-        expect(await outcomeOf(running.firstRefresh(cast))).to.match(/^failed: .*pendingPods within 3s[^]*shows as 0%/);
+        expect(await outcomeOf(refreshed(running))).to.match(/^failed: .*pendingPods within 3s[^]*shows as 0%/);
         expect(comparisons[0]).to.include({ expected: 'to refresh status.pendingPods within 3s', holds: false });
         expect(attachments[0].excerpt).to.include('(early left)');
         expect(charts[0].marks[0].label).to.equal('Threshold, 3s');
@@ -195,14 +199,14 @@ describe('node maintenance, on a mock server', () => {
         let refusals = 3;
         mock.intercept = (request, response) =>
           request.url.includes('nodemaintenances?limit') && refusals-- > 0 && !!response.writeHead(503).end();
-        expect(await outcomeOf(running.firstRefresh(cast))).to.match(/^broken: [^]*The API was away/);
+        expect(await outcomeOf(refreshed(running))).to.match(/^broken: [^]*The API was away/);
       });
     });
 
     it('is broken, not failed, after the operator restarted', async () => {
       await draining(within('2s'), async (running) => {
         mock.apply('MODIFIED', operator({ ...ready(), containerStatuses: [{ restartCount: 1 }] }));
-        expect(await outcomeOf(running.firstRefresh(cast))).to.match(/^broken: [^]*The operator restarted/);
+        expect(await outcomeOf(refreshed(running))).to.match(/^broken: [^]*The operator restarted/);
       });
     });
 
@@ -235,7 +239,7 @@ describe('node maintenance, on a mock server', () => {
     it('is broken at once when the held pod leaves', async () => {
       await draining({}, async (running) => {
         mock.apply('DELETED', pod('holder', 'b'));
-        expect(await outcomeOf(running.firstRefresh(cast))).to.match(/^broken: .*holder left although it was held/);
+        expect(await outcomeOf(refreshed(running))).to.match(/^broken: .*holder left although it was held/);
       });
     });
 

@@ -8,11 +8,13 @@ interface Vacancies {
 }
 
 /** What the lab does for the real operators that will take the place of the models left out. */
-export function vacanciesOf(operators: Map<string, Operator>, without: string[]): Vacancies {
+export function externalOperatorsOf(operators: Map<string, Operator>, without: string[]): Vacancies {
   const leftOut = [...operators].filter(([name]) => without.includes(name));
-  const deadlines = leftOut.flatMap(([, { vacancy }]) => vacancy?.deadlines ?? []);
+  const deadlines = leftOut.flatMap(([, { external }]) => external?.deadlines ?? []);
   return {
-    parts: leftOut.flatMap(([name, { vacancy }]) => vacancy?.parts?.map((part): [string, Part] => [name, part]) ?? []),
+    parts: leftOut.flatMap(
+      ([name, { external }]) => external?.parts?.map((part): [string, Part] => [name, part]) ?? [],
+    ),
     settings: { deadlines: Object.fromEntries(deadlines.map((name) => [name, undefined])) },
   };
 }

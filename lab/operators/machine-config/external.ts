@@ -2,7 +2,7 @@
 import { minimalCrd, type Crd } from '../../api/crds.ts';
 import { namespaces, type Kind, type Manifest } from '../../api/kinds.ts';
 import { config } from '../../cluster/identity.ts';
-import type { Context, Setup, Vacancy } from '../../extension.ts';
+import type { Context, Setup, ExternalOperator } from '../../extension.ts';
 import { group } from './kinds.ts';
 
 const own = (kind: string): Kind => ({ apiVersion: `${group}/v1`, kind });
@@ -89,7 +89,7 @@ async function createControllerConfig({ api, era, openshift, profile }: Context)
   await api.create({ ...own('ControllerConfig'), metadata: { name: 'machine-config-controller', annotations }, spec });
 }
 
-export const vacancy: Vacancy = {
+export const external: ExternalOperator = {
   deadlines: ['controller', 'configRetry', 'poolQuiet', 'nodeUpdate'],
   parts: [{ crds, seed, prepare: createControllerConfig }],
 };

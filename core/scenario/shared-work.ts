@@ -9,7 +9,7 @@ export interface Offer<Wish = unknown> {
 }
 
 /** One check's place among those that share. */
-export interface Company<Wish = unknown> {
+export interface SharedWork<Wish = unknown> {
   /** The wishes of those who are still there. */
   wishes(): Wish[];
   /** Does the work once for all, and adds what it records to the caller's step. It is undone after the last has left. */

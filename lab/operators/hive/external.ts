@@ -1,7 +1,7 @@
 // What Hive's own MachinePool controller reads.
 import { minimalCrd } from '../../api/crds.ts';
 import type { Manifest } from '../../api/kinds.ts';
-import type { Vacancy } from '../../extension.ts';
+import type { ExternalOperator } from '../../extension.ts';
 import { credentialsSecretOf, managedTarget } from './deployments.ts';
 import { group } from './kinds.ts';
 
@@ -33,7 +33,7 @@ const credentials: Manifest = {
 const nameLeases = { apiVersion: `${group}/v1`, kind: 'MachinePoolNameLease' };
 const autoscalers = { apiVersion: 'autoscaling.openshift.io/v1beta1', kind: 'MachineAutoscaler' };
 
-export const vacancy: Vacancy = {
+export const external: ExternalOperator = {
   deadlines: ['hiveSync'],
   parts: [
     {

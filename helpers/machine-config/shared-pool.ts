@@ -1,7 +1,7 @@
 // One canary for several checks: one pool, one KubeletConfig with all of their settings, one rollout and one rollback.
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from 'reverify';
-import { Crowded, currentScope, isRecord, type Company, type Offer } from 'reverify/domain';
+import { ClaimConflict, currentScope, isRecord, type SharedWork, type Offer } from 'reverify/domain';
 import type { ClusterNode, KubeletSettings } from 'reverify/node';
 import type { AppliedConfig, PoolTerms } from './pool.ts';
 import { RollingPool } from './rolling-pool.ts';
@@ -38,7 +38,7 @@ export function canaryOffer(wish: Wish): Offer<Wish> {
 }
 
 /** A check's view of the shared canary. One that does more with it than it has declared starts again on its own. */
-export class RidingPool extends RollingPool {
+export class SharedPool extends RollingPool {
   private labelled?: Promise<void>;
   private hasApplied = false;
 
@@ -47,43 +47,43 @@ export class RidingPool extends RollingPool {
     terms: PoolTerms,
     declared: KubeletSettings | undefined,
     private readonly shared: RollingPool,
-    private readonly company: Company<Wish>,
+    private readonly sharing: SharedWork<Wish>,
   ) {
     super(cluster, shared.name, terms, shared.affectedNodes, declared);
   }
 
   override label(): Promise<void> {
-    return (this.labelled ??= this.company.once('label', () => this.shared.label()));
+    return (this.labelled ??= this.sharing.once('label', () => this.shared.label()));
   }
 
   override async applyKubeletConfig(settings: KubeletSettings): Promise<AppliedConfig> {
-    if (this.hasApplied || !isDeepStrictEqual(settings, this.declaredSettings)) leaveCompany();
+    if (this.hasApplied || !isDeepStrictEqual(settings, this.declaredSettings)) stopSharing();
     this.hasApplied = true;
     await this.label();
     const all = (): KubeletSettings =>
-      this.company
+      this.sharing
         .wishes()
         .map((wish) => wish.settings)
         .reduce(merged, {});
-    return this.company.together('apply', () => this.shared.applyKubeletConfig(all()));
+    return this.sharing.together('apply', () => this.shared.applyKubeletConfig(all()));
   }
 
   override rolledOut(config: Parameters<RollingPool['rolledOut']>[0]): Promise<ClusterNode[]> {
-    if (!this.hasApplied) leaveCompany();
-    return this.company.together('roll out', () => this.shared.rolledOut(config));
+    if (!this.hasApplied) stopSharing();
+    return this.sharing.together('roll out', () => this.shared.rolledOut(config));
   }
 
-  override selector = leaveCompany;
-  override machineConfigLabels = leaveCompany;
-  override createKubeletConfig = leaveCompany;
-  override editKubeletConfig = leaveCompany;
-  override deleteKubeletConfig = leaveCompany;
+  override selector = stopSharing;
+  override machineConfigLabels = stopSharing;
+  override createKubeletConfig = stopSharing;
+  override editKubeletConfig = stopSharing;
+  override deleteKubeletConfig = stopSharing;
 
   protected override create(): Promise<void> {
     return this.label();
   }
 }
 
-function leaveCompany(): never {
-  return currentScope().refuse(new Crowded([]));
+function stopSharing(): never {
+  return currentScope().refuse(new ClaimConflict([]));
 }

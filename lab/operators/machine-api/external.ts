@@ -2,11 +2,11 @@
 import { minimalCrd } from '../../api/crds.ts';
 import { namespaces } from '../../api/kinds.ts';
 import { config } from '../../cluster/identity.ts';
-import type { Vacancy } from '../../extension.ts';
+import type { ExternalOperator } from '../../extension.ts';
 import { namespace } from './kinds.ts';
 import { startMachineController, untilMachinesSettle } from './machine-controller.ts';
 
-export const vacancy: Vacancy = {
+export const external: ExternalOperator = {
   deadlines: ['controller', 'machine'],
   parts: [
     {

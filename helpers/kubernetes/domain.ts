@@ -19,8 +19,10 @@ export default defineDomain({
   deadlines,
   ordinary,
   effects: [
-    // The platform's operators watch for namespaces of these names.
-    effectsOn(namespaces, ({ subject, ours }) => ({ contained: ours && !/^(kube|openshift)-/.test(subject.name) })),
+    // The platform's operators watch for namespaces of these names. Only `oc debug` makes its own.
+    effectsOn(namespaces, ({ subject, ours }) => ({
+      contained: ours && !/^(kube|openshift)-(?!debug-)/.test(subject.name),
+    })),
     effectsOn(defineKind('v1', 'Service'), (write) =>
       changes(write, 'spec', 'externalIPs') && valueAt(write.after, ['spec', 'externalIPs', 0])
         ? { disturbs: `has Service ${write.subject.name} take the cluster's traffic for its externalIPs` }

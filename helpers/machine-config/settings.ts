@@ -8,7 +8,7 @@ export const ownSettings = {
     configRetry: deadline('12m', 'The Machine Config Operator retrying a rejected KubeletConfig, which backs off.'),
     poolQuiet: deadline(
       '30s',
-      'After an undo, the allowance for a change that the Machine Config Operator has read but not yet acted on.',
+      'After a change, the allowance for what the Machine Config Operator has read but not yet acted on.',
     ),
     nodeUpdate: deadline('30m', 'The next node of a rollout draining, rebooting and returning.'),
   },

@@ -16,13 +16,13 @@ function exportsOf(file: string) {
 }
 
 describe('the manual', () => {
-  const sections = ['docs/api.md'].flatMap((page) => read(page).split(/^## /m));
+  const sections = ['docs/api.md', 'docs/domains.md'].flatMap((page) => read(page).split(/^## /m));
   const entries = Object.entries<any>(JSON.parse(read('package.json')).exports);
 
   for (const [path, files] of entries.filter(([path]) => path !== './package.json')) {
     const entry = join('reverify', path);
     it(`names every export of ${entry} in its section`, () => {
-      const section = sections.find((text) => text.startsWith(`\`${entry}\`\n`)) ?? '';
+      const section = sections.filter((text) => text.startsWith(`\`${entry}\`\n`)).join('');
       const named = [...section.matchAll(/(`+)(.+?)\1/g)].map(([, , code]) => code.replace(/[(<].*/s, ''));
       const exported = exportsOf(files['reverify-source']);
       expect(exported).to.not.deep.equal([]);

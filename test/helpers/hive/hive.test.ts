@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { undo } from '../../../core/cluster/change/undo.ts';
+import { apiBehind } from '../../../core/cluster/hub.ts';
 import { toKubeconfig } from '../../../core/cluster/connection/kubeconfig.ts';
-import { connectToManaged, findDeployment } from '../../../helpers/hive/hub.ts';
+import { findDeployment, kubeconfigOf } from '../../../helpers/hive/hub.ts';
 import { emptyMachinePool, poolToScale } from '../../../helpers/hive/index.ts';
 import type { NeedContext } from '../../../core/cluster/need.ts';
 import { statusOf } from '../../../core/scenario/outcomes.ts';
@@ -74,7 +75,7 @@ describe('Hive', () => {
   }
 
   describe('the ClusterDeployment', () => {
-    const find = (wanted: object) => inContext({}, (context) => findDeployment(context.hub.cluster.api, wanted));
+    const find = (wanted: object) => inContext({}, (context) => findDeployment(context.hub.cluster, wanted));
 
     it('is the one that is named, or that has the cluster id of the target', async () => {
       for (const wanted of [
@@ -96,7 +97,7 @@ describe('Hive', () => {
       const trace = join(scratch(), 'ran');
       keepKubeconfig({ exec: { apiVersion: 'client.authentication.k8s.io/v1', command: 'touch', args: [trace] } });
       const outcome = await outcomeOf(
-        inContext({}, (context) => connectToManaged(context.hub.cluster.api, deployment)),
+        inContext({}, async ({ hub }) => apiBehind(hub.cluster, await kubeconfigOf(hub.cluster, deployment))),
       );
       expect(outcome).to.equal(
         'broken: Secret team/ours-admin uses exec, but may not run programs or read local files.',

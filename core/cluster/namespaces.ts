@@ -4,6 +4,7 @@ import { premise } from '../scenario/premise.ts';
 import { here, type Scope } from '../scenario/scope.ts';
 import type { Cluster } from './cluster.ts';
 import { ignoring } from './connection/api.ts';
+import { isOlderThan } from './identity.ts';
 import { defineKind, events, namespaces, serviceAccounts, type KubeObject } from './kinds.ts';
 import { done, pending } from './observe/wait.ts';
 import { toCreate, toRead } from './permissions.ts';
@@ -91,8 +92,10 @@ export function ownNamespaceUse(cluster: Cluster, level: Level): () => boolean {
 /** Where SCCs confine the pods, an ordinary namespace is as a user's project: Pod Security is left to the cluster. */
 async function podSecurityLabels(cluster: Cluster, level: Level): Promise<Record<string, string> | undefined> {
   if (level === 'restricted' && (await cluster.serves(securityContextConstraints))) return undefined;
+  // `restricted` demands a seccomp profile, which pods that are written for a release before 4.11 cannot have.
+  const enforced: string = level === 'restricted' && isOlderThan(cluster.identity, '4.11') ? 'baseline' : level;
   const labels = Object.fromEntries(
-    ['enforce', 'audit', 'warn'].map((mode) => [`pod-security.kubernetes.io/${mode}`, level]),
+    ['enforce', 'audit', 'warn'].map((mode) => [`pod-security.kubernetes.io/${mode}`, enforced]),
   );
   // OpenShift would otherwise lower the level to what the namespace's service accounts may use.
   return level === 'privileged' ? { ...labels, 'security.openshift.io/scc.podSecurityLabelSync': 'false' } : labels;
@@ -105,7 +108,7 @@ function assumeNoPodRefused(cluster: Cluster, namespace: string): void {
     const told = (await cluster.list(events, { namespace }).catch(ignoring(403, 404))) ?? [];
     const seen = JSON.stringify([told, findings, failures.map(({ error }) => messageOf(error))]);
     return seen.includes(podSecurityRefusal)
-      ? `It has: on a cluster without SCCs, namespace ${namespace} enforces the level restricted.`
+      ? `It has: on a cluster without SCCs, namespace ${namespace} enforces a Pod Security level.`
       : undefined;
   });
 }

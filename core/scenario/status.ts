@@ -8,10 +8,13 @@ export function decisiveOf(failures: Failure[]): Failure | undefined {
   const unmet = failures.findIndex(({ isUnmetGiven }) => isUnmetGiven);
   return failures
     .slice(0, unmet < 0 ? undefined : unmet + 1)
-    .reduce<Failure | undefined>(
-      (gravest, next) => (!gravest || isGraver(statusOf(next.error), statusOf(gravest.error)) ? next : gravest),
-      undefined,
-    );
+    .reduce<Failure | undefined>((gravest, next) => (!gravest || outranks(next, gravest) ? next : gravest), undefined);
+}
+
+/** An error that has the other as its `cause`, and is as grave, explains it better. */
+function outranks({ error }: Failure, { error: other }: Failure): boolean {
+  const explains = error instanceof Error && error.cause === other && statusOf(error) === statusOf(other);
+  return explains || isGraver(statusOf(error), statusOf(other));
 }
 
 /** For a body that has returned: throws if it has left something open, or could never have failed. */

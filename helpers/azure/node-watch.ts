@@ -65,7 +65,11 @@ export class NodeWatch {
         premise('nobody else disturbs the nodes', () => messageOf(excuse));
         throw excuse;
       });
-      this.expectNone(unexplained);
+      try {
+        this.expectNone(unexplained);
+      } catch (finding) {
+        throw Object.assign(finding as Error, { cause: error });
+      }
       throw error;
     }
   }

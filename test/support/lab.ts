@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
+import { places } from '../../core/scenario/scope.ts';
 import { startLab, type Lab, type LabOptions } from '../../lab/index.ts';
 
 /** For hooks that start a lab: the first start on a machine also fetches the programs. */
@@ -36,7 +37,8 @@ export function ocCreate(lab: Target, manifest: object): Promise<any> {
 export async function eventually<T>(look: () => T | Promise<T>, timeoutMs = 30_000): Promise<T> {
   for (const deadline = Date.now() + timeoutMs; ; await sleep(100)) {
     try {
-      return await look();
+      // Outside any check, which would record each failed try.
+      return await places.exit(look);
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }

@@ -23,7 +23,7 @@ import { RunConsole } from '../../../reports/console.ts';
 import { LabConsole } from '../../../reports/lab-console.ts';
 
 const minute = 60_000;
-const inCompany = { ...wholeCluster, how: 'keep' } as const;
+const besideOthers = { ...wholeCluster, how: 'keep' } as const;
 const out = { on: 'workers', how: 'change', atMost: 1 } as const;
 const ask = (scheduler: Scheduler, ...claims) => scheduler.acquire({ claims, rank: 0, users: [{}] });
 
@@ -66,9 +66,9 @@ describe('the scheduler', () => {
 
   it('keeps what a failed cleanup held from those who need it, and from nobody else', async () => {
     const scheduler = new Scheduler(8);
-    const left = await ask(scheduler, inCompany, disturbance, out, own('node a'));
+    const left = await ask(scheduler, besideOthers, disturbance, out, own('node a'));
     scheduler.release(left, left.claims);
-    const next = await ask(scheduler, inCompany, out);
+    const next = await ask(scheduler, besideOthers, out);
     for (const lost of [out, own('node a'), calm]) expect(() => next.take([lost])).to.throw(BlockedByFailedCleanup);
     next.take([own('node b'), disturbance]);
     scheduler.release(next);
@@ -101,7 +101,7 @@ describe('a schedule', () => {
   const starts = (jobs: number, maxTime?: number) =>
     foresee(bookings, jobs, new TimeLimit(maxTime, 0))
       .map(
-        ({ party, startsAfterMs }) => `${party.map(({ check }) => check.bug.id).join('+')}@${startsAfterMs / minute}`,
+        ({ group, startsAfterMs }) => `${group.map(({ check }) => check.bug.id).join('+')}@${startsAfterMs / minute}`,
       )
       .join(' ');
 
@@ -113,7 +113,7 @@ describe('a schedule', () => {
   it('has a check whose needs take the whole cluster last', () => {
     const whole = booking('whole', 60, { disrupts: 'x', claims: [wholeCluster] });
     const slots = foresee([booking('quick', 1), whole], 8, new TimeLimit());
-    expect(slots.map(({ party, startsAfterMs }) => [party[0].check.bug.id, startsAfterMs])).to.deep.equal([
+    expect(slots.map(({ group, startsAfterMs }) => [group[0].check.bug.id, startsAfterMs])).to.deep.equal([
       ['quick', 0],
       ['whole', minute],
     ]);
@@ -225,13 +225,15 @@ describe('a run in progress', () => {
   });
 
   it('on labs is its results and a line a minute, unless it is verbose', () => {
-    const lines = ['[A-1] First step', '[A-1] passed  title (1s)', '[B-2] skipped title', 'passed  A-1 Summary'];
+    const lines = ['[A-1] First step', '[A-1] passed  title (1s)', '[B-2] skipped title'];
     const printed = [false, true].map((verbose) => {
       const log = mock.method(console, 'log', () => undefined);
       mock.timers.enable({ apis: ['setInterval'] });
       try {
         using told = new LabConsole(3, verbose);
-        for (const line of lines) told.hear('aws', line);
+        for (const line of lines) told.onLine('aws', line);
+        told.onEvent('aws', { status: 'passed', line: lines[1] });
+        told.onEvent('aws', { status: 'skipped', line: lines[2] });
         mock.timers.tick(minute);
         return log.mock.calls.map((call) => call.arguments[0].replace(/^\[aws] +/, ''));
       } finally {
@@ -239,7 +241,7 @@ describe('a run in progress', () => {
         log.mock.restore();
       }
     });
-    expect(printed).to.deep.equal([[lines[1], '[0:00] Of 3 checks, ended: 2 on aws.'], lines.slice(0, 3)]);
+    expect(printed).to.deep.equal([[lines[1], '[0:00] Of 3 checks, ended: 2 on aws.'], lines]);
   });
 
   it('is saved at once, and then not for each of many quick checks', async () => {

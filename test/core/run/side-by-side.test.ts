@@ -46,7 +46,7 @@ describe('checks side by side', () => {
     const [out, KUBECONFIG] = [scratch(), writeKubeconfig({ cluster: { server: mock.url }, user: {} })];
     const { exitCode, all } = await reverify(
       ['run', ...ownSpec(preamble + source), '--allow-disruption', '--out', out, ...args],
-      { env: { KUBECONFIG, REVERIFY_DEADLINES_CHECK: '30s', ...env } },
+      { env: { KUBECONFIG, REVERIFY_DEADLINES_CHECK: '30s', REVERIFY_DEADLINES_OPERATOR_QUIET: '100ms', ...env } },
     );
     const results = resultsIn(out);
     const statuses = Object.fromEntries(results.run.checks.map(({ bug, status }) => [bug, status]));
@@ -68,7 +68,7 @@ describe('checks side by side', () => {
       bug('A-5', about, () => check('pad1', { ...anything, needs: { owning } }, watched('pad1')));
       bug('A-6', about, () => check('pad2', { ...anything, needs: { owning } }, watched('pad2')));
       bug('A-7', about, () => check('loud', { disrupts: 'roars', beside: 'anything' }, watched('loud')));
-      bug('A-8', about, () => check('writer', anything, watched('writer', async ({ cluster }) => {
+      bug('A-8', about, () => check('writer', { beside: 'anything' }, watched('writer', async ({ cluster }) => {
         note('try ' + ++tries);
         await cluster.change.label(rockets, { name: 'r' }, 'a', 'b').catch(() => undefined);
       })));`);

@@ -203,7 +203,7 @@ describe('BZ-1703512, on a mock of OpenShift 3.11', () => {
     const { notes, charts, comparisons } = await verify();
     expect(notes[0]).to.include('Service shop/db keeps the nodes in the internal backend pool');
     expect((charts[0] as any).rows.map(({ label }) => label)).to.deep.equal(['m', 'a', 'b']);
-    expect(comparisons.map(({ actual }) => actual)).to.deep.equal(['10.0.0.99', 'none']);
+    expect(comparisons.map(({ actual }) => actual)).to.deep.equal(['10.0.0.99', '[]']);
   });
 
   const withoutAddress: Record<string, [(service: any) => void, RegExp]> = {

@@ -82,7 +82,7 @@ describe('the check of an installed UPI cluster', () => {
     ],
     [
       'no api-int',
-      /^failed: .*actual https:\/\/api\.upi/,
+      /^failed: .*expected 'https:\/\/api\.upi/,
       [...upi, config('Infrastructure', 'cluster', { apiServerInternalURI: 'https://api.upi.test:6443' })],
     ],
     [

@@ -179,14 +179,16 @@ describe('node maintenance, on a mock server', () => {
         report(['holder']);
         await refreshed(running);
         expect(comparisons).to.have.length(1);
-        expect(comparisons[0]).to.include({ expected: 'within 9s', holds: true });
+        expect(comparisons[0].subject).to.include('(the limit is 9s)');
       });
     });
 
     it('fails although every watch is silent, with the table, the chart and the gap', async () => {
       silenceWatches();
       await draining(within('3s'), async (running, { attachments, charts, notes, comparisons }) => {
-        expect(await outcomeOf(refreshed(running))).to.match(/^failed: .*pendingPods within 3s[^]*shows as 0%/);
+        expect(await outcomeOf(refreshed(running))).to.match(
+          /^failed: .*pendingPods at the limit of 3s[^]*shows as 0%/,
+        );
         expect(comparisons[0]).to.include({ expected: 'to refresh status.pendingPods within 3s', holds: false });
         expect(attachments[0].excerpt).to.include('(early left)');
         expect(charts[0].marks[0].label).to.equal('Threshold, 3s');

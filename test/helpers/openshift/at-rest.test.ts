@@ -128,7 +128,7 @@ describe('on OpenShift', () => {
           metadata,
           message: 'Error creating: violates PodSecurity',
         });
-        expect(await look()).to.include('enforces the level restricted');
+        expect(await look()).to.include('enforces a Pod Security level');
       }));
 
     it("is ready only with the internal registry's pull secret", () =>

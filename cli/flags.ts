@@ -82,6 +82,7 @@ function wholeNumber(value: string): number {
   return Number(value);
 }
 
+const ownCluster = ['config', 'kubeconfig', 'context', 'hubKubeconfig'];
 const labOnly = ['era', 'kubernetes', 'nodes', 'fault', 'crds'];
 
 export const flags = {
@@ -111,12 +112,8 @@ export const flags = {
   out: single('--out <dir>', 'where reports go (default: $ARTIFACT_DIR, else reports/out)'),
   json: new Option('--json', 'print JSON'),
   history: single('--history <file>', 'a history file to read and extend, for trends across builds'),
-  lab: new Option('--lab', 'run on a fresh local lab of each profile').conflicts([
-    'config',
-    'kubeconfig',
-    'context',
-    'hubKubeconfig',
-  ]),
+  lab: new Option('--lab', 'run on a fresh local lab of each profile').conflicts(ownCluster),
+  oneLab: new Option('--lab', 'run on a fresh local lab').conflicts(ownCluster),
   profile: single('--profile <name>', 'the lab profile: aws-upi, openstack or azure-vmss'),
   era: single('--era <era>', "the lab's formats and control plane (default: current)").choices(['4.3', 'current']),
   kubernetes: single('--kubernetes <version>', "the release of the lab's control plane, such as 1.23.5"),

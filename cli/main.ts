@@ -109,6 +109,13 @@ export async function main(argv: string[]): Promise<number> {
     ],
     async (given, [id = '']) => (await import('./commands/new.ts')).newSpec(id, given.component, given.from),
   );
+  add(
+    program,
+    'record <spec.md>',
+    'run a Markdown spec on a cluster that has the fix, and write in the output',
+    [...target, ...consent, flags.verbose, flags.oneLab, flags.profile],
+    async (given, [file = '']) => (await import('./commands/record.ts')).record(file, given),
+  );
   const lab = program.command('lab').description('start or stop a local lab');
   add<Flags & { dir: string }>(
     lab,

@@ -1,6 +1,6 @@
 // Keeps the real oc to the check's folder and to the cluster. What is not known to do so is refused.
 import { existsSync, statSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { readCommandLine } from '../cluster/oc/command-line.ts';
 import { Inconclusive } from '../scenario/outcomes.ts';
 
@@ -20,7 +20,7 @@ const commands = new RegExp(
 const indirect = /^(-k|--kustomize|--from-repo|--git-repository|--kuberc)$/;
 /** Their values go to the cluster as they are. */
 const textFlags = new RegExp(
-  `^(-[pelL]|--(${`raw path mount-path from-literal patch env param selector field-selector annotations? labels overrides
+  `^(-[pelLm]|--(${`raw path mount-path from-literal patch env param selector field-selector annotations? labels overrides
     overwrite all for source schedule description display-name docker-server non-resource-url get-url hostname`
     .split(/\s+/)
     .join('|')}))$`,
@@ -49,7 +49,10 @@ export function confined(args: string[], root: string, cwd: string): string[] {
     const isAbsolute = path.startsWith('/');
     const real = join(isAbsolute ? root : cwd, path);
     const leaves = relative(root, real).split('/')[0] === '..';
-    if (leaves || (isAbsolute && !isMadeByCheck(real, root))) refuse(`${path} is outside that folder.`);
+    // The shell has a /tmp of its own, and may have made other folders.
+    const isOwn =
+      dirname(real) === root ? statSync(real, { throwIfNoEntry: false })?.isFile() : existsSync(dirname(real));
+    if (leaves || (isAbsolute && (real === join(root, '/') || !isOwn))) refuse(`${path} is outside that folder.`);
     return isAbsolute ? relative(cwd, real) || '.' : path;
   };
   // After --, most commands still read their own arguments, but no flags.
@@ -62,9 +65,4 @@ export function confined(args: string[], root: string, cwd: string): string[] {
     if (flag === '--template' && !args.some((other) => /(template|jsonpath|columns)-?file$/i.test(other))) return word;
     return word.slice(0, word.length - value.length) + value.replace(/[^=,"]+/g, inside);
   });
-}
-
-/** The shell has a /tmp of its own, for example. */
-function isMadeByCheck(real: string, root: string): boolean {
-  return existsSync(real) ? statSync(real).isFile() || relative(root, real).includes('/') : false;
 }

@@ -53,7 +53,7 @@ export function outputMatches(expected: string[], lines: string[]): boolean {
 /** An expected line, by its index, that `holds` or is `missing`, or a printed line that is `extra`. */
 export type Row = { is: 'holds' | 'missing'; at: number } | { is: 'extra'; line: string };
 
-/** Lines that a `...` stands for have no row, except one that resembles a missing line. */
+/** Lines that a `...` stands for have a row only beside a missing line: the one that resembles it, or else all. */
 export function align(expected: string[], lines: string[]): Row[] {
   const wanted = expected.map((line, at) => ({ line, at })).filter(({ line }) => !isBlank(line));
   const printed = lines.map((line, at) => ({ line, at }));
@@ -68,14 +68,14 @@ export function align(expected: string[], lines: string[]): Row[] {
   let [next, unmatched, extra] = [0, [] as typeof wanted, [] as string[]];
   const closeGap = (): void => {
     const isOpen = unmatched.some(({ line }) => isAnyLines(line));
+    const show = (some: string[]): void => some.forEach((line) => rows.push({ is: 'extra', line }));
     for (const { line, at } of unmatched) {
       rows.push({ is: isAnyLines(line) ? 'holds' : 'missing', at });
-      const alike = isOpen && !isAnyLines(line) ? resembling(line, extra) : -1;
-      if (alike < 0) continue;
-      rows.push({ is: 'extra', line: extra[alike] ?? '' });
-      extra = extra.slice(alike + 1);
+      if (!isOpen || isAnyLines(line)) continue;
+      const alike = resembling(line, extra);
+      show(alike < 0 ? extra.splice(0) : extra.splice(0, alike + 1).slice(-1));
     }
-    if (!isOpen) for (const line of extra) rows.push({ is: 'extra', line });
+    if (!isOpen) show(extra);
     [unmatched, extra] = [[], []];
   };
   for (const { added, removed, value } of parts) {

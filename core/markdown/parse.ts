@@ -17,6 +17,8 @@ export interface SpecCommand {
   output: string[];
   /** Absent where none is written, which means 0. */
   exitCode?: number;
+  /** The last line of its output, or else of its text. */
+  lastLine: number;
 }
 
 export interface ConsoleBlock {
@@ -190,7 +192,7 @@ function readCommands(lines: string[], firstLine: number, object: Objection): Sp
     const command = (whole ?? [first, ...lines.slice(at + 1)]).join('\n');
     const error = syntaxErrorIn(command);
     if (error) object(line, `The shell cannot read this command: ${error}.`);
-    commands.push({ line, text: command, output: [] });
+    commands.push({ line, text: command, output: [], lastLine: line + command.split('\n').length - 1 });
     at += (whole?.length ?? lines.length) - 1;
   }
   return commands.map(withExitCode);
@@ -199,5 +201,6 @@ function readCommands(lines: string[], firstLine: number, object: Objection): Sp
 function withExitCode(command: SpecCommand): SpecCommand {
   const output = command.output.slice(0, command.output.findLastIndex((line) => line.trim() !== '') + 1);
   const status = /^\[(\d{1,3})\]$/.exec(output.at(-1)?.trim() ?? '')?.[1];
-  return status ? { ...command, output: output.slice(0, -1), exitCode: Number(status) } : { ...command, output };
+  const whole = { ...command, output, lastLine: command.lastLine + output.length };
+  return status ? { ...whole, output: output.slice(0, -1), exitCode: Number(status) } : whole;
 }

@@ -5,7 +5,8 @@ import { namespaces } from '../cluster/kinds.ts';
 import { ownNamespaceName, ownNamespaceUse } from '../cluster/namespaces.ts';
 import { withHeredoc, type Oc } from '../cluster/oc/oc.ts';
 import { withoutSecretArguments, withoutSecretValues } from '../cluster/oc/secrets.ts';
-import type { Deadline } from '../scenario/deadline.ts';
+import { now } from '../scenario/clock.ts';
+import { limitOf, type Deadline } from '../scenario/deadline.ts';
 import { recordCommand } from '../scenario/findings.ts';
 import { given } from '../scenario/given.ts';
 import { Inconclusive, NotApplicable, Regression, withDetails } from '../scenario/outcomes.ts';
@@ -14,7 +15,7 @@ import { redact, redactPart } from '../scenario/redact.ts';
 import { consistently, eventually } from '../scenario/repeat.ts';
 import { here } from '../scenario/scope.ts';
 import { step } from '../scenario/step.ts';
-import { diffOf, linesOf, outputMatches } from './output.ts';
+import { diffOf, lineMatches, linesOf, outputMatches } from './output.ts';
 import type { ConsoleBlock, MarkdownSpec, SpecCommand } from './parse.ts';
 import { variablesSetBy } from './shell-syntax.ts';
 import { Shell, type ShellResult } from './shell.ts';
@@ -35,7 +36,8 @@ export interface Seen {
 /** Is shown what each command has printed, and returns the command as the spec should now have it. */
 export type Recorder = (
   command: SpecCommand,
-  seen: Seen & { verifies: boolean; cluster: Cluster },
+  seen: Seen,
+  place: { verifies: boolean; cluster: Cluster },
 ) => Promise<SpecCommand>;
 
 interface Met {
@@ -44,11 +46,12 @@ interface Met {
   values: Values;
 }
 
+type Timing = Partial<Record<'within' | 'during', Deadline>>;
+
 const unservedKind = /the server doesn't have a resource type "[^"]+"|no matches for kind "[^"]+" in version "[^"]+"/;
-const wrongCall =
-  /^error: (unknown (shorthand )?flag|unknown command|the path ".*" does not exist|open .*: no such file).*/im;
-/** It becomes a skip only when the command is given up, since `within` may wait for the kind. */
-const lacks = 'This cluster does not serve a kind that the spec uses:';
+/** oc's words for a mistake in the spec, for a right that the run lacks, and for a debug pod that did not run. */
+const notTheProduct =
+  /^error: (unknown (shorthand )?flag|unknown command|the path ".*" does not exist|open .*: no such file|unable to create the debug pod)| is forbidden: User "[^"]*" cannot /i;
 const longestCompared = 2000;
 
 export async function replay(spec: MarkdownSpec, files: SpecFile[], met: Met, recorder?: Recorder): Promise<void> {
@@ -58,7 +61,7 @@ export async function replay(spec: MarkdownSpec, files: SpecFile[], met: Met, re
     const found = isMade() && (await cluster.find(namespaces, { name }));
     return found === false || (found && !found.metadata.deletionTimestamp) ? undefined : `${name} was deleted.`;
   });
-  const shell = await Shell.open({ oc, settle: () => (cluster as Cluster & { settled(): Promise<void> }).settled() });
+  const shell = await Shell.open({ oc, settle: () => cluster.settled() });
   const replaying = new Replay(spec.file, files, met, shell, recorder);
   for (const { name, verifies, blocks } of spec.steps) {
     await (verifies ? step : given)(name, async () => {
@@ -71,7 +74,7 @@ class Replay {
   private readonly offered = new Map<string, string>();
   private readonly ownVariables = new Set<string>();
   private readonly written = new Set<SpecFile>();
-  /** A kind that the spec has defined itself is not one that the cluster lacks. */
+  /** Once the spec has made a CRD or installed an operator, a missing kind is no reason to skip. */
   private definesKinds = false;
 
   constructor(
@@ -85,40 +88,27 @@ class Replay {
   async block({ commands, ...timing }: ConsoleBlock, verifies: boolean): Promise<void> {
     for (const command of commands) {
       await this.prepare(command);
-      await this.command(command, command === commands.at(-1) ? timing : {}, verifies).catch((error: unknown) => {
-        const isLacking = error instanceof Error && !verifies && !this.definesKinds && error.message.includes(lacks);
-        throw isLacking && error instanceof Inconclusive ? new NotApplicable(error.message) : error;
-      });
+      await this.command(command, command === commands.at(-1) ? (timing as Timing) : {}, verifies);
     }
   }
 
-  private async command(
-    written: SpecCommand,
-    { within, during }: Pick<ConsoleBlock, 'within' | 'during'>,
-    verifies: boolean,
-  ): Promise<void> {
-    let command = written;
-    let seen: Seen | undefined;
-    const look = async (): Promise<void> => {
-      seen = undefined;
-      this.compare(command, (seen = await this.run(command)));
-    };
+  private async command(written: SpecCommand, { within, during }: Timing, verifies: boolean): Promise<void> {
     const { recorder, met } = this;
-    if (!recorder || within) {
-      const looking = within
-        ? eventually(look, { within: within as Deadline })
-        : during
-          ? consistently(look, { during: during as Deadline })
-          : look();
-      await looking.catch((error: unknown) => {
-        if (!recorder || !seen || !(error instanceof Regression)) throw error;
-      });
-    }
-    if (!recorder) return;
-    seen ??= await this.run(command);
-    command = await recorder(written, { ...seen, verifies, cluster: met.cluster });
-    this.compare(command, seen);
-    if (during) await consistently(look, { during: during as Deadline });
+    let command = written;
+    const look = async (): Promise<void> => this.compare(command, await this.run(command, verifies));
+    if (recorder) {
+      // What a wait sees at its deadline is what gets recorded.
+      const endMs = within ? now() + limitOf(within).ms : 0;
+      const lookForRecord = async (): Promise<Seen> => {
+        const latest = await this.run(command, verifies);
+        if (now() < endMs) this.compare(command, latest);
+        return latest;
+      };
+      const seen = await (within ? eventually(lookForRecord, { within }) : lookForRecord());
+      command = await recorder(written, seen, { verifies, cluster: met.cluster });
+      this.compare(command, seen);
+    } else if (!during) await (within ? eventually(look, { within }) : look());
+    if (during) await consistently(look, { during });
   }
 
   /** Gives the shell the files and variables that the command may use. A later block of a name replaces an earlier. */
@@ -148,24 +138,29 @@ class Replay {
     }
   }
 
-  private async run(command: SpecCommand): Promise<Seen> {
+  private async run(command: SpecCommand, verifies: boolean): Promise<Seen> {
     const result = await this.shell.run(command.text).catch((error: unknown) => {
       // The gate's own errors must stay the objects that they are.
       if (!(error instanceof Inconclusive) || here().scope.signal.aborted) throw error;
       throw new Inconclusive(withDetails(this.placeOf(command), [error.message]));
     });
     for (const name of variablesSetBy(command.text)) this.ownVariables.add(name);
-    const values = new Map(this.offered);
+    const values = new Map([['NAMESPACE', ownNamespaceName(this.met.cluster, 'restricted')], ...this.offered]);
     for (const name of this.ownVariables) values.set(name, await this.shell.valueOf(name));
 
-    const shown = command.output.join('\n');
-    for (const { stdout, stderr } of result.calls) {
-      this.definesKinds ||= /^customresourcedefinition\S+ (created|serverside-applied)$/m.test(stdout);
-      const [kind] = unservedKind.exec(stderr) ?? [];
-      if (kind && !/resource type|no matches for kind/.test(shown))
-        throw new Inconclusive(withDetails(this.placeOf(command), [`${lacks} ${kind}.`]));
-      const [mistake] = wrongCall.exec(stderr) ?? [];
-      if (mistake && !/^error:/im.test(shown)) throw new Inconclusive(withDetails(this.placeOf(command), [mistake]));
+    const patterns = command.output.map((line) => filled(line, values)).filter((line) => line.trim() !== '[..]');
+    for (const { args, stdout, stderr } of result.calls) {
+      this.definesKinds ||=
+        /^(customresourcedefinition|subscription\.operators)\S+ (created|serverside-applied)$/m.test(stdout);
+      const unexpected = stderr.split('\n').filter((line) => !patterns.some((pattern) => lineMatches(pattern, line)));
+      const [kind] = unservedKind.exec(unexpected.join('\n')) ?? [];
+      const asksForOther = args.some((word) => /^--as(=|$)/.test(word));
+      const mistake = unexpected.find(
+        (line) => notTheProduct.test(line) && !(asksForOther && line.includes('forbidden')),
+      );
+      const problem = kind ? `This cluster does not serve a kind that the spec uses: ${kind}.` : mistake;
+      const Outcome = kind && !verifies && !this.definesKinds ? NotApplicable : Inconclusive;
+      if (problem) throw new Outcome(withDetails(this.placeOf(command), [problem]));
     }
     return { result, values };
   }

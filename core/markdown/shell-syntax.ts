@@ -103,3 +103,15 @@ export function obstacleFinder(): (text: string) => string | undefined {
     return missing && notThere(missing);
   };
 }
+
+/** The last parts of the paths into which the command redirects output. */
+export function filesWrittenBy(text: string): string[] {
+  return nodesOf<{ operator: string; target: WordNode }>(treeOf(text), 'Redirection').flatMap(
+    ({ operator, target }) => {
+      const last = /^&?>[>|]?$/.test(operator)
+        ? nodesOf<{ value: string }>(target, 'Literal').at(-1)?.value
+        : undefined;
+      return last && last !== '/dev/null' ? last.replace(/.*\//, '') : [];
+    },
+  );
+}

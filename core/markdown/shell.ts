@@ -102,9 +102,11 @@ export class Shell {
     const complaint = this.complaintIn(result.stderr, 'bash: ');
     if (complaint) throw new Inconclusive(`The shell reported an error: ${complaint}`);
 
-    for (const { pipelines } of parse(text).statements) {
-      const [first] = pipelines[0]?.commands ?? [];
-      if (first?.type === 'FunctionDef') this.functions.set(first.name, serialize(first as never));
+    const tree = parse(text);
+    for (const statement of tree.statements) {
+      const [first] = statement.pipelines.length === 1 ? (statement.pipelines[0]?.commands ?? []) : [];
+      if (first?.type === 'FunctionDef')
+        this.functions.set(first.name, serialize({ ...tree, statements: [statement] }));
     }
     this.lastStatus = result.exitCode;
     return { stdout: result.stdout, stderr: result.stderr, exitCode: result.exitCode, calls };

@@ -1,59 +1,34 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { translate } from '../../cli/transcript/index.ts';
 import type { Lab } from '../../lab/index.ts';
-import { draft, example, excerpt, otherSpecs, polished } from '../support/adding-a-bug.ts';
-import { leavingNoTrace, reverify, runOn, scratch, root } from '../support/cli.ts';
+import { blocks, example, markdownSpecs, saved, typeScriptSpecs } from '../support/adding-a-bug.ts';
+import { leavingNoTrace, reverify, runOn, scratch } from '../support/cli.ts';
 import { oc, ocJson } from '../support/lab.ts';
+import { markdownSpec } from '../support/markdown.ts';
 import { ownSpec } from '../support/running.ts';
 
 export function addingABugSuite(lab: Lab) {
   describe('adding a bug', () => {
-    /** Runs the specs, and gives each bug's status and the step that it stopped in. */
-    async function outcomesOf(sources: string[]) {
-      const folder = scratch();
-      sources.forEach((source, at) => writeFileSync(join(folder, `${at}.spec.ts`), source));
-      const { run, output } = await leavingNoTrace(lab, () => runOn(lab, ['--spec', folder]));
-      return {
-        output,
-        outcomes: run.checks.map(({ bug, status, stoppedIn = [] }) => [bug, status, ...stoppedIn].join(' ')),
-      };
-    }
-
-    it('has a page whose draft and examples pass', async () => {
-      const { cwd, file } = await draft();
-      const drafted = readFileSync(file, 'utf8');
-      expect(drafted).to.include(excerpt.replace(/^(?=.)/gm, '    '));
-      const listed = await reverify(example('list'), { cwd });
+    it("has a page whose examples pass, as do the README's", async () => {
+      const listed = await reverify(example('list'), saved(markdownSpecs[0]));
       expect(listed.all).to.include('OCPBUGS-99999').and.include('BZ-1779348');
 
-      const { outcomes, output } = await outcomesOf([
-        drafted.replaceAll('OCPBUGS-99999', 'DRAFT-1'),
-        polished,
-        ...otherSpecs,
-        /^```ts\n([^]*?)^```/m.exec(readFileSync(join(root, 'README.md'), 'utf8'))[1],
-      ]);
-      const ids = ['DRAFT-1', 'OCPBUGS-99999', 'TEAM-1', 'TEAM-2', 'TEAM-3', 'TEAM-7'];
-      expect(outcomes, output).to.have.members(ids.map((id) => `${id} passed`));
-    });
-
-    it('from a transcript gives a spec that is green unedited, and red where the record differs', async () => {
-      const recorded = readFileSync(new URL('fixtures/transcript.txt', import.meta.url), 'utf8');
-      const variants = {
-        'SAME-1': recorded,
-        'OUTPUT-1': recorded.replace('web created', 'web configured'),
-        'STATUS-1': recorded.replace('$?\n1', () => '$?\n0'),
-        'PIPE-1': recorded.replace('oc get pods', 'oc get pods | sort'),
-      };
-      const sources = Object.entries(variants).map(([id, transcript]) => translate(id, 'Tests', transcript).source);
-      const { outcomes, output } = await outcomesOf(sources);
-      expect(outcomes, output).to.have.members([
-        'SAME-1 passed',
-        'OUTPUT-1 failed oc apply Deployment',
-        'STATUS-1 failed oc get configmap missing',
-        'PIPE-1 broken TODO: finish the translation',
-      ]);
+      const sources = [
+        ...typeScriptSpecs,
+        markdownSpecs[0],
+        markdownSpec('POD-1', { verify: blocks('console', 'docs/markdown-specs.md')[0] }),
+        ...['ts', 'markdown'].flatMap((language) => blocks(language, 'README.md')),
+      ];
+      const folder = scratch();
+      sources.forEach((text, at) =>
+        writeFileSync(join(folder, `${at}.spec.${text.startsWith('---') ? 'md' : 'ts'}`), text),
+      );
+      const { run, output } = await leavingNoTrace(lab, () => runOn(lab, ['--spec', folder]));
+      expect(
+        run.checks.map(({ status }) => status),
+        output,
+      ).to.deep.equal(sources.map(() => 'passed'));
     });
 
     it('undoes writes that the real server respells, fills in or drops', async () => {

@@ -1,10 +1,11 @@
 import { useLab } from '../support/cli.ts';
 import { addingABugSuite } from '../docs/adding-a-bug.suite.ts';
 import { clusterRoleSuite } from '../docs/cluster-role.suite.ts';
+import { markdownSuite } from '../core/markdown/markdown.suite.ts';
 import { ocSuite } from '../core/cluster/oc.suite.ts';
 
 describe('on an ordinary lab', () => {
   const lab = useLab();
   // The last leaves someone else's objects.
-  for (const suite of [clusterRoleSuite, addingABugSuite, ocSuite]) suite(lab);
+  for (const suite of [clusterRoleSuite, markdownSuite, addingABugSuite, ocSuite]) suite(lab);
 });

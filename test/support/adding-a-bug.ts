@@ -1,15 +1,18 @@
 // The examples of docs/adding-a-bug.md.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect } from 'chai';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import MarkdownIt from 'markdown-it';
 import { split } from 'shlex';
-import { reverify, root, scratch } from './cli.ts';
+import { root, scratch } from './cli.ts';
 
-const page = readFileSync(join(root, 'docs/adding-a-bug.md'), 'utf8');
-const blocks = (language: string) =>
-  [...page.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, 'gm'))].map((match) => match[1]);
+export const blocks = (language: string, page = 'docs/adding-a-bug.md') =>
+  new MarkdownIt()
+    .parse(readFileSync(join(root, page), 'utf8'), {})
+    .filter(({ type, info }) => type === 'fence' && info === language)
+    .map(({ content }) => content);
 
-export const [excerpt, polished, ...otherSpecs] = blocks('ts');
+export const markdownSpecs = blocks('markdown');
+export const typeScriptSpecs = blocks('ts');
 
 /** The arguments of the page's first example of this command. */
 export const example = (command: string) =>
@@ -17,11 +20,11 @@ export const example = (command: string) =>
     .map((line) => split(line).slice(2))
     .find(([name]) => name === command)!;
 
-/** Saves the page's transcript in an empty folder, and runs its `new` there. */
-export async function draft() {
+/** Saves a spec in an empty folder, where the page's commands look for it. */
+export function saved(text: string) {
   const cwd = scratch();
-  writeFileSync(join(cwd, 'report.txt'), blocks('console')[0]);
-  const { exitCode, all } = await reverify(example('new'), { cwd });
-  expect(exitCode, all).to.equal(0);
-  return { cwd, file: join(cwd, example('run').at(-1)!) };
+  const file = join(cwd, example('run').at(-1)!);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, text);
+  return { cwd, file };
 }

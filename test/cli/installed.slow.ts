@@ -93,7 +93,8 @@ describe('the installed package', function () {
   for (const [source, project] of Object.entries(projects)) {
     describe(`from ${source}`, () => {
       it('comes without development tools, tests or results', () => {
-        for (const tool of ['typescript', 'eslint', 'prettier', 'playwright-core', 'fast-check']) {
+        // Not typescript itself, which just-bash depends on.
+        for (const tool of ['typescript-eslint', 'eslint', 'prettier', 'playwright-core', 'fast-check']) {
           expect(existsSync(join(project, 'node_modules', tool)), tool).to.equal(false);
         }
         for (const file of ['test', 'reports/out', 'kubeconfig']) {

@@ -1,5 +1,5 @@
 // All the built-in bugs in one run.
-import { runOn } from '../support/cli.ts';
+import { runOn, withPage } from '../support/cli.ts';
 import { startTestLab } from '../support/lab.ts';
 import { ratioRow, requireSuccess, type Row, type Size } from './rows.ts';
 import { witness } from './witness.ts';
@@ -15,7 +15,7 @@ export async function wholeCatalogue({ tiny }: Size): Promise<Row[]> {
     try {
       const { seen } = await witness(lab);
       const startMs = performance.now();
-      const run = await runOn(lab, args);
+      const run = await runOn(lab, args, withPage);
       const seconds = (performance.now() - startMs) / 1000;
       requireSuccess(run);
       return { seconds, reboots: seen.reboots, bugs: run.verdict.bugs.length, passed: passedIn(run) };

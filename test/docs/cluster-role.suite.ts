@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { parse } from 'yaml';
 import type { Lab } from '../../lab/index.ts';
-import { leavingNoTrace, root, runOn, scratch } from '../support/cli.ts';
+import { leavingNoTrace, root, runOn, scratch, withPage } from '../support/cli.ts';
 import { accessIn, writeKubeconfig } from '../support/front.ts';
 import { oc } from '../support/lab.ts';
 import { sample, selecting } from '../support/whole-suite.ts';
@@ -44,7 +44,7 @@ export function clusterRoleSuite(lab: Lab, selection = selecting(sample)) {
     it('is enough for the checks, and the token turns up nowhere', async () => {
       await oc(lab, ['apply', '-f', '-'], role);
       const TMPDIR = scratch();
-      const run = await leavingNoTrace(lab, () => runOn(lab, [...asQa(), ...selection], { TMPDIR }));
+      const run = await leavingNoTrace(lab, () => runOn(lab, [...asQa(), ...selection], { ...withPage, TMPDIR }));
       expect(run.exitCode, run.output).to.equal(0);
       const files = readdirSync(run.out, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
       for (const text of [run.output, ...files.map((file) => readFileSync(join(file.parentPath, file.name), 'utf8'))]) {

@@ -5,7 +5,7 @@ import { expect } from 'chai';
 import { execa } from 'execa';
 import MarkdownIt from 'markdown-it';
 import { pageIdOf } from '../../reports/page/job.ts';
-import { cleanEnv, runOn, useLab } from '../support/cli.ts';
+import { cleanEnv, runOn, useLab, withPage } from '../support/cli.ts';
 import { eventually, oc, ocJson } from '../support/lab.ts';
 import { chromiumPath, startChromium } from './chromium.ts';
 import { allureResultsIn } from './samples.ts';
@@ -20,6 +20,7 @@ describe('the reports of a real run', () => {
     const run = await runOn(
       lab,
       bugs.flatMap((id) => ['--bug', id]),
+      withPage,
     );
     expect(run.exitCode, run.output).to.equal(0);
     out = run.out;

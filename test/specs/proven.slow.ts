@@ -1,8 +1,9 @@
 import { labStartMs } from '../support/lab.ts';
-import { expectProven, sample } from '../support/whole-suite.ts';
+import { bugs, expectProven } from '../support/whole-suite.ts';
 
-describe('one bug of each component', function () {
+// A proof with a lab's fault is in test/docs/adding-a-bug.slow.ts, and the nightly tests prove every bug.
+describe('a bug of Kubernetes', function () {
   this.timeout(labStartMs);
 
-  it('is proven against its bug', () => expectProven(sample));
+  it('is proven against a release that has it', () => expectProven(bugs.filter(({ id }) => id === 'BZ-1854434')));
 });

@@ -46,6 +46,8 @@ export function reverify(args: string[], { env = {}, cwd = scratch() }: { env?: 
 
 /** For the `env` of a run whose page nobody reads, which spares it some seconds. */
 export const noPage = { REVERIFY_PAGE: 'false' };
+/** `runOn` and `startRun` build no page without this. */
+export const withPage = { REVERIFY_PAGE: 'true' };
 
 /** What a run has left in its folder. `check(bug)` is that bug's first check, with its steps. */
 export function resultsIn(out: string) {
@@ -65,7 +67,7 @@ export async function runOn(lab: Lab, args: string[], env: object = {}) {
   const out = scratch();
   const { exitCode, all } = await reverify(
     ['run', '--config', lab.settingsFile, '--allow-disruption', '--out', out, ...args],
-    { env },
+    { env: { ...noPage, ...env } },
   );
   return { exitCode, output: all, ...resultsIn(out) };
 }

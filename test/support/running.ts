@@ -1,12 +1,14 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Lab } from '../../lab/index.ts';
-import { resultsIn, reverify, scratch } from './cli.ts';
+import { noPage, resultsIn, reverify, scratch, withPage } from './cli.ts';
 
 /** Starts a run on the lab, for tests that act while it goes. */
 export function startRun(lab: Lab, args: string[], env: object = {}) {
   const out = scratch();
-  const child = reverify(['run', '--config', lab.settingsFile, '--allow-disruption', '--out', out, ...args], { env });
+  const child = reverify(['run', '--config', lab.settingsFile, '--allow-disruption', '--out', out, ...args], {
+    env: { ...noPage, ...env },
+  });
   let output = '';
   child.stdout.on('data', (chunk) => (output += chunk));
   const ended = child.then(({ exitCode, all }) => ({ exitCode, output: all, ...resultsIn(out) }));
@@ -39,6 +41,6 @@ export function ownSpec(source: string): string[] {
 /** Gives `env` for a command, and afterwards what that command has used and loaded. */
 export function usageMeter() {
   const USAGE_FILE = join(scratch(), 'usage.json');
-  const env = { USAGE_FILE, NODE_OPTIONS: `--import=${new URL('report-usage.js', import.meta.url)}` };
+  const env = { ...withPage, USAGE_FILE, NODE_OPTIONS: `--import=${new URL('report-usage.js', import.meta.url)}` };
   return { env, read: () => JSON.parse(readFileSync(USAGE_FILE, 'utf8')) };
 }

@@ -1,11 +1,11 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { leavingNoTrace, noPage, runOn, useLab } from '../../support/cli.ts';
+import { leavingNoTrace, runOn, useLab } from '../../support/cli.ts';
 import { startFront, type Meddling } from '../../support/front.ts';
 import { ownSpec, startRun } from '../../support/running.ts';
 
 const id = 'BZ-1779348';
-const quickToNotice = { ...noPage, REVERIFY_DEADLINES_REQUEST: '3s', REVERIFY_DEADLINES_WATCH_SILENCE: '1s' };
+const quickToNotice = { REVERIFY_DEADLINES_REQUEST: '3s', REVERIFY_DEADLINES_WATCH_SILENCE: '1s' };
 
 function refusing(code: number, headers = {}): Meddling {
   return (_request, response) => (response.writeHead(code, headers).end('{"message":"staged"}'), 'handled');
@@ -151,7 +151,7 @@ describe('an API server that is away for a while', () => {
     using front = await startFront(lab.kubeconfig, (request) =>
       Date.now() < backAtMs ? (request.socket.destroy(), 'handled') : undefined,
     );
-    const run = startRun(lab, ['--kubeconfig', front.kubeconfig, ...args], { ...noPage, ...env });
+    const run = startRun(lab, ['--kubeconfig', front.kubeconfig, ...args], env);
     await run.printed(cue);
     backAtMs = Date.now() + forMs;
     front.dropConnections();

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { withNested } from '../../../reports/run-facts.ts';
-import { leavingNoTrace, noPage, runOn, useLab } from '../../support/cli.ts';
+import { leavingNoTrace, runOn, useLab } from '../../support/cli.ts';
 import { ownSpec, restoreOn, startRun } from '../../support/running.ts';
 import { witnessNodes } from '../../support/witness.ts';
 
@@ -20,7 +20,7 @@ describe('several checks in flight', () => {
 
   before(async () => {
     using witness = await witnessNodes(lab);
-    whole = await leavingNoTrace(lab, () => runOn(lab, bugs, noPage));
+    whole = await leavingNoTrace(lab, () => runOn(lab, bugs));
     ({ seen } = witness);
   });
 
@@ -48,7 +48,7 @@ describe('several checks in flight', () => {
           await new Promise((resolve) => arrivals.push(resolve) === 2 && arrivals.forEach((go) => go()));
         }));`);
     using witness = await witnessNodes(lab);
-    const env = { ...noPage, REVERIFY_MAX_WORKERS_OUT: '2', REVERIFY_DEADLINES_CHECK: '1m' };
+    const env = { REVERIFY_MAX_WORKERS_OUT: '2', REVERIFY_DEADLINES_CHECK: '1m' };
     const run = await leavingNoTrace(lab, () => runOn(lab, spec, env));
     expect([run.exitCode, witness.seen.mostOut, run.run.warnings], run.output).to.deep.equal([0, 2, []]);
   });
@@ -61,7 +61,7 @@ describe('several checks in flight', () => {
       leavingNoTrace(lab, async () => {
         const lines = whole.output.split('\n').filter((line) => line.startsWith('[')).length;
         expect(lines, whole.output).to.be.above(20);
-        const run = startRun(lab, bugs, { ...noPage, ...(signal === 'SIGKILL' && { REVERIFY_HEARTBEAT: '300ms' }) });
+        const run = startRun(lab, bugs, signal === 'SIGKILL' ? { REVERIFY_HEARTBEAT: '300ms' } : {});
         await run.printed(new RegExp(`^(?:[^\\n]*\\n){${Math.ceil((lines * shares[index]) / 100)}}`));
         run.kill(signal);
         const ended = await run.ended;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import type { Lab } from '../../../lab/index.ts';
 import { blockDrains } from '../../support/blocked-drains.ts';
-import { leavingNoTrace, resultsIn, runOn } from '../../support/cli.ts';
+import { leavingNoTrace, resultsIn, runOn, withPage } from '../../support/cli.ts';
 import { startFront } from '../../support/front.ts';
 import { eventually, oc } from '../../support/lab.ts';
 import { ownSpec, restoreOn, startRun } from '../../support/running.ts';
@@ -30,7 +30,7 @@ export function interruptionSuite(lab: Lab) {
     it('names a blocking budget during the wait; on SIGINT and SIGTERM it writes reports first, and still cleans up', () =>
       leavingNoTrace(lab, async () => {
         const unblock = await blockDrains(lab);
-        const run = startRun(lab, ['--bug', 'BZ-1840881', ...twoReboots]);
+        const run = startRun(lab, ['--bug', 'BZ-1840881', ...twoReboots], withPage);
         await run.printed(/\[BZ-1840881\] passed/);
         await run.printed(/Pod shop\/db-0 cannot be evicted: PodDisruptionBudget shop\/db allows 0 disruptions/);
         run.kill('SIGINT');
@@ -70,7 +70,10 @@ export function interruptionSuite(lab: Lab) {
           return api === 'away' ? (request.socket.destroy(), 'handled') : undefined;
         });
         // With so slow a heartbeat, the first PUT is that of the first undo step.
-        const run = startRun(lab, ['--kubeconfig', front.kubeconfig, ...ownSpec(holder)], { REVERIFY_HEARTBEAT: '5m' });
+        const run = startRun(lab, ['--kubeconfig', front.kubeconfig, ...ownSpec(holder)], {
+          ...withPage,
+          REVERIFY_HEARTBEAT: '5m',
+        });
         await eventually(() => expect(api).to.equal('away'));
         run.kill('SIGINT');
         await eventually(() =>

@@ -74,7 +74,8 @@ export class Cluster {
     const served = object ? kind : await asServed(this[internal].api, kind, true);
     if (served.plural !== kind.plural) return this.find(served, name);
     const found = object && tidy(kind, object);
-    recordObjects(this.commands.get(kind, name), found ? [found] : []);
+    // `name` may be an object's whole metadata, whose labels are no selector.
+    recordObjects(this.commands.get(kind, { name: name.name, namespace: name.namespace }), found ? [found] : []);
     return found;
   }
 

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { resultsIn, root, scratch, useLab } from '../support/cli.ts';

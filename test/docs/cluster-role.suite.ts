@@ -6,9 +6,9 @@ import type { Lab } from '../../lab/index.ts';
 import { leavingNoTrace, root, runOn, scratch, withPage } from '../support/cli.ts';
 import { accessIn, writeKubeconfig } from '../support/front.ts';
 import { oc } from '../support/lab.ts';
-import { sample, selecting } from '../support/whole-suite.ts';
+import { onlySample } from '../support/whole-suite.ts';
 
-export function clusterRoleSuite(lab: Lab, selection = selecting(sample)) {
+export function clusterRoleSuite(lab: Lab, selection = onlySample) {
   describe('a run with docs/cluster-role.yaml', () => {
     let token: string;
     const asQa = () => [

@@ -8,8 +8,10 @@ const checks = bugs.flatMap((bug) => bug.checks);
 export const checkCount = checks.length;
 
 /** The first bug of each component, so that its cost does not grow with the catalogue. */
-export const sample = bugs.filter((bug) => bug === bugs.find(({ component }) => component === bug.component));
-export const selecting = (some: Bug[]) => some.flatMap(({ id }) => ['--bug', id]);
+const sample = bugs.filter((bug) => bug === bugs.find(({ component }) => component === bug.component));
+/** Not --bug, which would require a bug to pass where it does not apply. */
+export const onlySample = bugs.filter((bug) => !sample.includes(bug)).flatMap(({ id }) => ['--exclude', id]);
+const selecting = (some: Bug[]) => some.flatMap(({ id }) => ['--bug', id]);
 
 export async function expectProven(some: Bug[]) {
   const count = some.flatMap((bug) => bug.checks).length;

@@ -17,7 +17,7 @@ describe('a batch on a real API server', () => {
       const manifest = (name: string, value = 'first') =>
         ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { namespace: 'default', name: 'many-' + name }, data: { value } });
       bug('OWN-1', { title: 'Ours', component: 'Test' }, () => {
-        check('makes many', { disrupts: false }, async ({ oc }) => {
+        check('makes many', { disrupts: 'creates ConfigMaps in default' }, async ({ oc }) => {
           await oc({ input: Array.from({ length: ${namedPerKind} }, (_, nth) => manifest('' + nth)) })\`create -f -\`;
           await oc\`create configmap many-typed -n default\`;
           for (const value of ['first', 'second']) {

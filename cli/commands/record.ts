@@ -104,6 +104,6 @@ async function runOnce(
   interruption.signal.throwIfAborted();
   interruption.signal.addEventListener('abort', () => run.interrupt(interruption.by ?? 'SIGINT'));
   await run.begin();
-  for (const check of selection.checks) await run.perform(check);
+  for (const check of selection.checks) await run.runCheck(check);
   return run.end();
 }

@@ -1,4 +1,4 @@
-// What Markdown specs can use of this domain: a new pool, and the one worker that is in it.
+// What Markdown specs can use of this domain: a new pool and its one worker, or the pool that the user names.
 import { fieldPremise, given, nodes, type Cluster, type Need, type NeedContext } from 'reverify';
 import type { Domain } from 'reverify/domain';
 import { nodeRolePrefix } from './marks.ts';
@@ -11,19 +11,17 @@ interface Canary {
   node: string;
 }
 
-const need = poolToReconfigure({ canaryOnly: true, readsLogs: true });
+const need = poolToReconfigure({ readsLogs: true });
 /** The variables of one check are met with the same context. */
 const canaries = new WeakMap<NeedContext, () => Promise<Canary>>();
 
 /** The node joins at once, so that a command that looks at the pool never finds it empty. */
-async function make(cluster: Cluster, pool: RollingPool): Promise<Canary> {
-  const name = pool.affectedNodes[0]?.metadata.name ?? '';
+async function make(cluster: Cluster, pool: RollingPool, name: string): Promise<void> {
   const role = nodeRolePrefix + pool.name;
   await pool.sources();
   await cluster.change.label(nodes, { name }, role, '');
   fieldPremise(cluster, nodes, { name }, ['metadata', 'labels', role], '');
   await waitForRollout(cluster, { pool: pool.name, to: `take in ${name}`, joining: [name] });
-  return { pool: pool.name, node: name };
 }
 
 function canary(part: keyof Canary): Need<() => Promise<string>> {
@@ -33,8 +31,12 @@ function canary(part: keyof Canary): Need<() => Promise<string>> {
       let once = canaries.get(context);
       if (!once) {
         const pool = await need.meet(context);
-        let made: Promise<Canary> | undefined;
-        once = () => (made ??= given('Make a pool of one worker', () => make(context.cluster, pool)));
+        const node = pool.affectedNodes[0]?.metadata.name ?? '';
+        let made = context.settings.pool ? Promise.resolve() : undefined;
+        once = async () => {
+          await (made ??= given('Make a pool of one worker', () => make(context.cluster, pool, node)));
+          return { pool: pool.name, node };
+        };
         canaries.set(context, once);
       }
       return async () => (await once())[part];

@@ -16,7 +16,7 @@ export function addingABugSuite(lab: Lab) {
 
       const sources = [
         ...typeScriptSpecs,
-        markdownSpecs[0],
+        ...markdownSpecs,
         markdownSpec('POD-1', { verify: blocks('console', 'docs/markdown-specs.md')[0] }),
         ...['ts', 'markdown'].flatMap((language) => blocks(language, 'README.md')),
       ];

@@ -1,51 +1,55 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
+import { limitMiB } from '../../core/markdown/load.ts';
 import { componentSlug } from '../../core/run/selection.ts';
 import { canonicalBugId } from '../../core/scenario/bug-id.ts';
-import { UsageError, withDetails } from '../../core/scenario/outcomes.ts';
+import { UsageError } from '../../core/scenario/outcomes.ts';
 import { expandHome } from '../../core/settings/load.ts';
 import { readTextFile } from '../../core/settings/text-file.ts';
+import { draftFrom, type Draft } from '../draft/index.ts';
 import { loadBugs } from '../specs.ts';
-import { translate, type Translation } from '../transcript/index.ts';
-import { stringLiteral } from '../transcript/literals.ts';
 
 export async function newSpec(writtenId: string, writtenComponent: string, from?: string): Promise<number> {
   const id = canonicalBugId(writtenId);
   const folder = componentSlug(writtenComponent);
   if (!folder) throw new UsageError(`--component: "${writtenComponent}" is not a name.`);
   const bugs = await loadBugs();
-  const file = join('specs', folder, `${id.toLowerCase()}.spec.ts`);
-  if (existsSync(file)) throw new UsageError(`${file} exists already.`);
+  const stem = join('specs', folder, `${id.toLowerCase()}.spec`);
+  const taken = [`${stem}.md`, `${stem}.ts`].find((path) => lstatSync(path, { throwIfNoEntry: false }));
+  if (taken) throw new UsageError(`${taken} exists already.`);
   if (bugs.some((bug) => bug.id === id)) throw new UsageError(`${id} has a spec already.`);
 
   const component = bugs.find((bug) => componentSlug(bug.component) === folder)?.component ?? writtenComponent.trim();
-  const translation = from === undefined ? undefined : translateFile(id, component, from);
+  const draft = from === undefined ? undefined : draftFromFile(from, id, component);
+  const file = `${stem}.${draft ? 'md' : 'ts'}`;
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, translation?.source ?? skeleton(id, component), { flag: 'wx' });
-  console.log(`Wrote ${file}. ${stripVTControlCharacters(stateOf(translation))}`);
+  writeFileSync(file, draft?.text ?? skeleton(id, component), { flag: 'wx' });
+  console.log(`Wrote ${file}. ${stateOf(draft)}`);
   console.log(`Run it with: reverify run --spec ${file}`);
   return 0;
 }
 
-function translateFile(id: string, component: string, path: string): Translation {
-  const transcript = readTextFile(expandHome(path), 'transcript', 1);
+function draftFromFile(path: string, id: string, component: string): Draft {
+  const paste = readTextFile(expandHome(path), 'transcript', limitMiB);
   try {
-    return translate(id, component, transcript);
+    const draft = draftFrom(paste, id, component);
+    if (Buffer.byteLength(draft.text) <= limitMiB * 1024 * 1024) return draft;
+    throw new UsageError(`its spec would be larger than ${limitMiB} MiB. Paste only the verification.`);
   } catch (error) {
     throw error instanceof UsageError ? new UsageError(`Cannot use the transcript ${path}: ${error.message}`) : error;
   }
 }
 
-function stateOf(translation?: Translation): string {
-  if (!translation) return 'It reports broken until it is filled in; docs/adding-a-bug.md shows how.';
-  const { replayed, untranslated } = translation;
-  const replays = `It replays ${replayed} ${replayed === 1 ? 'command' : 'commands'}`;
-  if (untranslated.length === 0) return `${replays}; read it before you run it.`;
-  return withDetails(
-    `${replays}, and reports broken until the steps marked TODO are written:`,
-    untranslated.map(({ line, reason }) => `Line ${line}: ${reason}.`),
-  );
+function stateOf(draft?: Draft): string {
+  if (!draft) return 'It reports broken until it is filled in; docs/adding-a-bug.md shows how.';
+  const { command, output, file, prose } = draft.counts;
+  const counts = `Lines of the transcript: ${command} command, ${output} output, ${file} file, ${prose} prose.`;
+  if (draft.notes.length === 0) return `${counts}\nGive it a title, and check that its Verify step shows the fix.`;
+  return [
+    counts,
+    'It reports broken until you have dealt with each TODO and removed "draft: true":',
+    ...draft.notes.map((note) => `  ${note}`),
+  ].join('\n');
 }
 
 function skeleton(id: string, component: string): string {
@@ -53,7 +57,7 @@ function skeleton(id: string, component: string): string {
 
 const title = 'What holds once the bug is fixed';
 
-bug('${id}', { title, component: ${stringLiteral(component)} }, () => {
+bug('${id}', { title, component: ${JSON.stringify(component)} }, () => {
   // The step that fails when the bug is present.
   const caughtBy = 'The fix holds';
 

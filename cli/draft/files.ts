@@ -5,12 +5,21 @@ import { scriptOf } from './script.ts';
 
 const shown = /^cat +([\w.~/-]+)$/;
 
+function isManifest({ prompt, text }: Entry): boolean {
+  return prompt === undefined && /^(---\n)?(apiVersion|kind):/.test(text);
+}
+
+function makeFile(manifest: Entry, name: string, note: string): void {
+  Object.assign(manifest, { is: 'file', text: name, output: manifest.text.split('\n') });
+  manifest.notes.push(note);
+}
+
 export function withFiles(pasted: Entry[]): Entry[] {
   let [command, manifest]: (Entry | undefined)[] = [];
   const entries = pasted.filter((entry) => {
     if (entry.is === 'command') command = entry;
     if (entry.is !== 'block' || entry.prompt !== undefined || command?.output.length !== 0) return true;
-    if (/^(apiVersion|kind):/.test(entry.text) && !/^cat |-o ?=?yaml/.test(command.text)) return true;
+    if (isManifest(entry) && !/^cat |-o ?=?yaml/.test(command.text)) return true;
     command.notes.push(`The block at line ${entry.line} was taken for this command's output.`);
     command.output = entry.text.split('\n');
   });
@@ -27,11 +36,10 @@ export function withFiles(pasted: Entry[]): Entry[] {
     for (const path of entry.is === 'file' ? [name] : writes) there.add(basename(path));
   }
   for (const [entry, { reads, writes }] of scripts) {
-    if (entry.prompt === undefined && /^(---\n)?(apiVersion|kind):/.test(entry.text)) manifest = entry;
+    if (isManifest(entry)) manifest = entry;
     for (const path of reads.filter((path) => path.includes('://') || !there.has(basename(path)))) {
       if (manifest && /^[\w.~/-]+$/.test(path)) {
-        Object.assign(manifest, { is: 'file', text: basename(path), output: manifest.text.split('\n') });
-        manifest.notes.push(`This was taken for the file ${path}.`);
+        makeFile(manifest, basename(path), `This was taken for the file ${path}.`);
         there.add(basename(path));
       } else entry.notes.push(`The paste does not show ${path}. Add it as a block with \`file=NAME\`.`);
       manifest = undefined;
@@ -39,6 +47,10 @@ export function withFiles(pasted: Entry[]): Entry[] {
     // The check has one folder, and none of the reporter's.
     const paths = new Set([...reads, ...writes].filter((path) => there.has(basename(path))));
     entry.text = entry.text.replace(/[\w.~/-]+/g, (word) => (paths.has(word) ? basename(word) : word));
+  }
+  for (const entry of entries.filter(isManifest)) {
+    const name = `line-${entry.line}.yaml`;
+    makeFile(entry, name, `No command reads this. If it is a step, add \`oc apply -f ${name}\`.`);
   }
   return entries;
 }

@@ -37,7 +37,8 @@ export function withoutMarkup(paste: string): Line[] {
       if (isHtml) text = text.replace(tags, '').replace(/&#?\w+;/g, (entity) => utils.unescapeAll(entity));
       if (text.trim() || !raw.trim()) lines.push({ number: at + 1, text, block, wasEdited });
     };
-    const shown = asShown(raw);
+    // One backtick at each end of several lines was meant as a fence.
+    const shown = asShown(raw).replace(opened === '`' ? /^`$/ : /^`(?=[^`]{0,160}[$#] (oc|kubectl) [^`]*$)/, '```');
     for (const [index, piece] of shown.split(border).entries()) {
       const mark = index % 2 === 1 ? piece.charAt(0) : undefined;
       if (opened ? mark === opened : mark && (mark !== '-' || isListing)) {

@@ -22,7 +22,7 @@ const message =
   /^(Error|error:|Warning|No resources|The \S+ ".*" is invalid|Removing debug|You can add app|(Now|Already) .*project)/;
 const step = /^(#+ |\/\/ |(Step ?)?\d{1,2}[.):] ?[A-Za-z]|(Actual|Expected) results?:|Additional info:)/;
 const sentence = /^[A-Z][a-z]*((,? \S+){2,}|( \S+)?[.!])$/;
-const data = /^\s|\S {2,}\S|^[\w."/-]+:( |$)|^[-[\]{}=.]|^[A-Z\d -]+$|^\S+\/\S+( \w+)?$/;
+const data = /^\s|^[A-Z]\w+ [A-Z]\w+: \S+$|\S {2,}\S|^[\w."/-]+:( |$)|^[-[\]{}=.]|^[A-Z\d -]+$|^\S+\/\S+( \w+)?$/;
 
 /** A word processor's quotes and dashes. Inside plain quotes or a word they are data. */
 function straightened(line: string): string {
@@ -57,7 +57,7 @@ export function readEntries(lines: Line[]): Entry[] {
   const entries: Entry[] = [];
   /** The command whose output may go on. */
   let open: (Start & { entry: Entry; isFreeText: boolean }) | undefined;
-  let [known, inManifest] = ['', false];
+  let [known, inManifest, proseBlock] = ['', false, 0];
   for (let at = 0, line; (line = lines[at]); at++) {
     const [last, isFirst] = [entries.at(-1), lines[at - 1]?.block !== line.block];
     const afterBlank = isFirst || !lines[at - 1]?.text;
@@ -112,9 +112,11 @@ export function readEntries(lines: Line[]): Entry[] {
         open.entry.notes.push(`Line ${line.number} was taken for output. Is it prose?`);
     } else {
       open = undefined;
-      if (last && last.prompt === undefined && !isFirst) last.text += `\n${text}`;
-      else if (text)
+      if (last && last.prompt === undefined && proseBlock === line.block) last.text += `\n${text}`;
+      else if (text) {
         entries.push({ is: line.block % 2 ? 'block' : 'prose', line: line.number, text, output: [], notes: [] });
+        proseBlock = line.block;
+      }
     }
   }
   for (const entry of entries) {

@@ -6,6 +6,7 @@ const sleepHint =
   '> In place of a sleep, `within=` on a block waits for its output, and `during=` checks that it stays.';
 /** Any other line could be read as a heading, a block or HTML. */
 const plainProse = /^((\d+[.)]|[-*]) )?[\p{L}/@(][^<]*$|^$/u;
+const showsBuild = /^\w+ (version|get clusterversions?)$/;
 
 function fenced(info: string, lines: string[]): string {
   const text = lines.join('\n');
@@ -19,7 +20,7 @@ function showsOutput({ is, output }: Entry): boolean {
 
 /** The last commands that look at the cluster or are refused by it, back to the change before them. */
 export function verifyingCommands(entries: Entry[]): Entry[] {
-  const commands = entries.filter(({ is }) => is === 'command');
+  const commands = entries.filter(({ is, text }) => is === 'command' && !showsBuild.test(text));
   const isChange = ({ text, output }: Entry): boolean => scriptOf(text).changesCluster && output.at(-1) !== '[1]';
   const looks = commands.filter((command) => !isChange(command) && command.output.length > 0);
   const last = looks.findLast(showsOutput) ?? looks.at(-1) ?? commands.findLast(showsOutput) ?? commands.at(-1);

@@ -41,11 +41,17 @@ describe('the expected output of a draft', () => {
   });
 
   it('is verified after the last change that is looked at, and waited for', () => {
-    const { steps } = drafted(...plain, '$ oc delete quota limits', 'deleted').spec;
+    const { steps } = drafted(
+      ...plain,
+      '$ oc version',
+      'Client Version: 4',
+      '$ oc delete quota limits',
+      'deleted',
+    ).spec;
     expect(steps.map(({ verifies, blocks }) => [verifies, blocks[0].commands.length, blocks[0].within])).to.deep.equal([
       [false, 2, undefined],
       [true, 1, '30s'],
-      [false, 1, undefined],
+      [false, 2, undefined],
     ]);
   });
 

@@ -20,6 +20,7 @@ describe('reading a transcript', () => {
     'the alias k': plain.map((line) => line.replace('$ oc', '$ k')),
     'a path to oc': plain.map((line) => line.replace('$ oc', '$ ./bin/oc')),
     'a fence': ['```sh', ...plain, '```'],
+    'one backtick at each end': [`\`${plain.join('\n')}`, '`'],
     'a quoted fence': ['```', ...plain, '```'].map((line) => `> ${line}`),
     'an indent': plain.map((line) => `    ${line}  `),
     HTML: ['<details><pre><code>', ...plain.map((line) => line.replaceAll('"', '&quot;')), '</code></pre></details>'],
@@ -104,6 +105,12 @@ describe('reading a transcript', () => {
     expect(spec.files.map(({ name, content }) => name + content)).to.deep.equal(['a.yamlkind: A\n', 'b.yamlkind: B\n']);
     expect(shown).to.deep.equal(['$ oc apply -f a.yaml', 'a/a created', '$ oc apply -f b.yaml', 'b/b created']);
     expect(counts).to.deep.equal({ command: 2, output: 2, file: 3, prose: 0 });
+  });
+
+  it('makes a file of a manifest that no command reads, without the prose after it', () => {
+    const { spec, notes } = drafted('```', 'kind: A', '```', '', 'Apply that.', ...plain);
+    expect(spec.files.map(({ name, content }) => [name, content])).to.deep.equal([['line-2.yaml', 'kind: A\n']]);
+    expect(notes[0]).to.include('add `oc apply -f line-2.yaml`');
   });
 
   it('keeps and counts every line, in a spec that loads, whatever their order', () => {

@@ -22,6 +22,8 @@ function asShown(raw: string): string {
     if (character === '\b') shown.pop();
     else if (/[\p{Zs}\p{Zl}\p{Zp}]/u.test(character)) shown.push(' ');
     else if (/[^\p{Cc}\p{Cf}]|\t/u.test(character)) shown.push(character);
+    // Emoji and some scripts are spelt with joiners.
+    else if (/\P{ASCII}\p{Join_Control}/u.test(`${shown.at(-1)}${character}`)) shown.push(character);
   return shown.join('').trimEnd();
 }
 

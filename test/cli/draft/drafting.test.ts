@@ -12,6 +12,7 @@ describe('the expected output of a draft', () => {
       ['NAME   CPU   AGE', '5m     10m   3h2m'],
       ['NAME   CPU   AGE', '5m     10m   [..]'],
     ],
+    'keeps text in any script': ['oc whoami', ['é 名 👩\u200d💻 a\u200bb'], ['é 名 👩\u200d💻 ab']],
     'keeps a duration': ['oc get cm a -o yaml | grep period', ['period: 5s'], ['period: 5s']],
     'loosens generated names, times and addresses': [
       'oc get events -o name',

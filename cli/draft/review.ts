@@ -1,8 +1,8 @@
 // Notes what will not run, or not mean the same, away from the reporter's machine and cluster.
 import { confined } from '../../core/markdown/confinement.ts';
 import { obstacleFinder, syntaxErrorIn } from '../../core/markdown/shell-syntax.ts';
+import { generated, nodeName } from '../../core/markdown/varying.ts';
 import { messageOf } from '../../core/scenario/outcomes.ts';
-import { generated, nodeName } from './output.ts';
 import type { Entry } from './read.ts';
 import { scriptOf, type Call } from './script.ts';
 

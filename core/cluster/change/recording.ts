@@ -1,4 +1,5 @@
 // Puts a write's undo in the ledger, and corrects it once the server has answered.
+import { isDeepStrictEqual } from 'node:util';
 import { here } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
 import { internal } from '../internal.ts';
@@ -40,7 +41,9 @@ export async function recordUndo(
   let sweep: Sweep | undefined;
   const add = (held: UndoStep[]): UndoStep[] => {
     const [only] = steps;
-    const isPlain = steps.length === 1 && only?.action === 'delete' && !only.settle && !only.settles;
+    // An earlier step is undone after the batch, so a wait that it holds covers the batch too.
+    const isAwaited = held.some((step) => step.check === check && isDeepStrictEqual(step.settles, only?.settles));
+    const isPlain = steps.length === 1 && only?.action === 'delete' && !only.settle && (!only.settles || isAwaited);
     sweep = takesBatch && isPlain ? sweepFor(held, only) : undefined;
     if (!sweep) return steps.reduce(including, held);
     return held.includes(sweep) ? held : [...held, sweep];

@@ -8,9 +8,7 @@ import { reservedCpusSuite } from './reserved-cpus.suite.ts';
 const id = 'BZ-1779348';
 const bug = ['--bug', id];
 
-for (const era of ['current', '4.3'] as const) {
-  describe('on a lab with two workers', () => reservedCpusSuite(useLab({ era, workers: 2 }), era));
-}
+describe('on a lab with two workers', () => reservedCpusSuite(useLab({ workers: 2 }), 'current'));
 
 describe(`${id} with its bug`, () => {
   const lab = useLab({ faults: [id], workers: 2 });

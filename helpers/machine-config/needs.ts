@@ -30,7 +30,7 @@ import {
   degradationOf,
   machineConfigPools,
   nodesWithoutOthersWork,
-  nodeToDisturb,
+  nodesToDisturb,
   rolloutOf,
   toChooseNode,
   unavailability,
@@ -64,6 +64,12 @@ export function emptyPool(): Need<Pool> {
 }
 
 export interface PoolRequirements {
+  /** How many spare workers the new pool gets, if more than one. The check then has the cluster to itself. */
+  nodes?: number;
+  /** The new pool's `maxUnavailable`, if more than 1. The setting `maxWorkersOut` must allow as many. */
+  maxUnavailable?: number;
+  /** The node's return is what the check verifies: one that stays away after our config alone fails it. */
+  verifiesReturn?: boolean;
   /** The fewest CPUs that each node must have. */
   cpus?: number;
   /** Settings of the pool's owner beside which the spec's own would stop a kubelet. */
@@ -72,7 +78,7 @@ export interface PoolRequirements {
   canaryOnly?: boolean;
   /** The check reads the output of pods on these nodes, as `oc debug` does. */
   readsLogs?: boolean;
-  /** How often the check waits for `rolledOut`, if more than once. Each time costs a reboot. */
+  /** How often the check waits for `rolledOut`, if not once. Each time costs a reboot of each node. */
   rollouts?: number;
   /**
    * The settings of the check's one KubeletConfig, which it gets back as `pool.declaredSettings`. Checks whose settings
@@ -81,26 +87,36 @@ export interface PoolRequirements {
   kubeletSettings?: KubeletSettings | ((nodes: Node[]) => KubeletSettings);
 }
 
-/** A pool with nodes: a one-node canary, or the whole pool that the setting `pool` names. */
+/** A pool with nodes: a new one of spare workers, or the whole pool that the setting `pool` names. */
 export function poolToReconfigure(requirements: PoolRequirements = {}): Need<RollingPool> {
-  const { kubeletSettings, rollouts = 1, clashesWith = [] } = requirements;
-  const mayShare = !!kubeletSettings && rollouts === 1;
+  const { kubeletSettings, rollouts = 1, clashesWith = [], nodes = 1, maxUnavailable, verifiesReturn } = requirements;
+  for (const [option, value] of Object.entries({ nodes, maxUnavailable: maxUnavailable ?? 1 }))
+    if (!Number.isInteger(value) || value < 1)
+      throw new Error(`poolToReconfigure needs a whole number from 1 for ${option}, not ${value}.`);
+  const isSpecial = nodes > 1 || !!maxUnavailable || !!verifiesReturn;
+  const canaryOnly = requirements.canaryOnly || isSpecial;
+  const mayShare = !!kubeletSettings && rollouts === 1 && !isSpecial;
   return {
-    outline: { reboots: rollouts + 1, shares: mayShare ? sharedCanary : undefined },
+    outline: { reboots: rollouts && nodes * (rollouts + 1), shares: mayShare ? sharedCanary : undefined },
     async meet({ cluster, settings, costs, explains, shares }) {
-      const named = requirements.canaryOnly ? undefined : settings.pool;
+      const named = canaryOnly ? undefined : settings.pool;
       const pools = await meetOperator(cluster, [
         ...toPatch(nodeKind),
         ...toChooseNode,
         ...toRead(performanceProfiles),
       ]);
       const base = poolNamed(named ?? 'worker', pools);
+      const mostOut = Math.min(nodes, maxUnavailable ?? 1);
+      if (mostOut > settings.maxWorkersOut)
+        throw new NotApplicable(
+          `This check may have ${mostOut} workers out at once. Set maxWorkersOut to ${mostOut} if the cluster can spare them.`,
+        );
       // A config that changes under the canary is not confined to it by any claim.
-      claim(named || rollouts > 1 ? wholeCluster : newPool(cluster.identity));
+      claim(named || rollouts > 1 || nodes > 1 ? wholeCluster : newPool(cluster.identity));
       const allNodes = await nodesWithoutOthersWork(cluster);
       const members = ({ metadata }: MachineConfigPool): Node[] => membersOf(metadata.name, pools, allNodes);
       const rolled = named ? [base, ...heirsOf(named, pools)] : [base];
-      const advice = requirements.canaryOnly ? '' : 'Name a pool to roll with --pool, such as --pool master.';
+      const advice = canaryOnly ? '' : 'Name a pool to roll with --pool, such as --pool master.';
       if (named && members(base).length === 0) throw new NotApplicable(`Pool ${named} has no nodes. ${advice}`);
       if (!named) await requireNotLayered(cluster, base.metadata.name, members(base), advice);
       const policy = await policyAgainstReboot(cluster);
@@ -108,7 +124,7 @@ export function poolToReconfigure(requirements: PoolRequirements = {}): Need<Rol
       premise('a new kubelet.conf reboots the node', () => policyAgainstReboot(cluster));
       const name = named ?? newPoolName(cluster);
       await requireWritesAdmitted(cluster, named ? base : name);
-      const affected = named ? rolled.flatMap(members) : [await nodeToDisturb(cluster, { advice, explains })];
+      const affected = named ? rolled.flatMap(members) : await nodesToDisturb(cluster, nodes, { advice, explains });
 
       const configs = await cluster.list(kubeletConfigs);
       const owner = configInForce(base, configs, cluster.identity);
@@ -119,14 +135,16 @@ export function poolToReconfigure(requirements: PoolRequirements = {}): Need<Rol
       if (named) await requireDrainable(cluster, affected);
 
       const names = listSome(affected.map(({ metadata }) => metadata.name));
-      const times = rollouts + 1;
-      const atOnce = Math.min(maxUnavailableOf(base, members(base)), affected.length);
+      // Since 4.7 a move between pools with the same files takes no reboot.
+      const times = rollouts === 0 && !isOlderThan(cluster.identity, '4.7') ? 0 : Math.max(rollouts, 1) + 1;
+      const atOnce = named ? Math.min(maxUnavailableOf(base, members(base)), affected.length) : mostOut;
+      const reboots = `drains and reboots ${names} ${times === 2 ? 'twice' : `${times} times`}`;
       costs({
         reboots: times * affected.length,
         ...(atOnce > 1 && { rebootsAtOnce: atOnce }),
-        disturbs: [`drains and reboots ${names} ${times === 2 ? 'twice' : `${times} times`}`],
+        disturbs: [times > 0 ? reboots : `moves ${names} between pools`],
       });
-      const terms = { isNew: !named, owner, advice };
+      const terms = { isNew: !named, owner, advice, maxUnavailable, verifiesReturn };
       const declared = typeof kubeletSettings === 'function' ? kubeletSettings(affected) : kubeletSettings;
       const pool = new RollingPool(cluster, name, terms, affected, declared);
       const offer = declared && canaryOffer({ nodes: names, settings: declared, clashesWith });

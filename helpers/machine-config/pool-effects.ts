@@ -1,4 +1,5 @@
 // What a write to a pool or a node disturbs: it may bring a config to nodes, or nodes to another config.
+import { isDeepStrictEqual } from 'node:util';
 import { nodes as nodeKind, type Cluster, type Node } from 'reverify';
 import {
   changes,
@@ -11,7 +12,7 @@ import {
   type EffectRule,
   type Write,
 } from 'reverify/domain';
-import { machineConfigPools, matches, type MachineConfigPool } from 'reverify/node';
+import { annotation, machineConfigPools, matches, type MachineConfigPool } from 'reverify/node';
 import { generatedConfigsOf } from './generated-configs.ts';
 import { group, kubeletConfigs, poolConfigKinds } from './kinds.ts';
 import { nodeRolePrefix } from './marks.ts';
@@ -87,7 +88,20 @@ function changingTarget(write: PoolWrite, layout: Layout): Effect | undefined {
   };
 }
 
+/** The operator lifts its cordon when the update ends. An undo after that would cordon the node for good. */
+function liftingOperatorsCordon({ before, after, subject }: Write<Node>): Effect | undefined {
+  if (!before?.spec?.unschedulable || !after || after.spec?.unschedulable) return undefined;
+  const rest = ({ metadata, spec }: Node): object => [
+    { ...metadata, resourceVersion: '', managedFields: [] },
+    { ...spec, unschedulable: false },
+  ];
+  const isUpdating = annotation(before, 'state') === 'Working';
+  if (!isUpdating || !isDeepStrictEqual(rest(before), rest(after))) return undefined;
+  return { transient: true, settles: [nodeBackInItsPool({ node: subject.name })] };
+}
+
 export const poolEffects: EffectRule[] = [
+  effectsOn(nodeKind, liftingOperatorsCordon),
   effectsOn(machineConfigPools, (write, cluster) =>
     changes(write, 'spec', 'nodeSelector') ? givenLayout(cluster, (layout) => movingNodes(write, layout)) : undefined,
   ),

@@ -4,6 +4,7 @@ import {
   done,
   fieldPremise,
   Inconclusive,
+  nodes,
   pending,
   toCreate,
   type Cluster,
@@ -25,7 +26,7 @@ import { fileIn, ignitionWriting, kubeletConfIn } from './ignition.ts';
 import { kubeletConfigs, machineConfigs, roleLabel, sourcesOf } from './kinds.ts';
 import type { KubeletConfig, MachineConfig } from './kinds.ts';
 import { carryOver, configInForce } from './kubelet-config.ts';
-import { newPoolDraft, selectorLabel } from './marks.ts';
+import { newPoolDraft, nodeRolePrefix, selectorLabel } from './marks.ts';
 import { assumeAsSent, assumeInForce, overridingOf, requireNotOverridden } from './premises.ts';
 
 /** A KubeletConfig that this run has created. */
@@ -48,6 +49,8 @@ export interface PoolTerms {
   owner?: KubeletConfig;
   /** What the user can do where this pool will not serve. */
   advice?: string;
+  maxUnavailable?: number;
+  verifiesReturn?: boolean;
 }
 
 const promptly = { deadline: 'controller', blame: 'cluster' } as const;
@@ -188,6 +191,21 @@ export class Pool {
     return { name, machineConfig: name };
   }
 
+  /** Gives the node the role of this new pool, and waits for nothing. */
+  addNode(name: string): Promise<void> {
+    return this.setRole(name, '');
+  }
+
+  /** Takes that role away again. */
+  removeNode(name: string): Promise<void> {
+    return this.setRole(name, null);
+  }
+
+  /** The pool's `status`, as the operator reports it now. */
+  async status(): Promise<NonNullable<MachineConfigPool['status']>> {
+    return (await this.current()).status ?? {};
+  }
+
   /** The names of the MachineConfigs that the pool is rendered from. */
   async sources(): Promise<string[]> {
     return sourcesOf(await this.current());
@@ -206,6 +224,14 @@ export class Pool {
     return parseKubeletConf(text, target);
   }
 
+  private async setRole(name: string, value: '' | null): Promise<void> {
+    if (!this.terms.isNew) throw new Error(`Pool ${this.name} is not the check's own. Give its need canaryOnly.`);
+    await this.current();
+    const role = nodeRolePrefix + this.name;
+    await this.cluster.change.label(nodes, { name }, role, value);
+    fieldPremise(this.cluster, nodes, { name }, ['metadata', 'labels', role], value);
+  }
+
   private get labelValue(): string {
     return this.terms.isNew ? this.name : this.cluster.runId;
   }
@@ -221,6 +247,7 @@ export class Pool {
 
   protected async create(): Promise<void> {
     const draft = newPoolDraft(this.name, await this.cluster.find(machineConfigPools, { name: 'worker' }));
+    if (this.terms.maxUnavailable) draft.spec.maxUnavailable = this.terms.maxUnavailable;
     await this.cluster.change.create(machineConfigPools, draft);
     fieldPremise(
       this.cluster,

@@ -9,6 +9,7 @@ import {
 } from 'reverify/node';
 import { sourcesOf } from './kinds.ts';
 import { membersOf } from './membership.ts';
+import { explainAbsence, isAway } from './node-return.ts';
 import {
   describeUnavailable,
   isBack,
@@ -33,6 +34,8 @@ export interface Rollout {
   joiningOnly?: boolean;
   /** A rollback is still worth waiting for on a degraded pool, since it may be the cure. */
   rollback?: boolean;
+  /** A node that stays away after its reboot fails the check. */
+  verifiesReturn?: boolean;
   /** Which nodes need no more waiting for, where that is not only those that are back on the target. */
   isSettled?: (node: Node, pool: MachineConfigPool) => boolean;
 }
@@ -46,14 +49,16 @@ export async function waitForRollout(cluster: Cluster, rollout: Rollout): Promis
     ...(rollout.joiningOnly ? [] : members().map(({ metadata }) => metadata.name)),
     ...(rollout.joining ?? []),
   ];
-  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- held until the wait ends
   using charting = chartRollout(`Pool ${rollout.pool}: ${rollout.rollback ? 'rollback' : 'rollout'}`, nodes, charted);
+
+  const away = (): Node | undefined =>
+    rollout.verifiesReturn ? members().find((node) => isAway(node, pools.get(rollout.pool))) : undefined;
 
   return await waitFor({
     who: `pool ${rollout.pool}`,
     to: rollout.to,
     deadline: 'nodeUpdate',
-    blame: 'cluster',
+    blame: () => (away() ? 'product' : 'cluster'),
     over: [pools, nodes],
     until: () => {
       const gone = rollout.joining?.find((name) => !nodes.get(name));
@@ -62,6 +67,8 @@ export async function waitForRollout(cluster: Cluster, rollout: Rollout): Promis
       return judgeRollout(rollout, pools.get(rollout.pool), members());
     },
     explain: async () => {
+      const absent = away();
+      if (absent) return explainAbsence(cluster, absent);
       const draining = members().filter((node) => isMidUpdate(node) && phaseOf(node) !== 'rebooting');
       const blocked = draining.length > 0 ? await blockedEvictions(cluster) : [];
       return blocked

@@ -68,11 +68,14 @@ export class SharedPool extends RollingPool {
     return this.sharing.together('apply', () => this.shared.applyKubeletConfig(all()));
   }
 
-  override rolledOut(config: Parameters<RollingPool['rolledOut']>[0]): Promise<ClusterNode[]> {
-    if (!this.hasApplied) stopSharing();
+  override rolledOut(...[config, options]: Parameters<RollingPool['rolledOut']>): Promise<ClusterNode[]> {
+    if (!this.hasApplied || options?.only) stopSharing();
     return this.sharing.together('roll out', () => this.shared.rolledOut(config));
   }
 
+  override startRollout = stopSharing;
+  override addNode = stopSharing;
+  override removeNode = stopSharing;
   override selector = stopSharing;
   override machineConfigLabels = stopSharing;
   override createKubeletConfig = stopSharing;

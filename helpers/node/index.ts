@@ -1,5 +1,5 @@
 export { blockedEvictions, budgetKind, toSeeBudgets } from './budgets.ts';
-export { nodeToDisturb, toChooseNode } from './node-choice.ts';
+export { nodesToDisturb, nodeToDisturb, toChooseNode } from './node-choice.ts';
 export { ClusterNode } from './cluster-node.ts';
 export type { CommandResult } from './debug-pod.ts';
 export { nodeAccess, type CommandOptions } from './debug.ts';

@@ -1,4 +1,14 @@
-import { claim, Inconclusive, nodes, NotApplicable, premise, toRead, type Cluster, type Node } from 'reverify';
+import {
+  claim,
+  Inconclusive,
+  nodes,
+  NotApplicable,
+  premise,
+  toRead,
+  wholeCluster,
+  type Cluster,
+  type Node,
+} from 'reverify';
 import {
   currentScope,
   hasRole,
@@ -33,11 +43,26 @@ const reasonsShown = 10;
  * The best of the workers that can be drained without harm. One with another role, a taint or a budget in the way is
  * taken only for want of a better. That nobody removes it is a premise from here on.
  */
-export async function nodeToDisturb(cluster: Cluster, choice: Choice = {}): Promise<Node> {
+export function nodeToDisturb(cluster: Cluster, choice: Choice = {}): Promise<Node> {
+  return nextNode(cluster, choice, 1, []);
+}
+
+/** The best `count` of them. A check that takes several has the cluster to itself. */
+export async function nodesToDisturb(cluster: Cluster, count: number, choice: Choice = {}): Promise<Node[]> {
+  if (count > 1) claim(wholeCluster);
+  const taken: Node[] = [];
+  while (taken.length < count) taken.push(await nextNode(cluster, choice, count, taken));
+  return taken;
+}
+
+async function nextNode(cluster: Cluster, choice: Choice, count: number, taken: Node[]): Promise<Node> {
   const newRole = (): object => ({ metadata: { labels: { [`node-role.kubernetes.io/zz${cluster.runId}`]: '' } } });
   const { objection, advice = '', edit = newRole, explains } = choice;
   claim(workerOut());
-  const workers = await workersAtRest(cluster, advice);
+  const all = await workersAtRest(cluster, advice);
+  if (all.length < count)
+    throw new NotApplicable(`This check needs ${count} plain Linux workers, and the cluster has ${all.length}.`);
+  const workers = all.filter((node) => !taken.some(({ metadata }) => metadata.name === node.metadata.name));
   const held = await blockedEvictions(cluster);
   // The pods and budgets of another check will have gone by the time that this one gets such a node.
   const inUse = workers.map(({ metadata }) => metadata.name).filter((name) => isContested(ownNode(name)));
@@ -62,7 +87,8 @@ export async function nodeToDisturb(cluster: Cluster, choice: Choice = {}): Prom
       (isInUse(node.metadata.name) ? undefined : await unfitnessForDrain(cluster, node, blocked)) ??
       (await objection?.(node));
     // Another check has come to use it meanwhile, which may make a different node the better one.
-    if (!isInUse(node.metadata.name) && isContested(ownNode(node.metadata.name))) return nodeToDisturb(cluster, choice);
+    if (!isInUse(node.metadata.name) && isContested(ownNode(node.metadata.name)))
+      return nextNode(cluster, choice, count, taken);
     if (reason) {
       passedOver.set(node, reason);
       continue;
@@ -74,8 +100,9 @@ export async function nodeToDisturb(cluster: Cluster, choice: Choice = {}): Prom
   }
   const reasons = workers.slice(0, reasonsShown).map((node) => `${node.metadata.name}: ${passedOver.get(node)}`);
   // A worker that we may edit, were it fit, makes this a sick cluster and not a managed one.
-  if (refusals === workers.length) throw new NotApplicable(withDetails('No worker may be edited.', reasons));
-  throw new Inconclusive(withDetails('No worker can be disturbed now.', reasons));
+  const none = taken.length > 0 ? 'No further worker' : 'No worker';
+  if (refusals === workers.length) throw new NotApplicable(withDetails(`${none} may be edited.`, reasons));
+  throw new Inconclusive(withDetails(`${none} can be disturbed now.`, reasons));
 }
 
 /** The Linux workers in no custom pool. */

@@ -21,6 +21,16 @@ interface CrdOptions {
 
 const crds: Kind<Crd> = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
 
+export const ageColumn = { Age: '.metadata.creationTimestamp' };
+
+export function conditionPath(type: string, field = 'status'): string {
+  return `.status.conditions[?(@.type=="${type}")].${field}`;
+}
+
+export function conditionColumns(...types: string[]): Record<string, string> {
+  return Object.fromEntries(types.map((type) => [type, conditionPath(type)]));
+}
+
 /** A CRD that takes any fields. */
 export function minimalCrd({ apiVersion, kind }: Kind, options: CrdOptions = {}): Crd {
   const { namespaced, shortNames, subresources = { status: {} }, columns = {} } = options;
@@ -30,7 +40,7 @@ export function minimalCrd({ apiVersion, kind }: Kind, options: CrdOptions = {})
   const additionalPrinterColumns = Object.entries(columns).map(([name, jsonPath]) => ({
     name,
     jsonPath,
-    type: 'string',
+    type: /Time(stamp)?$/.test(jsonPath) ? 'date' : 'string',
   }));
   return {
     ...crds,

@@ -1,5 +1,5 @@
 // The objects by which a cluster says that it is OpenShift.
-import { minimalCrd } from '../api/crds.ts';
+import { conditionColumns, conditionPath, minimalCrd } from '../api/crds.ts';
 import { dated, timestamp, type Condition, type Kind, type Manifest } from '../api/kinds.ts';
 import type { Setup } from '../extension.ts';
 import { toolsImage } from './images.ts';
@@ -9,17 +9,32 @@ const imageStreams: Kind = { apiVersion: 'image.openshift.io/v1', kind: 'ImageSt
 
 const clusterOperators = config('ClusterOperator');
 
+const versionColumns = {
+  Version: '.status.history[?(@.state=="Completed")].version',
+  ...conditionColumns('Available', 'Progressing'),
+  Since: conditionPath('Progressing', 'lastTransitionTime'),
+  Status: conditionPath('Progressing', 'message'),
+};
+
+const operatorColumns = {
+  Version: '.status.versions[?(@.name=="operator")].version',
+  ...conditionColumns('Available', 'Progressing', 'Degraded'),
+  Since: conditionPath('Available', 'lastTransitionTime'),
+  // Not in the real CRD: OpenShift's API server adds it, from whichever condition is unwell.
+  Message: conditionPath('Degraded', 'message'),
+};
+
 export const identityCrds = [
-  minimalCrd(config('ClusterVersion'), { columns: { Version: '.status.desired.version' } }),
-  minimalCrd(clusterOperators, { shortNames: ['co'] }),
+  minimalCrd(config('ClusterVersion'), { columns: versionColumns }),
+  minimalCrd(clusterOperators, { shortNames: ['co'], columns: operatorColumns }),
   minimalCrd(config('Infrastructure')),
   minimalCrd(imageStreams, { namespaced: true, shortNames: ['is'] }),
 ];
 
-function healthy(trouble: string): Condition[] {
+function healthy(trouble: string, message?: string): Condition[] {
   return dated([
     { type: 'Available', status: 'True' },
-    { type: 'Progressing', status: 'False' },
+    { type: 'Progressing', status: 'False', message },
     { type: trouble, status: 'False' },
   ]);
 }
@@ -39,7 +54,7 @@ export function identity(setup: Setup, apiServerURL: string): Manifest[] {
       status: {
         desired: release,
         history: [{ ...release, state: 'Completed', startedTime: now, completionTime: now, verified: false }],
-        conditions: healthy('Failing'),
+        conditions: healthy('Failing', `Cluster version is ${version}`),
         availableUpdates: [],
         observedGeneration: 1,
         versionHash: 'lab',

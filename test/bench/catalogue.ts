@@ -1,10 +1,12 @@
-// All the built-in bugs in one run.
+// The built-in bugs in one run.
 import { runOn, withPage } from '../support/cli.ts';
 import { startTestLab } from '../support/lab.ts';
 import { ratioRow, requireSuccess, type Row, type Size } from './rows.ts';
 import { witness } from './witness.ts';
 
 const slowest = ['--bug', 'BZ-1779348'];
+/** Each needs a rollout of its own, or the whole cluster, so no scheduling can hide its time. */
+const inTurnOnly = ['OCPBUGS-4101', 'OCPBUGS-33397', 'OCPBUGS-41920', 'OCPBUGS-60537'];
 const passedIn = ({ verdict }) => verdict.bugs.filter(({ status }) => status === 'passed').length;
 
 export async function wholeCatalogue({ tiny }: Size): Promise<Row[]> {
@@ -15,7 +17,7 @@ export async function wholeCatalogue({ tiny }: Size): Promise<Row[]> {
     try {
       const { seen } = await witness(lab);
       const startMs = performance.now();
-      const run = await runOn(lab, args, withPage);
+      const run = await runOn(lab, args, { ...withPage, REVERIFY_MAX_WORKERS_OUT: '1' });
       const seconds = (performance.now() - startMs) / 1000;
       requireSuccess(run);
       return { seconds, reboots: seen.reboots, bugs: run.verdict.bugs.length, passed: passedIn(run) };
@@ -23,7 +25,7 @@ export async function wholeCatalogue({ tiny }: Size): Promise<Row[]> {
       await lab.stop();
     }
   };
-  const all = tiny ? [...slowest, '--bug', 'NMO-34'] : [];
+  const all = tiny ? [...slowest, '--bug', 'NMO-34'] : inTurnOnly.flatMap((id) => ['--exclude', id]);
   const [alone, together, inTurn] = [
     await measure(slowest),
     await measure(all),

@@ -25,6 +25,15 @@ describe('a lab without Hive and the Machine API', () => {
     expect(onTarget.filter((plural) => ofHub.includes(plural))).to.deep.equal([]);
   });
 
+  it("prints OpenShift's columns", async () => {
+    expect(await oc(lab, ['get', 'machineset', ...inMachineApi])).to.match(
+      /^NAME +DESIRED +CURRENT +READY +AVAILABLE +AGE\n/,
+    );
+    expect(await oc(hub(), ['get', 'machinepool', '-n', 'nightly'])).to.match(
+      /^NAME +POOLNAME +CLUSTERDEPLOYMENT +REPLICAS\n\S+ +worker +lab +1$/,
+    );
+  });
+
   it('has what the real controllers read', async () => {
     expect((await ocJson(hub(), ['get', 'statefulset', '-n', 'hive', 'hive-machinepool'])).spec.replicas).to.equal(0);
     const { platform } = (await ocJson(hub(), ['get', 'cd', '-n', 'nightly', 'lab'])).spec;

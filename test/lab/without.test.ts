@@ -14,6 +14,19 @@ describe('a lab without its operators', () => {
     expect(await oc(lab, ['get', 'deployments', '-A'])).not.to.match(/machine-config|node-maintenance/);
   });
 
+  it("prints OpenShift's columns", async () => {
+    const table = async (kind: string) => (await oc(lab, ['get', kind])).replace(/ +/g, ' ');
+    expect(await table('mcp')).to.match(
+      /^NAME CONFIG UPDATED UPDATING DEGRADED MACHINECOUNT READYMACHINECOUNT UPDATEDMACHINECOUNT DEGRADEDMACHINECOUNT AGE\n/,
+    );
+    expect(await table('co')).to.match(
+      /^NAME VERSION AVAILABLE PROGRESSING DEGRADED SINCE MESSAGE\n\S+ 4\S+ True False False \d\w+/,
+    );
+    expect(await table('clusterversion')).to.match(
+      /^NAME VERSION AVAILABLE PROGRESSING SINCE STATUS\nversion (\S+) True False \d\w+ Cluster version is \1$/,
+    );
+  });
+
   it('has what the real Machine Config controller reads', async () => {
     const singletons = 'featuregates,images,schedulers,nodes.config.openshift.io,apiservers,machineconfigurations';
     const [gate, ...others] = (await ocJson(lab, ['get', singletons, 'cluster'])).items;

@@ -38,6 +38,8 @@ export interface Effect {
   undo?: boolean;
   /** For a deletion: a controller replaces the object, so deleting someone's is not permanent. */
   replaced?: boolean;
+  /** For an edit: a controller will set the field by itself, so cleanup must not put the former value back. */
+  transient?: boolean;
   /** For a deletion in cleanup: what a controller has made for the object, and would leave behind. */
   dependents?: { kind: Kind; object: KubeObject }[];
   /** It may do what no undo covers, so the check is never started a second time. */

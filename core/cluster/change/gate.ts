@@ -133,7 +133,7 @@ function undoStepsFor(write: Write, edits: Edit[], effects: Effect[], settle: Se
   const settles = effects.flatMap((effect) => effect.settles ?? []).filter(({ name }) => name !== settle?.name);
   const common = { subject, settle, ...(settles.length > 0 && { settles }) };
   const hasWaits = !!settle || settles.length > 0;
-  const isUndone = effects.every(({ permanent, undo = ours }) => !permanent || undo);
+  const isUndone = effects.every(({ permanent, undo = ours, transient }) => !transient && (!permanent || undo));
 
   // What is ours needs no more than its removal, unless a spec wants to wait after this very edit is undone.
   if (isUndone && edits.length > 0 && (!ours || settle)) {

@@ -7,6 +7,11 @@ import { startPoolController } from './pool-controller.ts';
 import { external } from './external.ts';
 
 const faults = ['BZ-1880443', 'HIVE-2279'];
+const poolColumns = {
+  PoolName: '.spec.name',
+  ClusterDeployment: '.spec.clusterDeploymentRef.name',
+  Replicas: '.spec.replicas',
+};
 
 export default {
   profiles: ['openstack'],
@@ -14,7 +19,7 @@ export default {
   faults: faults.map((name) => ({ name, profile: 'openstack' })),
   crds: () => [
     minimalCrd(clusterDeployments, { namespaced: true, shortNames: ['cd'] }),
-    minimalCrd(machinePools, { namespaced: true, columns: { PoolName: '.spec.name', Replicas: '.spec.replicas' } }),
+    minimalCrd(machinePools, { namespaced: true, columns: poolColumns }),
   ],
   hubGroups: [group, 'hiveinternal.openshift.io'],
   seed: hubObjects,

@@ -1,4 +1,4 @@
-import { minimalCrd } from '../../api/crds.ts';
+import { ageColumn, minimalCrd } from '../../api/crds.ts';
 import type { Operator, Setup } from '../../extension.ts';
 import { stateDir } from '../../lifecycle/lab-dir.ts';
 import { stack } from './ec2.ts';
@@ -15,6 +15,7 @@ const setColumns = {
   Current: '.status.replicas',
   Ready: '.status.readyReplicas',
   Available: '.status.availableReplicas',
+  ...ageColumn,
 };
 
 function upiSettings({ dir, faults }: Setup): object {

@@ -1,4 +1,4 @@
-import { minimalCrd } from '../../api/crds.ts';
+import { ageColumn, conditionColumns, minimalCrd } from '../../api/crds.ts';
 import type { Operator } from '../../extension.ts';
 import { bootstrap, installedObjects } from './bootstrap.ts';
 import { startDrainController } from './drain-controller.ts';
@@ -15,16 +15,23 @@ const faults = [
   'BZ-1946513',
   'BZ-2041814',
   'OCPBUGS-2079',
+  'OCPBUGS-4101',
   'OCPBUGS-14399',
   'OCPBUGS-31710',
+  'OCPBUGS-33397',
+  'OCPBUGS-41920',
+  'OCPBUGS-60537',
   'pool-degraded',
 ];
 
 const poolColumns = {
   Config: '.status.configuration.name',
-  ...Object.fromEntries(
-    ['Updated', 'Updating', 'Degraded'].map((type) => [type, `.status.conditions[?(@.type=="${type}")].status`]),
-  ),
+  ...conditionColumns('Updated', 'Updating', 'Degraded'),
+  MachineCount: '.status.machineCount',
+  ReadyMachineCount: '.status.readyMachineCount',
+  UpdatedMachineCount: '.status.updatedMachineCount',
+  DegradedMachineCount: '.status.degradedMachineCount',
+  ...ageColumn,
 };
 
 export default {
@@ -40,7 +47,7 @@ export default {
   ],
   seed: installedObjects,
   external,
-  settings: () => ({ deadlines: { poolQuiet: '3s' } }),
+  settings: ({ workers }) => ({ deadlines: { poolQuiet: '3s' }, ...(workers > 2 && { maxWorkersOut: 2 }) }),
   pod: () => ({
     namespace: 'openshift-machine-config-operator',
     name: 'machine-config-controller',

@@ -38,7 +38,8 @@ function template(era: Era): Fields {
 }
 
 function sizingFile({ faults }: Setup, wanted: Labels = {}): IgnitionFile {
-  const { cpu, memory, 'ephemeral-storage': storage } = { ...defaultReserved, ...wanted };
+  const given = Object.entries(wanted).filter(([, value]) => value !== '' || faults.has('OCPBUGS-4101'));
+  const { cpu, memory, 'ephemeral-storage': storage } = { ...defaultReserved, ...Object.fromEntries(given) };
   const text = `NODE_SIZING_ENABLED=false\nSYSTEM_RESERVED_MEMORY=${memory}\nSYSTEM_RESERVED_CPU=${cpu}\n`;
   const storageLine = faults.has('OCPBUGS-2079') ? '' : `SYSTEM_RESERVED_ES=${storage}\n`;
   return ignitionFile('/etc/node-sizing-enabled.env', text + storageLine, 'current');

@@ -40,7 +40,7 @@ async function markWaiting(api: Api, node: Node, waiting: boolean): Promise<void
     .catch(ignoring(404));
 }
 
-export async function startNodeController({ api, era, log }: Context): Promise<void> {
+export async function startNodeController({ api, era, faults, log }: Context): Promise<void> {
   const [poolView, nodeView, podView, configView] = await Promise.all([
     api.watch(pools),
     api.watch(nodes),
@@ -59,7 +59,8 @@ export async function startNodeController({ api, era, log }: Context): Promise<v
     const host = podView.all().find((pod) => modelOf(pod) === 'machine-config')?.spec.nodeName;
     const rank = ({ metadata }: Node): string =>
       `${metadata.name === host} ${metadata.labels?.[zoneLabel.current] ?? 'zoneless'} ${metadata.creationTimestamp}`;
-    return candidates.filter(isSchedulable).sort((a, b) => rank(a).localeCompare(rank(b)));
+    const allowed = candidates.filter((node) => faults.has('OCPBUGS-33397') || isSchedulable(node));
+    return allowed.sort((a, b) => rank(a).localeCompare(rank(b)));
   }
 
   async function advance(pool: Pool, target: string): Promise<void> {
@@ -91,6 +92,12 @@ export async function startNodeController({ api, era, log }: Context): Promise<v
   });
   poolView.all().forEach(({ metadata }) => queue.add(metadata.name));
   const syncAll = (): void => poolView.all().forEach(({ metadata }) => queue.add(metadata.name, updateDelayMs));
-  poolView.onChange(syncAll);
-  nodeView.onChange(syncAll);
+  if (!faults.has('OCPBUGS-41920')) return [poolView, nodeView].forEach((view) => view.onChange(syncAll));
+
+  // A node of two custom pools has none, so no pool hears that it has left.
+  poolView.onChange(({ metadata }) => queue.add(metadata.name, updateDelayMs));
+  nodeView.onChange((node, { previous = node }) => {
+    const [home, former] = [node, previous].map((version) => poolOf(version, poolView.all()));
+    if (home) for (const name of [home, former ?? home]) queue.add(name, updateDelayMs);
+  });
 }

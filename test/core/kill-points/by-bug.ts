@@ -9,7 +9,7 @@ const faults = await labFaults();
 const profileOf = (id: string) => faults.find(({ name }) => name === id)?.profile ?? 'aws-upi';
 /** They write as another bug does, or only inside their own namespace. */
 const isSampled = ({ id, brokenKubernetes }: Bug) =>
-  !everywhere && (!!brokenKubernetes || ['BZ-2041814', 'OCPBUGS-2079', 'OCPBUGS-31710'].includes(id));
+  !everywhere && (!!brokenKubernetes || ['BZ-2041814', 'OCPBUGS-2079', 'OCPBUGS-31710', 'OCPBUGS-4101'].includes(id));
 /** Writes 2, 4, 8 and so on, which together cost about two whole runs however long the check is. */
 const sample: Points = { objectsOnly: true, nth: (nth) => 2 ** nth };
 const bugs = await loadBugs();

@@ -20,7 +20,7 @@ describe('several checks in flight', () => {
 
   before(async () => {
     using witness = await witnessNodes(lab);
-    whole = await leavingNoTrace(lab, () => runOn(lab, bugs));
+    whole = await leavingNoTrace(lab, () => runOn(lab, bugs, { REVERIFY_MAX_WORKERS_OUT: '1' }));
     ({ seen } = witness);
   });
 

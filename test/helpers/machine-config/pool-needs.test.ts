@@ -79,13 +79,13 @@ const masters = [pool('master'), pool('worker'), node('m', ['master']), { ...bud
 const usual = [...masters, node('w1', ['worker']), node('w2', ['worker'])];
 
 /** The nodes that would be rebooted, or the status and reason. */
-async function choice(objects: object[], settings = {}, identity = {}) {
+async function choice(objects: object[], settings = {}, identity = {}, more = {}, costs = (cost): void => void cost) {
   const mock = await MockApi.start(objects);
   return inScope(settings, (scope) =>
-    poolToReconfigure({ cpus: 2, clashesWith: ['kubeReservedCgroup'] }).meet({
+    poolToReconfigure({ cpus: 2, clashesWith: ['kubeReservedCgroup'], ...more }).meet({
       cluster: clusterAt(mock.url, scope, identity),
       settings: scope.settings,
-      costs() {},
+      costs,
     }),
   )
     .then(
@@ -94,6 +94,41 @@ async function choice(objects: object[], settings = {}, identity = {}) {
     )
     .finally(() => mock.stop());
 }
+
+describe('a pool of several spare nodes', () => {
+  const three = [...usual, node('w3', ['worker'])];
+  const two = { nodes: 2, maxUnavailable: 2 };
+  const cases: [string, Parameters<typeof choice>, RegExp][] = [
+    [
+      'takes the best, also with --pool',
+      [[...three, budget(2), dbOn('w1')], { pool: 'master' }, {}, { nodes: 2 }],
+      /^w2,w3$/,
+    ],
+    ['skips with too few workers', [usual, {}, {}, { nodes: 3 }], /^skipped: .*needs 3 .* has 2/],
+    [
+      'breaks with too few fit ones',
+      [[...usual, budget(2), dbOn('w2')], {}, {}, { nodes: 2 }],
+      /^broken: No further worker[^]*shop\/db/,
+    ],
+    ['keeps to maxWorkersOut', [three, {}, {}, two], /^skipped: .*Set maxWorkersOut to 2/],
+  ];
+  for (const [title, given, expected] of cases)
+    it(title, async () => expect(await choice(...given)).to.match(expected));
+
+  it('costs the reboots of each node', async () => {
+    const costs = [];
+    for (const more of [two, { rollouts: 0 }])
+      await choice(three, { maxWorkersOut: 2 }, {}, more, (cost) => void costs.push(cost));
+    expect(costs).to.deep.equal([
+      { reboots: 4, rebootsAtOnce: 2, disturbs: ['drains and reboots w1, w2 twice'] },
+      { reboots: 0, disturbs: ['moves w1 between pools'] },
+    ]);
+  });
+
+  it('refuses a number that is no count', () => {
+    expect(() => poolToReconfigure({ nodes: 0 })).to.throw('a whole number from 1 for nodes, not 0');
+  });
+});
 
 describe('choosing a pool to reconfigure', () => {
   const infra = [pool('infra'), node('w1', ['infra', 'worker'])];

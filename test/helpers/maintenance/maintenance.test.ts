@@ -189,7 +189,7 @@ describe('node maintenance, on a mock server', () => {
         expect(await outcomeOf(refreshed(running))).to.match(
           /^failed: .*pendingPods at the limit of 3s[^]*shows as 0%/,
         );
-        expect(comparisons[0]).to.include({ expected: 'to refresh status.pendingPods within 3s', holds: false });
+        expect(comparisons[0]).to.include({ expected: '["holder"]', holds: false });
         expect(attachments[0].excerpt).to.include('(early left)');
         expect(charts[0].marks[0].label).to.equal('Threshold, 3s');
         expect(notes[0]).to.match(/^The longest gap/);

@@ -20,6 +20,7 @@ export interface Flags {
   allowDisruption?: boolean;
   disposable?: boolean;
   dropRefused?: boolean;
+  pauseOnFailure?: boolean;
   pool?: string;
   require?: string[];
   out?: string;
@@ -106,6 +107,10 @@ export const flags = {
     'also run checks that change what the run did not make, such as a node; all is undone',
   ),
   disposable: new Option('--disposable', 'the cluster will be thrown away, so also allow what cannot be undone'),
+  pauseOnFailure: new Option(
+    '--pause-on-failure',
+    'on a terminal, stop before the cleanup of a check that did not pass',
+  ).conflicts('lab'),
   dropRefused: new Option('--drop-refused', 'give up each undo that is refused for good, and keep its change'),
   pool: single('--pool <name>', 'roll this whole MachineConfigPool instead of one canary node'),
   require: repeatable('--require <id>', 'a bug that must pass'),

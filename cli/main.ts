@@ -70,6 +70,7 @@ export async function main(argv: string[]): Promise<number> {
       flags.require,
       flags.out,
       flags.verbose,
+      flags.pauseOnFailure,
       flags.lab,
       ...labShape,
     ],

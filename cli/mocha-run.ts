@@ -11,6 +11,7 @@ import { RunConsole } from '../reports/console.ts';
 import { openRunFolder, type RunFolder } from '../reports/index.ts';
 import { formatSummary } from '../reports/summary.ts';
 import { arrange, checksIn } from './mocha-suites.ts';
+import { pauseOnTerminal } from './pause.ts';
 import { onStopSignal } from './signals.ts';
 import { outFolder, type Chosen } from './specs.ts';
 
@@ -18,6 +19,7 @@ const hookTimeAfterSignalMs = 3000;
 
 /** Joins a run to mocha's runner. `reverify run` and `npx mocha` are both this, so they share rules, results and exit codes. */
 export class MochaRun extends RunConsole implements RunListener {
+  pause: RunListener['pause'];
   private readonly run: Run;
   private folder!: RunFolder;
   private saving: Promise<unknown> = Promise.resolve();
@@ -33,8 +35,9 @@ export class MochaRun extends RunConsole implements RunListener {
   }
 
   /** Throws for bad usage, with nothing changed. */
-  static async open(chosen: Chosen): Promise<MochaRun> {
+  static async open(chosen: Chosen, { pauseOnFailure = false } = {}): Promise<MochaRun> {
     const opened = new MochaRun(chosen);
+    if (pauseOnFailure) opened.pause = pauseOnTerminal((advice) => opened.say(advice));
     opened.folder = await openRunFolder(outFolder(chosen.settings), chosen.settings);
     await opened.folder.writeResults(opened.run.result());
     onStopSignal((signal) => {
@@ -51,8 +54,7 @@ export class MochaRun extends RunConsole implements RunListener {
     runChecksWith((check, context) => this.tellMocha(check, context));
     this.noteLeftOut(runner);
     this.watchHooks(runner);
-    // Mocha swallows these, and one may be an assertion that nobody awaited.
-    process.on('unhandledRejection', (error) => endCheckWith(error) || this.run.noteCrash(error));
+    this.catchStrayErrors(runner);
     this.folder.listenTo(runner);
     await this.run.begin();
   }
@@ -86,6 +88,15 @@ export class MochaRun extends RunConsole implements RunListener {
     error.stack = error.message;
     this.echoes.add(error);
     throw error;
+  }
+
+  /** Mocha would swallow a rejection, and for an exception go on to the next test while the check still runs. */
+  private catchStrayErrors(runner: Mocha.Runner): void {
+    const hear = (error: unknown): void => void (endCheckWith(error) || this.run.noteCrash(error));
+    process.on('unhandledRejection', hear);
+    const handlers = runner as unknown as { uncaught: (error: unknown) => void };
+    const { uncaught } = handlers;
+    handlers.uncaught = (error): void => (this.hookAtWork ? uncaught(error) : hear(error));
   }
 
   private noteLeftOut(runner: Mocha.Runner): void {

@@ -30,10 +30,10 @@ export class RunConsole extends ConsoleProgress {
     return this.lane(labelOf(checks.map(({ bug }) => bug.id)), checks.length === 1 ? first?.title : undefined);
   }
 
-  checkEnded({ bug, title, status, reason, durationMs }: CheckResult): void {
+  checkEnded({ bug, title, status, reason, at, durationMs }: CheckResult): void {
     const label = labelOf([bug]);
     const time = status === 'skipped' ? '' : colors.dim(` (${formatDuration(durationMs)})`);
-    const why = reason ? [indented(reason, 8).replace(/^/gm, label)] : [];
+    const why = [reason, at && `at ${at}`].flatMap((text) => (text ? indented(text, 8).replace(/^/gm, label) : []));
     const line = `${colors.bold(label)}${badge(status)} ${withoutControls(title)}${time}`;
     this.print([line, ...why].join('\n'));
     sendToParent({ status, line });

@@ -3,6 +3,7 @@ import type { CheckResult, RunResult, Status } from '../core/scenario/result.ts'
 import { conclude, groupBy } from '../core/scenario/verdict.ts';
 import type { Settings } from '../core/settings/schema.ts';
 import {
+  placeOf,
   attemptsLine,
   buildsOf,
   checkKey,
@@ -44,7 +45,7 @@ function totals(cases: Pick<CheckResult, 'status' | 'durationMs'>[]): Record<str
 }
 
 function explanation(check: CheckResult): (string | undefined)[] {
-  const place = check.stoppedIn.length > 0 ? `In step: ${check.stoppedIn.join(' > ')}` : undefined;
+  const place = placeOf(check);
   return [check.reason, place, check.lastPass];
 }
 

@@ -98,3 +98,9 @@ export function claimName(name: string, taken: Set<string>): string {
   taken.add(free);
   return free;
 }
+
+/** Such as `In step: Apply > Compare, at team/a.spec.ts:12`. */
+export function placeOf({ stoppedIn, at }: Pick<CheckResult, 'stoppedIn' | 'at'>): string | undefined {
+  if (stoppedIn.length === 0) return at && `At ${at}`;
+  return `In step: ${stoppedIn.join(' > ')}${at ? `, at ${at}` : ''}`;
+}

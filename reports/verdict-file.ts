@@ -21,14 +21,28 @@ export function verdictFile(run: RunResult): string {
     clusters: clusters.map((cluster) => ({ ...cluster, lab: isLab(cluster) })),
     bugs,
     checks: run.checks.map((check) => {
-      const { bug, title, cluster, status, reason, durationMs, optIn, stoppedIn, lastPass, flaky, trend } = check;
+      const { bug, title, cluster, status, reason, durationMs, optIn, stoppedIn, at, lastPass, flaky, trend } = check;
       const attempts = check.attempts?.map((attempt) => ({
         status: attempt.status,
         reason: attempt.reason,
         startedAt: new Date(attempt.startMs).toISOString(),
         durationMs: attempt.durationMs,
       }));
-      return { bug, title, cluster, status, reason, durationMs, optIn, stoppedIn, lastPass, trend, flaky, attempts };
+      return {
+        bug,
+        title,
+        cluster,
+        status,
+        reason,
+        durationMs,
+        optIn,
+        stoppedIn,
+        at,
+        lastPass,
+        trend,
+        flaky,
+        attempts,
+      };
     }),
   });
 }

@@ -10,7 +10,7 @@ export async function run(flags: Flags): Promise<number> {
   );
   if (labOnly) throw new UsageError(`--${labOnly} goes with --lab.`);
 
-  const mochaRun = await MochaRun.open(await loadSelection(flags));
+  const mochaRun = await MochaRun.open(await loadSelection(flags), flags);
   const mocha = specMocha();
   await new Promise((resolve, reject) => {
     mocha.globalSetup(function (this: unknown) {

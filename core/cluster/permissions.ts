@@ -4,7 +4,7 @@ import { ignoring, type Api } from './connection/api.ts';
 import { groupOf, resourceOf, type Kind } from './kinds.ts';
 
 export interface Permission {
-  verb: 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'delete';
+  verb: 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'delete' | 'bind' | 'impersonate';
   kind: Kind;
   subresource?: string;
   /** Without one, in every namespace. */

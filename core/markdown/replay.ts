@@ -7,8 +7,9 @@ import { withHeredoc, type Oc } from '../cluster/oc/oc.ts';
 import { withoutSecretArguments, withoutSecretValues } from '../cluster/oc/secrets.ts';
 import { now } from '../scenario/clock.ts';
 import { limitOf, type Deadline } from '../scenario/deadline.ts';
-import { recordCommand } from '../scenario/findings.ts';
+import { recordCommand, recordComparison } from '../scenario/findings.ts';
 import { given } from '../scenario/given.ts';
+import { atLocation } from '../scenario/location.ts';
 import { Inconclusive, NotApplicable, Regression, withDetails } from '../scenario/outcomes.ts';
 import { premise } from '../scenario/premise.ts';
 import { redact, redactPart } from '../scenario/redact.ts';
@@ -63,10 +64,11 @@ export async function replay(spec: MarkdownSpec, files: SpecFile[], met: Met, re
   });
   const shell = await Shell.open({ oc, settle: () => cluster.settled() });
   const replaying = new Replay(spec.file, files, met, shell, recorder);
-  for (const { name, verifies, blocks } of spec.steps) {
-    await (verifies ? step : given)(name, async () => {
+  for (const { name, line, verifies, blocks } of spec.steps) {
+    const body = async (): Promise<void> => {
       for (const block of blocks) await replaying.block(block, verifies);
-    });
+    };
+    await atLocation(`${spec.file}:${line}`, () => (verifies ? step : given)(name, body));
   }
 }
 
@@ -88,7 +90,9 @@ class Replay {
   async block({ commands, ...timing }: ConsoleBlock, verifies: boolean): Promise<void> {
     for (const command of commands) {
       await this.prepare(command);
-      await this.command(command, command === commands.at(-1) ? (timing as Timing) : {}, verifies);
+      await atLocation(`${this.file}:${command.line}`, () =>
+        this.command(command, command === commands.at(-1) ? (timing as Timing) : {}, verifies),
+      );
     }
   }
 
@@ -176,7 +180,7 @@ class Replay {
       [...printed, ...status(result.exitCode)],
     ].map((lines) => lines.join('\n')) as [string, string];
     const subject = this.placeOf(command);
-    here().findings.comparisons.push({ subject, expected: shortened(shown), actual: shortened(actual), holds });
+    recordComparison({ subject, expected: shortened(shown), actual: shortened(actual), holds });
     if (holds) return;
     const masked = (text: string): string[] => (text ? redact(text).split('\n') : []);
     const diff = diffOf(masked(shown), masked(actual));

@@ -2,6 +2,7 @@
 import { allDomains, type Domain } from '../cluster/domains.ts';
 import { ownNamespace } from '../cluster/namespaces.ts';
 import type { Need } from '../cluster/need.ts';
+import { projectAdmin, toActAsUser } from '../cluster/project-admin.ts';
 import { commandsOf, type MarkdownSpec } from './parse.ts';
 import { variablesSetBy } from './shell-syntax.ts';
 
@@ -11,6 +12,9 @@ const mention = /\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(\})?)/g;
 
 const ofCore: NonNullable<Domain['variables']> = {
   NAMESPACE: { meet: ({ cluster }) => Promise.resolve(() => ownNamespace(cluster, 'restricted')) },
+  PROJECT_ADMIN: {
+    meet: ({ cluster }) => cluster.requirePermissions(toActAsUser).then(() => () => projectAdmin(cluster)),
+  },
   UNIQUE: { meet: ({ cluster }) => Promise.resolve(() => Promise.resolve(cluster.uniqueName('own'))) },
 };
 

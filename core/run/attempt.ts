@@ -4,16 +4,17 @@ import { now } from '../scenario/clock.ts';
 import { show } from '../scenario/expectations.ts';
 import { attach } from '../scenario/findings.ts';
 import { excuseSteps } from '../scenario/given.ts';
+import { locationIn } from '../scenario/location.ts';
 import { failedComparisons, Inconclusive, messageOf, statusOf } from '../scenario/outcomes.ts';
 import { noFindings, type CheckResult, type Findings } from '../scenario/result.ts';
 import { Scope, type Failure, type Progress } from '../scenario/scope.ts';
 import { decisiveOf, reasonOf, requireConclusive } from '../scenario/status.ts';
-import { stepWithRole, unfinishedSteps } from '../scenario/step.ts';
+import { stepsIn, stepWithRole, unfinishedSteps } from '../scenario/step.ts';
 import { formatDuration } from '../settings/duration.ts';
 import type { Settings } from '../settings/schema.ts';
 import { judge } from './judge.ts';
 
-export type Outcome = Pick<CheckResult, 'status' | 'reason' | 'stoppedIn'> & Findings;
+export type Outcome = Pick<CheckResult, 'status' | 'reason' | 'stoppedIn' | 'at'> & Findings;
 
 /** Runs a check's body under its deadline, and gathers the evidence if it does not pass. Never throws. */
 export async function attempt(
@@ -31,10 +32,9 @@ export async function attempt(
   scope.signal.addEventListener('abort', () => (openSteps = unfinishedSteps(scope.findings).map(({ name }) => name)));
 
   const runBody = async (): Promise<void> => {
-    const returned = await body();
+    requireConclusive(scope, await body());
     // Lets an error that nobody has awaited come to light.
     await setImmediate();
-    requireConclusive(scope, returned);
   };
   const ending = await scope.run(runBody, stopOn).then(
     (): Failure[] => [],
@@ -50,6 +50,8 @@ export async function attempt(
 
   const { error, steps: stoppedIn } = decisive;
   const outcome: Outcome = { ...findings, status: statusOf(error), reason: reasonOf(decisive, scope), stoppedIn };
+  const at = outcome.status === 'skipped' ? undefined : locationOf(error, outcome);
+  if (at) outcome.at = at;
   if (outcome.status === 'failed') {
     if (!failedComparisons.has(error as object)) noteForeignAssertion(error, outcome);
     await judge(outcome, scope, stopOn);
@@ -59,6 +61,15 @@ export async function attempt(
   if (outcome.status !== 'skipped' && !(error instanceof ClaimConflict) && scope.evidence.size > 0)
     outcome.steps.push(...(await gatherEvidence(scope, outcome.reason, stopOn)).steps);
   return outcome;
+}
+
+/** The assertion that did not hold, or else the call that threw, or else the step. */
+function locationOf(error: unknown, outcome: Outcome): string | undefined {
+  const step = stepsIn(outcome).findLast(
+    ({ name, status }) => status !== 'passed' && name === outcome.stoppedIn.at(-1),
+  );
+  const assertion = (step ?? outcome).comparisons.find(({ holds }) => !holds);
+  return assertion?.at ?? locationIn((error as Error | undefined)?.stack) ?? step?.at;
 }
 
 /** Another copy of chai, or node:assert, records nothing by itself. */

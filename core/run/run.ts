@@ -13,6 +13,7 @@ import { RunClusters } from './clusters.ts';
 import { TimeLimit } from './estimates.ts';
 import { releaseLocks } from './locks.ts';
 import { runGroup, soFar } from './group.ts';
+import { describePause } from './pause.ts';
 import { makePlan, type Plan } from './plan.ts';
 import { usesHub } from './preparation.ts';
 import { Saving } from './saving.ts';
@@ -22,6 +23,8 @@ import type { Selection } from './selection.ts';
 import { notRun, type RunContext, type TimedOutcome } from './turn.ts';
 
 export interface RunListener extends Progress {
+  /** Present if the run is to stop before the cleanup of a check that did not pass. */
+  pause?(advice: string, stopOn: AbortSignal): Promise<void>;
   planned(plan: Plan): void;
   /** Shows a check as running, or the work that several share, until it is disposed. */
   show(checks: Check[]): Progress & Disposable;
@@ -71,6 +74,11 @@ export class Run {
       beforeCleanup: (tried) => {
         this.outcomes.set(tried.check, soFar(tried));
         return this.interruptedBy ? this.saving.now() : this.saving.soon();
+      },
+      pause: async (tried, stopOn) => {
+        if (!listener.pause) return;
+        await this.context.beforeCleanup(tried);
+        await listener.pause(describePause(tried, this.clusters, settings), stopOn);
       },
       ranOutOfTime: ({ bug }) => this.outOfTime.add(bug.id),
       noteProblem: (text) => this.noteProblem(text, 'cleanup'),

@@ -1,4 +1,5 @@
 // One turn of a check, or of several that share something: from getting the claims to giving them back.
+import { keepSurroundingsAsEvidence } from '../cluster/observe/surroundings.ts';
 import { ocFor } from '../cluster/oc/oc.ts';
 import { ClaimConflict, type Claim, disturbance } from '../scenario/claims.ts';
 import { now } from '../scenario/clock.ts';
@@ -41,6 +42,8 @@ export interface RunContext {
   show(checks: Check[]): Progress & Disposable;
   /** Hears of an outcome before its cleanup, which waits for the answer. */
   beforeCleanup(tried: Tried): Promise<void>;
+  /** Lets the user look at the cluster as a check has left it, where they have asked for that. */
+  pause(tried: Tried, stopOn: AbortSignal): Promise<void>;
   ranOutOfTime(check: Check): void;
   noteProblem(problem: string): void;
   warn(warning: string): void;
@@ -154,6 +157,11 @@ export class Turn {
       sharedWith: sharing?.served.has(check) ? [...sharing.served].filter((other) => other !== check) : [],
       sharedWorkFailed: sharing?.sharedWorkFailed.has(check),
     };
+    // One that failed while sharing is run again alone, and pauses then.
+    const isFinal =
+      !tried.conflict &&
+      (outcome.status === 'broken' || (outcome.status === 'failed' && tried.sharedWith.length === 0));
+    if (isFinal && scope?.writer && !stopped.aborted) await context.pause(tried, stopped);
     if (this.hasLeftovers(ownerOf(check))) {
       await context.beforeCleanup(tried);
       await this.cleanUp(ownerOf(check), 'Clean up', [tried], progress);
@@ -175,6 +183,7 @@ export class Turn {
       harmless: check.disrupts === false,
       sharedWork: sharing && this.sharedOwner,
     };
+    keepSurroundingsAsEvidence(met.cluster, ownerOf(check));
     const activity = (): number => scope.requests + findings.steps.length + findings.comparisons.length;
     const before = activity();
     const returned: unknown = await check.body({ oc: ocFor(met.cluster), ...met });

@@ -1,6 +1,7 @@
 // Makes chai's assertions record subject, expected and actual in the running check, also when they hold.
 import * as chai from 'chai';
 import { show } from './expectations.ts';
+import { recordComparison } from './findings.ts';
 import { failedComparisons, Inconclusive } from './outcomes.ts';
 import { redactPart } from './redact.ts';
 import type { Comparison } from './result.ts';
@@ -66,8 +67,7 @@ function recording({ Assertion }: Chai.ChaiStatic, utils: Chai.ChaiUtils): void 
     const earlier = lastRecordOf.get(this);
     const refines = earlier && claim.startsWith(`${earlier.claim} of`) && comparisons.at(-1) === earlier.comparison;
     if (refines) comparisons.pop();
-    comparisons.push(comparison);
-    lastRecordOf.set(this, { claim, comparison });
+    lastRecordOf.set(this, { claim, comparison: recordComparison(comparison) });
     try {
       assert.apply(this, args);
     } catch (error) {

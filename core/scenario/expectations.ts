@@ -1,8 +1,9 @@
 import { inspect, isDeepStrictEqual } from 'node:util';
 import { AssertionError } from 'chai';
+import { recordComparison } from './findings.ts';
 import { failedComparisons } from './outcomes.ts';
 import type { Comparison } from './result.ts';
-import { here, recorded } from './scope.ts';
+import { recorded } from './scope.ts';
 
 /** JSON where that shows the whole value. */
 export function show(value: unknown): string {
@@ -17,7 +18,7 @@ export function show(value: unknown): string {
 }
 
 function judge(comparisons: Comparison[]): void {
-  here().findings.comparisons.push(...comparisons);
+  comparisons.forEach(recordComparison);
   const wrong = comparisons.filter(({ holds }) => !holds);
   if (wrong.length === 0) return;
   const error = new AssertionError(
@@ -45,6 +46,6 @@ export function expectFields(subject: string, actual: object, expected: object):
 }
 
 /** For expectations other than equality, put in words. */
-export function expectThat(subject: string, comparison: Omit<Comparison, 'subject'>): void {
+export function expectThat(subject: string, comparison: Omit<Comparison, 'subject' | 'at'>): void {
   judge([{ subject, ...comparison }]);
 }

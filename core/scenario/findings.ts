@@ -1,6 +1,7 @@
 import { now } from './clock.ts';
+import { currentLocation } from './location.ts';
 import { redactPart } from './redact.ts';
-import type { Attachment, Chart, Command, StepResult } from './result.ts';
+import type { Attachment, Chart, Command, Comparison, StepResult } from './result.ts';
 import { here, places } from './scope.ts';
 
 const attachmentLimitChars = 1024 * 1024;
@@ -69,4 +70,11 @@ export function showReads(step: StepResult, path: readonly string[]): void {
 /** For what reverify reads for its own decisions, which is no part of the step. */
 export function withoutReads<T>(work: () => T): T {
   return places.run({ ...here(), steps: [] }, work);
+}
+
+export function recordComparison(comparison: Comparison): Comparison {
+  const at = comparison.holds ? undefined : currentLocation();
+  const located = { ...comparison, ...(at && { at }) };
+  here().findings.comparisons.push(located);
+  return located;
 }

@@ -40,7 +40,11 @@ const command = z.object({
 });
 export type Command = z.infer<typeof command>;
 
-const comparison = z.object({ subject: text, expected: text, actual: text, holds: z.boolean() });
+/** `FILE:LINE` in a spec. */
+const at = text.optional();
+
+/** One that does not hold says where it is. */
+const comparison = z.object({ subject: text, expected: text, actual: text, holds: z.boolean(), at });
 export type Comparison = z.infer<typeof comparison>;
 
 const attachment = z.object({
@@ -89,6 +93,7 @@ const stepFacts = z.object({
   name: text,
   /** Only the steps that reverify itself adds have one. */
   role: z.enum(['cleanup', 'evidence', 'alone']).optional(),
+  at,
   ...timed,
 });
 const stepResult = stepFacts.extend(findings.shape);
@@ -109,6 +114,8 @@ const attempt = findings.extend({
   reason: text,
   /** The names of the steps in which it failed or broke, outermost first. */
   stoppedIn: text.array(),
+  /** Where it failed or broke. */
+  at,
   ...timed,
 });
 export type Attempt = z.infer<typeof attempt>;

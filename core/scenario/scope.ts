@@ -51,6 +51,8 @@ export class Scope {
   readonly slips = new Set<Slip>();
   /** Run when the check fails or breaks, before its cleanup. Keyed so that each is gathered once. */
   readonly evidence = new Map<string, (reason: string) => Promise<void>>();
+  /** The objects that `oc` has asked for or written by name, the latest last. */
+  readonly objectsNamed = new Map<string, { apiVersion: string; plural: string; namespace?: string; name: string }>();
   /** What the verdict rests on. Each look returns a sentence if its premise has gone. */
   readonly premises = new Map<string, () => Promise<string | undefined>>();
   /** Set for the body of a check, which alone may write: needs are also met by `plan`. */
@@ -138,6 +140,8 @@ export interface Place {
   /** Each step that the failure arose in hears of it, and then the scope. */
   record: (failure: Failure) => void;
   slips: Scope['slips'];
+  /** The file and line of the innermost step. */
+  at?: string;
 }
 
 export const places = new AsyncLocalStorage<Place>();

@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import { now } from './clock.ts';
 import { showReads } from './findings.ts';
+import { currentLocation } from './location.ts';
 import { isGraver, statusOf } from './outcomes.ts';
 import { noFindings, type Findings, type Status, type StepResult } from './result.ts';
 import { here, places, type Failure } from './scope.ts';
@@ -26,7 +27,16 @@ async function runStep<T>(name: string, body: () => T | Promise<T>, more: Pick<S
   const { scope, findings, steps: outer } = place;
   scope.signal.throwIfAborted();
   const steps = [...outer, name];
-  const result: StepResult = { ...noFindings(), ...more, name, status: 'broken', startMs: now(), durationMs: 0 };
+  const at = more.role ? undefined : currentLocation();
+  const result: StepResult = {
+    ...noFindings(),
+    ...more,
+    ...(at && { at }),
+    name,
+    status: 'broken',
+    startMs: now(),
+    durationMs: 0,
+  };
   findings.steps.push(result);
   unfinished.add(result);
   if (outer.length === 0) scope.progress.say(name);
@@ -36,7 +46,7 @@ async function runStep<T>(name: string, body: () => T | Promise<T>, more: Pick<S
     place.record(failure);
   };
   try {
-    const value = await places.run({ ...place, findings: result, steps, record }, body);
+    const value = await places.run({ ...place, findings: result, steps, record, at }, body);
     if (value === false) returnedFalse.add(result);
     return value;
   } catch (error) {

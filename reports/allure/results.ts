@@ -4,7 +4,7 @@ import type { Attempt, CheckResult, Comparison, RunResult } from '../../core/sce
 import { chartSvg } from '../charts/chart.ts';
 import { allCommands, commandScript } from '../commands.ts';
 import { toRepeat } from '../repeat.ts';
-import { claimName, clusterNamed, isLab, labNotice, trendLine, withNested } from '../run-facts.ts';
+import { placeOf, claimName, clusterNamed, isLab, labNotice, trendLine, withNested } from '../run-facts.ts';
 import { escapeMarkup, md5, oneLine, printable, webLink } from '../text.ts';
 import { noAdditions, type Additions } from './additions.ts';
 import { attach, historyIdOf, testCaseIdOf, uuidOf, withOwnFiles, type AttachmentFiles } from './files.ts';
@@ -37,7 +37,7 @@ function statusDetails(check: CheckResult): TestResult['statusDetails'] {
   return {
     message: printable([check.reason, flaky, trendLine(check)].filter(Boolean).join('\n')),
     ...(check.flaky && { flaky: true }),
-    ...(check.stoppedIn.length > 0 && { trace: printable(`In step: ${check.stoppedIn.join(' > ')}`) }),
+    ...(placeOf(check) && { trace: printable(placeOf(check) ?? '') }),
     ...(mismatch && { expected: printable(mismatch.expected), actual: printable(mismatch.actual) }),
   };
 }

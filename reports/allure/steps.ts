@@ -24,8 +24,8 @@ function atEndOf(parent: StepResult | CheckResult, step: AllureStep): AllureStep
   return { ...step, start: endMs, stop: endMs };
 }
 
-function comparisonStep({ subject, expected, actual, holds }: Comparison): AllureStep {
-  const parameters = Object.entries({ expected, actual }).map(([name, value]) => ({
+function comparisonStep({ subject, expected, actual, holds, at }: Comparison): AllureStep {
+  const parameters = Object.entries({ expected, actual, ...(at && { at }) }).map(([name, value]) => ({
     name,
     value: printable(value) || '(empty)',
   }));
@@ -37,6 +37,7 @@ function allureStep(step: StepResult, files: AttachmentFiles): AllureStep {
   const notes = step.notes.map((note) => atEndOf(step, plainStep(`Note: ${note}`, 'passed')));
   return {
     ...plainStep(step.name, step.status),
+    parameters: step.at ? [{ name: 'at', value: printable(step.at) }] : [],
     start: Math.round(step.startMs),
     stop: Math.round(step.startMs + step.durationMs),
     steps: [...steps, ...notes],

@@ -65,6 +65,26 @@ describe('specs as mocha suites', () => {
     }
   });
 
+  it('end a check whose timer throws, clean it up and go on', async () => {
+    const spec = ownSpec(`${preamble}
+      import { defineKind } from 'reverify';
+      bug('A-1', about, () => {
+        check('a', {}, async ({ cluster }) => {
+          await cluster.change.create(defineKind('v1', 'Namespace'), { metadata: { name: 'ours' } });
+          await new Promise(() => setTimeout(boom, 10));
+        });
+        passing('b');
+      });`);
+    const out = scratch();
+    const { exitCode, all } = await reverify(['run', ...spec, '--out', out], {
+      env: { KUBECONFIG, REVERIFY_PAGE: 'false' },
+    });
+    expect([exitCode, mock.all], all).to.deep.equal([3, []]);
+    expect(outcomesIn(out).join('\n')).to.match(
+      /^A-1 a broken Nothing was waiting for this error.*boom\nA-1 b passed$/s,
+    );
+  });
+
   it('do not exit 0 with a stray .only, nor let a hook outlast --max-time', async () => {
     const run = (source: string, ...flags: string[]) =>
       reverify(['run', ...ownSpec(preamble + source), ...flags], { env: { KUBECONFIG, REVERIFY_PAGE: 'false' } });

@@ -32,7 +32,7 @@ export function keepAsEvidence(view: Watched): void {
   });
 }
 
-function describeEvent({ lastTimestamp, eventTime, type, reason, involvedObject, message }: Event): string {
+export function describeEvent({ lastTimestamp, eventTime, type, reason, involvedObject, message }: Event): string {
   return `${lastTimestamp ?? eventTime} ${type} ${reason} ${involvedObject.name}: ${message}`;
 }
 

@@ -1,5 +1,6 @@
 import { now } from '../../scenario/clock.ts';
 import { limitOf, requireAwakeSince, type Deadline } from '../../scenario/deadline.ts';
+import { recordComparison } from '../../scenario/findings.ts';
 import { Inconclusive, messageOf, Regression, withDetails } from '../../scenario/outcomes.ts';
 import { here, recorded } from '../../scenario/scope.ts';
 import { formatDuration } from '../../settings/duration.ts';
@@ -147,7 +148,7 @@ async function missed<T>(wait: Wait<T>, tracker: ConditionTracker<T>, outageMs: 
   const said = causes instanceof Error ? [causes.message] : (causes ?? []);
   const complaints = wait.over.flatMap(({ query, items }) => (query.name ? items.flatMap(complaintsAbout) : []));
   if (!blameless) {
-    here().findings.comparisons.push({
+    recordComparison({
       subject: wait.who,
       expected: `to ${wait.to} within ${formatDuration(limit.ms)}`,
       actual: state,

@@ -5,13 +5,22 @@ import { keepSecretsIn } from '../../scenario/masking/learning.ts';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import { here, places } from '../../scenario/scope.ts';
 import { passCommand } from '../change/gate.ts';
+import { valueAt } from '../change/json.ts';
 import { fetchSubject, isFromRun } from '../change/object-writes.ts';
 import type { Cluster } from '../cluster.ts';
 import { ignoring } from '../connection/api.ts';
 import { servedResource } from '../discovery.ts';
 import { internal } from '../internal.ts';
 import { ownNamespace, ownNamespaceName } from '../namespaces.ts';
-import { changesNothing, contentOf, isConnection, targetOf, type ApiRequest, type Target } from './api-request.ts';
+import {
+  changesNothing,
+  contentOf,
+  isConnection,
+  queryOf,
+  targetOf,
+  type ApiRequest,
+  type Target,
+} from './api-request.ts';
 import { isAbout } from './default-namespace.ts';
 import type { Handler } from './front.ts';
 import { GuardedWrite } from './guarded-write.ts';
@@ -83,9 +92,20 @@ export class CommandRequests implements Handler {
     return isFromRun(object, this.cluster.runId) ? keepingRunLabels(request, object) : request;
   }
 
+  /** For the evidence. `oc wait` names its object in a selector, and a creation in its body. */
+  private noteName(request: ApiRequest, { apiVersion, plural, namespace, name: inPath }: Target): void {
+    const inSelector = /^metadata\.name=([^,]+)$/.exec(queryOf(request).get('fieldSelector') ?? '')?.[1];
+    const name = inPath ?? inSelector ?? valueAt(contentOf(request), ['metadata', 'name']);
+    if (typeof name !== 'string' || /^\.*$/.test(name)) return;
+    const [{ objectsNamed }, key] = [this.place.scope, [apiVersion, plural, namespace, name].join(' ')];
+    objectsNamed.delete(key);
+    objectsNamed.set(key, { apiVersion, plural, namespace, name });
+  }
+
   private inCheck(request: ApiRequest, work: (target: Target | undefined) => Promise<void>): Promise<void> {
     return places.run(this.place, async () => {
       const target = targetOf(request);
+      if (target) this.noteName(request, target);
       this.usedNamespace ||= isAbout(this.defaultNamespace, request);
       try {
         this.refusal.throwIfAborted();

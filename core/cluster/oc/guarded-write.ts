@@ -101,8 +101,11 @@ export class GuardedWrite {
   private async create(): Promise<Answer> {
     const { request, target } = this;
     const sent = contentOf(request);
-    // The server spells out Protobuf, and a manifest that lacks its kind.
-    const preview = isManifest(sent) ? undefined : await this.relay.exchange(asDryRun(request));
+    // The server spells out Protobuf, and a manifest that lacks its kind. What it refuses another user needs no consent.
+    const preview =
+      isManifest(sent) && !request.headers['impersonate-user']
+        ? undefined
+        : await this.relay.exchange(asDryRun(request));
     // The name may be taken only for as long as another check runs.
     if (preview?.status === 409 && !this.inside)
       claim(ownObject({ ...target, name: valueAt(objectIn(preview), ['details', 'name']) as string }));

@@ -10,6 +10,7 @@ import { didYouMean } from '../../settings/spelling.ts';
 import type { Cluster } from '../cluster.ts';
 import { makePrivateFolder, runOc } from '../connection/oc.ts';
 import { ownNamespace, ownNamespaceName } from '../namespaces.ts';
+import { projectAdmin } from '../project-admin.ts';
 import { argumentsOf, type Interpolated } from './arguments.ts';
 import { CommandRequests } from './command-requests.ts';
 import { needsExplicitNamespace, withNamespace } from './default-namespace.ts';
@@ -23,6 +24,8 @@ export interface OcOptions {
   input?: string | object;
   /** False leaves the exit code for the spec to judge. Trouble with the API breaks the check all the same. */
   reject?: boolean;
+  /** Runs it as an ordinary user, who administers the check's namespace and nothing else. */
+  asUser?: boolean;
   /** By default deadlines.command. */
   timeout?: Deadline;
   /** The folder in which oc looks for files. */
@@ -45,7 +48,7 @@ export interface Oc {
   namespace(): Promise<string>;
 }
 
-const optionNames: (keyof OcOptions)[] = ['input', 'reject', 'timeout', 'cwd', 'stripFinalNewline'];
+const optionNames: (keyof OcOptions)[] = ['input', 'reject', 'asUser', 'timeout', 'cwd', 'stripFinalNewline'];
 /** Most commands end sooner, and need no line of progress. */
 const quietMs = 2000;
 
@@ -58,7 +61,8 @@ export function ocFor(cluster: Cluster): Oc {
         const args = argumentsOf(first, values);
         const name = `\`${cluster.commands.line(withoutSecretArguments(args))}\``;
         return here().scope.track(name, async () => {
-          const result = await session.run(args, options);
+          const as = options.asUser ? [`--as=${await projectAdmin(cluster)}`] : [];
+          const result = await session.run([...as, ...args], options);
           commandResults.add(result);
           return result;
         });

@@ -5,6 +5,7 @@ import { firstMismatch } from '../../allure/results.ts';
 import { count } from '../../text.ts';
 import { markup, type Markup } from '../markup.ts';
 import { attemptList, bugName, cause, statusLink, tag, type Bug, type Screen } from './parts.ts';
+import { placeOf } from '../../run-facts.ts';
 import { bugRow, checkList } from './rows.ts';
 
 /** So many bugs that are broken for one reason share a card. */
@@ -65,7 +66,7 @@ function finding(alike: [CheckResult, ...CheckResult[]], screen: Screen): Markup
     <p>${alike.map((check) => statusLink(check, screen))}${first.title}${trendTag(first.trend)}${first.flaky && tag('flaky', 'warm')}</p>
     ${cause(first.reason)}
     ${mismatch && markup`<dl><dt>Expected</dt><dd>${mismatch.expected || '(empty)'}</dd><dt>Actual</dt><dd>${mismatch.actual || '(empty)'}</dd></dl>`}
-    ${first.stoppedIn.length > 0 && markup`<p class="quiet">In step: ${first.stoppedIn.join(' › ')}</p>`}
+    ${placeOf(first) && markup`<p class="quiet">${placeOf(first)}</p>`}
     ${first.trend && trendFacts(first.trend)}${meanwhile(alike, screen)}${alike.map((check) => attemptList(check, screen))}
   </div>`;
 }

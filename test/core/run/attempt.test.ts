@@ -23,7 +23,10 @@ describe("a check's outcome", () => {
   it('keeps expected and actual of a chai assertion', async () => {
     const outcome = await tryOut(() => step('s', () => expect(1).to.equal(2)));
     expect(outcome).to.deep.include({ status: 'failed', stoppedIn: ['s'], comparisons: [] });
-    expect(outcome.steps[0].comparisons).to.deep.equal([{ subject: 's', expected: '2', actual: '1', holds: false }]);
+    expect(outcome.at).to.match(/^test\/core\/run\/attempt.test.ts:\d+$/);
+    expect(outcome.steps[0].comparisons).to.deep.equal([
+      { subject: 's', expected: '2', actual: '1', holds: false, at: outcome.at },
+    ]);
   });
 
   it('names the node, the field, expected and actual, and prefers that to trouble elsewhere', async () => {

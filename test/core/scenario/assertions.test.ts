@@ -22,7 +22,7 @@ const tryOut = (body: () => unknown, settings = {}) =>
 
 describe("chai's expect in a check", () => {
   const recorded = async (body: () => unknown) =>
-    (await tryOut(body)).comparisons.map((comparison) => Object.values(comparison).join(' | '));
+    (await tryOut(body)).comparisons.map((comparison) => Object.values(comparison).slice(0, 4).join(' | '));
 
   it('records subject, expected and actual once, also when it holds', async () => {
     const claims = () => {

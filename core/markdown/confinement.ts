@@ -21,10 +21,14 @@ const indirect = /^(-k|--kustomize|--from-repo|--git-repository|--kuberc)$/;
 /** Their values go to the cluster as they are. */
 const textFlags = new RegExp(
   `^(-[pelLm]|--(${`raw path mount-path from-literal patch env param selector field-selector annotations? labels overrides
-    overwrite all for source schedule description display-name docker-server non-resource-url get-url hostname`
+    overwrite all for source schedule description display-name docker-server non-resource-url get-url hostname rule`
     .split(/\s+/)
     .join('|')}))$`,
 );
+
+const switches =
+  /^(-[itTq]+|--(stdin|tty|no-tty|quiet|command|rm|attach|as-root|keep-\w+|preserve-pod|one-container|help|version))$/;
+const takesPath = /^(-[a-zA-Z]*[fo]|--(filename|from-(?!literal).*|.*(file|dir|cert|key)|to|template|output))$/;
 
 function flagAndValue(word: string, before = ''): [flag: string | undefined, value: string] {
   // Switches may come before an f, as in -Rf.
@@ -36,13 +40,25 @@ function flagAndValue(word: string, before = ''): [flag: string | undefined, val
 
 /** The arguments with the shell's absolute paths made relative. `root` is the shell's `/` on disk, and `cwd` is in it. */
 export function confined(args: string[], root: string, cwd: string): string[] {
-  const { positionals, ownWords } = readCommandLine(args);
+  const { positionals, flags, ownWords } = readCommandLine(args);
   const [verb] = positionals;
   const refuse = (what: string): never => {
     throw new Inconclusive(`In a Markdown spec, oc may reach only the cluster and the check's folder. ${what}`);
   };
   if (!commands.test(positionals.join(' ')))
     refuse(`So it cannot run "oc ${positionals.slice(0, /^(adm|config)$/.test(verb ?? '') ? 2 : 1).join(' ')}".`);
+
+  // Where oc might take the next word for a flag's value and this code might not, the two would see different commands.
+  const commandEnd =
+    verb === 'rsh' ? ownWords : args.indexOf(positionals[/^(adm|config)$/.test(verb ?? '') ? 1 : 0] ?? '');
+  for (const { at } of flags) {
+    const [index = 0] = at;
+    const [word = '', next = ''] = args.slice(index);
+    const isUnknown = at.length === 1 && /^[\w-]+$/.test(word) && !switches.test(word);
+    const hidesValue = takesPath.test(word) && verb !== 'logs' && /^-./.test(next);
+    if (hidesValue || (isUnknown && (index < commandEnd || next === '--')))
+      refuse(`Write ${word}=VALUE, or ${word}=true.`);
+  }
 
   const inside = (path: string): string => {
     if (path.includes('://')) refuse(`${path} is a URL. Put its content in a block with file=NAME.`);

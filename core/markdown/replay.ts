@@ -99,18 +99,18 @@ class Replay {
   private async command(written: SpecCommand, { within, during }: Timing, verifies: boolean): Promise<void> {
     const { recorder, met } = this;
     let command = written;
-    const look = async (): Promise<void> => this.compare(command, await this.run(command, verifies));
+    const look = async (): Promise<true> => this.compare(command, await this.run(command, verifies), verifies);
     if (recorder) {
       // What a wait sees at its deadline is what gets recorded.
       const endMs = within ? now() + limitOf(within).ms : 0;
       const lookForRecord = async (): Promise<Seen> => {
         const latest = await this.run(command, verifies);
-        if (now() < endMs) this.compare(command, latest);
+        if (now() < endMs) this.compare(command, latest, verifies);
         return latest;
       };
       const seen = await (within ? eventually(lookForRecord, { within }) : lookForRecord());
       command = await recorder(written, seen, { verifies, cluster: met.cluster });
-      this.compare(command, seen);
+      this.compare(command, seen, verifies);
     } else if (!during) await (within ? eventually(look, { within }) : look());
     if (during) await consistently(look, { during });
   }
@@ -169,10 +169,12 @@ class Replay {
     return { result, values };
   }
 
-  private compare(command: SpecCommand, { result, values }: Seen): void {
+  private compare(command: SpecCommand, { result, values }: Seen, verifies: boolean): true {
     const expected = command.output.flatMap((line) => filled(line, values).split('\n'));
     const wanted = command.exitCode ?? 0;
     const holds = result.exitCode === wanted && outputMatches(expected, linesOf(result, expected));
+    // The reports lead with the comparisons, and a set-up that went well is no evidence.
+    if (holds && !verifies) return true;
     const status = (code: number): string[] => (wanted || result.exitCode ? [`[${code}]`] : []);
     const printed = linesOf({ ...result, stdout: withoutSecretValues(result.stdout) }, expected);
     const [shown, actual] = [
@@ -181,7 +183,7 @@ class Replay {
     ].map((lines) => lines.join('\n')) as [string, string];
     const subject = this.placeOf(command);
     recordComparison({ subject, expected: shortened(shown), actual: shortened(actual), holds });
-    if (holds) return;
+    if (holds) return true;
     const masked = (text: string): string[] => (text ? redact(text).split('\n') : []);
     const diff = diffOf(masked(shown), masked(actual));
     const heading = 'The output differs (- expected, + actual):';

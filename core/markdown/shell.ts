@@ -166,6 +166,8 @@ export class Shell {
     const { calls } = this.running;
     const cwd = join(this.files.folder, join('/', context.cwd));
     const args = confined(written, this.files.folder, cwd);
+    if (args.includes('get') && args.some((word) => /^(-w|--watch(-only)?)$/.test(word)) && !args.includes('--'))
+      throw new Inconclusive('A watch never ends. Leave it out, and put within= on the block.');
     // oc's own --timeout, as of oc wait, may well be longer than the deadline for a command.
     const [, own] = /(?:^| )--timeout[= ](\d[\d.hms]*[hms])(?: |$)/.exec(args.join(' ')) ?? [];
     const timeout = own && !/^0+\D+$/.test(own) ? durationToMs(own) + limitOf('command').ms : undefined;

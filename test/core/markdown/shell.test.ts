@@ -142,6 +142,7 @@ describe("a Markdown spec's shell", () => {
     'echo a | xargs curl': 'There is no command curl',
     'echo { | jq .a 2>/dev/null | cat': 'jq reported an error',
     'echo a | grep -P "a(?=b)" | wc -l': 'grep reported an error',
+    'oc get pods -w | head -1': 'A watch never ends',
     'cat missing | wc -l': 'cat reported an error',
     'wc -l < missing | cat': 'The shell reported an error: bash: missing',
     'oc logs a 2>&1 | grep -c error || true': 'oc had trouble with the API',
@@ -214,6 +215,9 @@ describe("a Markdown spec's shell", () => {
       cp -- /etc/hostname a:/tmp/x
       adm inspect ns/a --dest-dir=/var/tmp/x
       observe pods -- ls
+      --cache-dir get some-plugin
+      apply --request-id -- -f /etc/hostname
+      apply -f --raw=a,/etc/hostname
       some-plugin
       kustomize .
       image info example.invalid/a
@@ -230,6 +234,9 @@ describe("a Markdown spec's shell", () => {
     const allowed = {
       'apply -f a.yaml -f ../b.yaml -f - -nfoo': '',
       'get --raw /healthz': '',
+      '-n a exec b -it -- ls /': '',
+      'logs -f --tail=1 a': '',
+      'debug node/a --as-root -- ls': '',
       'get cm -o jsonpath={..name},/a --template=/b': '',
       'annotate cm a --overwrite url=https://example.invalid/a': '',
       'create configmap a --from-literal=dir=/etc': '',

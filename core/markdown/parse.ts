@@ -51,6 +51,7 @@ export interface MarkdownSpec {
 
 const markdown = new MarkdownIt({ html: true }).disable('inline');
 const attributeNames = ['file', 'within', 'during'];
+const noBreakSpace = 'This line has a no-break space; type a plain one.';
 const prompt = /^\s*\$\s+(?=\S)/;
 
 export function refusalAt(file: string, line: number, problem: string): UsageError {
@@ -66,6 +67,9 @@ export function parseSpec(text: string, file = 'spec.md', { toRecord = false } =
     throw refusalAt(file, line, problem);
   };
   const lines = text.split('\n');
+  const coloured = lines.findIndex((line) => line.includes('\x1b['));
+  if (coloured >= 0)
+    refuse(coloured + 1, "This line has a terminal's colour codes. Remove them, as `new --from` does.");
   const start = lines.findIndex((line) => line.trim() !== '');
   const end = lines.findIndex((line, index) => index > start && line.trimEnd() === '---');
   if (lines[start]?.trimEnd() !== '---' || end < 0)
@@ -78,6 +82,7 @@ export function parseSpec(text: string, file = 'spec.md', { toRecord = false } =
   const tokens = markdown.parse(lines.fill('', 0, end + 1).join('\n'), {});
   tokens.forEach((token, index) => {
     const line = (token.map?.[0] ?? 0) + 1;
+    if (token.type === 'inline' && /^#+\u00a0/m.test(token.content)) object(line, noBreakSpace);
     if (token.type === 'heading_open') {
       const name = tokens[index + 1]?.content.replace(/\s+/g, ' ') ?? '';
       const verifies = token.tag === 'h2' && /^verify ?(:|$)/i.test(name);
@@ -190,6 +195,7 @@ function readCommands(lines: string[], firstLine: number, object: Objection): Sp
     if (!whole)
       object(line, 'This command never ends. Look for an open quote, loop or heredoc, and remove "> " prompts.');
     const command = (whole ?? [first, ...lines.slice(at + 1)]).join('\n');
+    if (first.replace(/"[^"]*"|'[^']*'/g, '').includes('\u00a0')) object(line, noBreakSpace);
     const error = syntaxErrorIn(command);
     if (error) object(line, `The shell cannot read this command: ${error}.`);
     commands.push({ line, text: command, output: [], lastLine: line + command.split('\n').length - 1 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import type { Lab } from '../../lab/index.ts';
 import { blocks, example, markdownSpecs, saved, typeScriptSpecs } from '../support/adding-a-bug.ts';
-import { leavingNoTrace, reverify, runOn, scratch } from '../support/cli.ts';
+import { leavingNoTrace, noPage, reverify, runOn, scratch } from '../support/cli.ts';
 import { oc, ocJson } from '../support/lab.ts';
 import { markdownSpec } from '../support/markdown.ts';
 import { ownSpec } from '../support/running.ts';
@@ -29,6 +29,18 @@ export function addingABugSuite(lab: Lab) {
         run.checks.map(({ status }) => status),
         output,
       ).to.deep.equal(sources.map(() => 'passed'));
+    });
+
+    it('drafts the spec where the page says, and the draft of a plain transcript passes', async () => {
+      const cwd = scratch();
+      writeFileSync(
+        join(cwd, 'report.txt'),
+        '$ oc create configmap a\nconfigmap/a created\n$ oc get cm/a -o name\nconfigmap/a\n',
+      );
+      const drafted = await reverify(example('new'), { cwd });
+      expect(drafted.exitCode, drafted.all).to.equal(0);
+      const { exitCode, output } = await runOn(lab, ['--spec', join(cwd, example('run').at(-1))], noPage);
+      expect(exitCode, output).to.equal(0);
     });
 
     it('undoes writes that the real server respells, fills in or drops', async () => {

@@ -34,7 +34,7 @@ function withShell<T>(work: (shell: Shell, calls: any[]) => Promise<T>, otherwis
   const calls = [];
   const oc = (options) => async (_template, args: string[]) => {
     calls.push({ args, ...options });
-    if (args[0] === 'logs') throw new Inconclusive('oc had trouble with the API');
+    if (args[1] === 'away') throw new Inconclusive('oc had trouble with the API');
     if (args[0] === 'exec') return { stdout: '', stderr: 'bash: ps: command not found\n', exitCode: 127 };
     return { stdout: answers[args[1]] ?? otherwise, stderr: '', exitCode: 0 };
   };
@@ -145,8 +145,8 @@ describe("a Markdown spec's shell", () => {
     'oc get pods -w | head -1': 'A watch never ends',
     'cat missing | wc -l': 'cat reported an error',
     'wc -l < missing | cat': 'The shell reported an error: bash: missing',
-    'oc logs a 2>&1 | grep -c error || true': 'oc had trouble with the API',
-    'until oc logs a; do sleep 1; done': 'oc had trouble with the API',
+    'oc logs away 2>&1 | grep -c error || true': 'oc had trouble with the API',
+    'until oc logs away; do sleep 1; done': 'oc had trouble with the API',
   };
   for (const [command, message] of Object.entries(errors))
     it(`is broken by ${command}, and goes no further`, () =>

@@ -55,7 +55,7 @@ export function confined(args: string[], root: string, cwd: string): string[] {
     const [index = 0] = at;
     const [word = '', next = ''] = args.slice(index);
     const isUnknown = at.length === 1 && /^[\w-]+$/.test(word) && !switches.test(word);
-    const hidesValue = takesPath.test(word) && verb !== 'logs' && /^-./.test(next);
+    const hidesValue = !word.includes('=') && takesPath.test(word) && verb !== 'logs' && /^-./.test(next);
     if (hidesValue || (isUnknown && (index < commandEnd || next === '--')))
       refuse(`Write ${word}=VALUE, or ${word}=true.`);
   }

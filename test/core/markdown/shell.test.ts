@@ -234,6 +234,7 @@ describe("a Markdown spec's shell", () => {
     const allowed = {
       'apply -f a.yaml -f ../b.yaml -f - -nfoo': '',
       'get --raw /healthz': '',
+      'create cm a --from-file=a -o name': '',
       '-n a exec b -it -- ls /': '',
       'logs -f --tail=1 a': '',
       'debug node/a --as-root -- ls': '',

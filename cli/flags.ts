@@ -12,6 +12,8 @@ export interface Flags {
   spec?: string[];
   extraSpec?: string[];
   exclude?: string[];
+  grep?: string;
+  repeat?: string;
   shard?: string;
   rerun?: string;
   jobs?: string;
@@ -97,6 +99,8 @@ export const flags = {
   spec: repeatable('--spec <path>', 'a spec file or folder, instead of the built-in specs'),
   extraSpec: repeatable('--extra-spec <path>', 'a spec file or folder, beside the built-in specs'),
   exclude: repeatable('--exclude <id>', 'leave this bug out'),
+  grep: single('--grep <pattern>', 'only the checks that match this regular expression, by bug id, bug title or title'),
+  repeat: single('--repeat <count>', 'run each check this many times, and report how often it failed'),
   shard: single('--shard <i/n>', 'only this part of the bugs, for one cluster of several'),
   rerun: single('--rerun <run-dir>', 'only what failed, broke or did not finish in that run'),
   jobs: single('--jobs <count>', 'how many checks run at once; 1 runs them in turn (default: 8)'),
@@ -113,7 +117,7 @@ export const flags = {
   ).conflicts('lab'),
   dropRefused: new Option('--drop-refused', 'give up each undo that is refused for good, and keep its change'),
   pool: single('--pool <name>', 'roll this whole MachineConfigPool instead of one canary node'),
-  require: repeatable('--require <id>', 'a bug that must pass'),
+  require: repeatable('--require <id>', 'a bug that must pass, whatever its fixedIn says'),
   out: single('--out <dir>', 'where reports go (default: $ARTIFACT_DIR, else reports/out)'),
   json: new Option('--json', 'print JSON'),
   history: single('--history <file>', 'a history file to read and extend, for trends across builds'),

@@ -11,7 +11,16 @@ const { version, description } = createRequire(import.meta.url)('reverify/packag
 
 const target = [flags.config, flags.kubeconfig, flags.context, flags.hubKubeconfig, flags.installer];
 const selection = [flags.bug, flags.component, flags.spec, flags.extraSpec];
-const schedule = [flags.exclude, flags.shard, flags.rerun, flags.jobs, flags.maxTime, flags.history];
+const schedule = [
+  flags.grep,
+  flags.repeat,
+  flags.exclude,
+  flags.shard,
+  flags.rerun,
+  flags.jobs,
+  flags.maxTime,
+  flags.history,
+];
 const labShape = [flags.profile, flags.era, flags.kubernetes, flags.nodes, flags.fault, flags.crds];
 const consent = [flags.allowDisruption, flags.disposable];
 const twoClusters = [flags.broken, flags.fixed, ...consent];
@@ -47,14 +56,14 @@ export async function main(argv: string[]): Promise<number> {
     command.action(async () => void (exitCode = await act(command.opts() as Given, command.args)));
   };
 
-  add(program, 'list', 'list the bugs and their checks', [...selection, flags.json], async (given) =>
+  add(program, 'list', 'list the bugs and their checks', [...selection, flags.grep, flags.json], async (given) =>
     (await import('./commands/list.ts')).list(given),
   );
   add(
     program,
     'plan',
     'say what a run would do and cost, changing nothing',
-    [...target, ...selection, ...schedule, ...consent, flags.pool, flags.json],
+    [...target, ...selection, ...schedule, ...consent, flags.pool, flags.require, flags.json],
     async (given) => (await import('./commands/plan.ts')).plan(given),
   );
   add(

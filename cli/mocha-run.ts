@@ -50,7 +50,7 @@ export class MochaRun extends RunConsole implements RunListener {
 
   /** Takes over a runner that has not started, and plans the run. */
   async begin(runner: Mocha.Runner): Promise<void> {
-    arrange(runner.suite, this.chosen.selection.checks);
+    arrange(runner.suite, this.chosen.selection);
     runChecksWith((check, context) => this.tellMocha(check, context));
     this.noteLeftOut(runner);
     this.watchHooks(runner);
@@ -107,7 +107,8 @@ export class MochaRun extends RunConsole implements RunListener {
     runner.suite.eachTest((test) => {
       // The runner says how many tests of a suite its --grep lets through, and so is asked about a suite of one.
       const alone = { eachTest: (visit: (test: Mocha.Test) => void) => visit(test) } as Mocha.Suite;
-      if (runner.grepTotal(alone) === 0) leaveOut(test, "Left out by mocha's --grep.");
+      const check = checkOf(test);
+      if (check && runner.grepTotal(alone) === 0) this.run.leaveOutByGrep(check);
     });
     const skip = (test: Mocha.Test): void => leaveOut(test, 'Skipped by its spec, through mocha.');
     // Known at once, since checks that overlap start before mocha gets to them.
@@ -131,6 +132,7 @@ export class MochaRun extends RunConsole implements RunListener {
     runner.on('test', (test) => {
       done.add(current);
       current = checkOf(test);
+      done.delete(current);
     });
     runner.on('hook', (hook) => {
       this.hookAtWork = hook;

@@ -1,25 +1,33 @@
 // Fits mocha's tree of suites to a selection.
 import type Mocha from 'mocha';
-import { checkOf, type Check } from '../core/run/catalog.ts';
+import { checkOf, copyOfTest, type Check } from '../core/run/catalog.ts';
+import { roundsOf } from '../core/run/rounds.ts';
+import type { Selection } from '../core/run/selection.ts';
 
 export function testsIn(suite: Mocha.Suite): Mocha.Test[] {
   return [...suite.tests, ...suite.suites.flatMap(testsIn)];
 }
 
 export function checksIn(suite: Mocha.Suite): Check[] {
-  return testsIn(suite).flatMap((test) => checkOf(test) ?? []);
+  return [...new Set(testsIn(suite).flatMap((test) => checkOf(test) ?? []))];
 }
 
 /** Drops the checks that are not selected, and orders the rest. A bug's checks stay together, for its hooks. */
-export function arrange(suite: Mocha.Suite, checks: Check[]): void {
-  const places = new Map(checks.map((check, index) => [check, index]));
+export function arrange(suite: Mocha.Suite, selection: Selection): void {
+  const places = new Map(selection.checks.map((check, index) => [check, index]));
+  // Mocha runs `beforeEach` and `afterEach` once for each test, and every round needs them.
+  const withRounds = (test: Mocha.Test): Mocha.Test[] => {
+    const check = checkOf(test);
+    const length = check?.hasHooks ? roundsOf(check, selection) - 1 : 0;
+    return [test, ...Array.from({ length }, () => copyOfTest(test))];
+  };
   const placeOf = (test: Mocha.Test): number | undefined => {
     const check = checkOf(test);
     return check ? places.get(check) : -1;
   };
   const lastPlaceIn = (inner: Mocha.Suite): number => Math.max(...testsIn(inner).map((test) => placeOf(test) ?? -1));
   const fit = (outer: Mocha.Suite): void => {
-    outer.tests = outer.tests.filter((test) => placeOf(test) !== undefined);
+    outer.tests = outer.tests.filter((test) => placeOf(test) !== undefined).flatMap(withRounds);
     outer.tests.sort((one, other) => (placeOf(one) ?? 0) - (placeOf(other) ?? 0));
     outer.suites.forEach(fit);
     outer.suites = outer.suites.filter((inner) => testsIn(inner).length > 0);

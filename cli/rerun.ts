@@ -96,6 +96,7 @@ export async function narrowForRerun(selection: Selection, bugs: Bug[], loaded: 
   return {
     ...selection,
     checks,
+    named: [...selection.named, ...earlier.required],
     required: [
       ...new Set([
         ...selection.required.filter((id) => running.has(id) || !passedBefore.has(id)),

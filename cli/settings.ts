@@ -29,6 +29,8 @@ const namedAsSettings = [
   'out',
   'require',
   'exclude',
+  'grep',
+  'repeat',
   'shard',
   'rerun',
   'jobs',

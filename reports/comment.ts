@@ -193,7 +193,7 @@ function openingBlocks(bug: BugVerdict, checks: CheckResult[], run: RunResult, d
   return [
     `## ${inline(bug.id)}: ${inline(bug.title)}`,
     `**${verdicts[bug.status]}** on ${builds.length > 0 ? `build ${inline(builds.join(', '))}` : 'an unknown build'}, ` +
-      `${formatTime(run.startMs)}.${deciding.some(({ flaky }) => flaky) ? ' It passed in a later attempt, so it is flaky.' : ''}`,
+      `${formatTime(run.startMs)}.${deciding.some(({ flaky }) => flaky) ? ' It passed in another attempt, so it is flaky.' : ''}`,
     ...firstFew(
       deciding.flatMap((check) => groundsOf(check, detail)),
       detail,

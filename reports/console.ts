@@ -30,13 +30,17 @@ export class RunConsole extends ConsoleProgress {
     return this.lane(labelOf(checks.map(({ bug }) => bug.id)), checks.length === 1 ? first?.title : undefined);
   }
 
-  checkEnded({ bug, title, status, reason, at, durationMs }: CheckResult): void {
+  checkEnded({ bug, title, status, reason, at, durationMs, round }: CheckResult): void {
     const label = labelOf([bug]);
-    const time = status === 'skipped' ? '' : colors.dim(` (${formatDuration(durationMs)})`);
+    const time =
+      status === 'skipped'
+        ? ''
+        : colors.dim(` (${round ? `run ${round.nth} of ${round.of}, ` : ''}${formatDuration(durationMs)})`);
     const why = [reason, at && `at ${at}`].flatMap((text) => (text ? indented(text, 8).replace(/^/gm, label) : []));
     const line = `${colors.bold(label)}${badge(status)} ${withoutControls(title)}${time}`;
     this.print([line, ...why].join('\n'));
-    sendToParent({ status, line });
+    const hasEnded = status === 'skipped' || round?.nth === round?.of;
+    sendToParent({ status: hasEnded ? status : undefined, line });
   }
 }
 

@@ -8,11 +8,13 @@ import {
   buildsOf,
   checkKey,
   clustersOf,
+  informingLine,
   isAsFound,
   isLab,
   isTroubled,
   labNotice,
   permanentChangeLines,
+  repeatsOf,
   trendLine,
   warningsOf,
 } from './run-facts.ts';
@@ -51,11 +53,6 @@ function explanation(check: CheckResult): (string | undefined)[] {
 
 function addLines(parent: Element, tag: string, lines: (string | undefined)[]): void {
   if (lines.some(Boolean)) parent.ele(tag).txt(text(lines.filter(Boolean).join('\n')));
-}
-
-function informingLine(bug: string, run: RunResult): string | undefined {
-  const mark = run.informing.find((each) => each.bug === bug);
-  return mark && `Informing until ${mark.until}, so it does not block: ${mark.link}`;
 }
 
 function componentsOf(run: RunResult): (bug: string) => string {
@@ -100,7 +97,7 @@ function addPlainSuites(root: Element, run: RunResult): void {
           .ele(elementOf[check.status], { message: attribute(check.reason) })
           .txt(text(explanation(check).filter(Boolean).join('\n')));
       }
-      addLines(testCase, 'system-out', [informingLine(check.bug, run)]);
+      addLines(testCase, 'system-out', [informingLine(check, run), repeatsOf(check) && attemptsLine(check)]);
     }
     addLines(suite, 'system-out', [...warningsOf(run), ...permanentChangeLines(run)]);
     addLines(suite, 'system-err', reasons);
@@ -131,7 +128,8 @@ function addSippySuite(root: Element, run: RunResult, suiteName: string): void {
   });
 
   for (const { results, check } of cases) {
-    const informing = informingLine(check.bug, run);
+    const blocks = results.some((each) => isTroubled(each) && !informingLine(each, run));
+    const informing = blocks ? undefined : informingLine(check, run);
     const testCase = suite.ele('testcase', {
       name: attribute(`[Jira:"${componentOf(check.bug).replace(/["[\]]/g, '')}"] ${checkKey(check)}`),
       classname: attribute(componentOf(check.bug)),

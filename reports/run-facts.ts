@@ -1,6 +1,10 @@
 // What several writers say about a run, worked out once.
-import type { CheckResult, ClusterInfo, Findings, RunResult } from '../core/scenario/result.ts';
-import { groupBy } from '../core/scenario/verdict.ts';
+import type { CheckResult, ClusterInfo, Findings, RunResult, Status } from '../core/scenario/result.ts';
+import { entryFor, isAbout, isTroubled, nameOfEntry } from '../core/scenario/informing.ts';
+import { bugStatus, groupBy } from '../core/scenario/verdict.ts';
+import { count } from './text.ts';
+
+export { isTroubled };
 
 export const labNotice =
   'A build that ends in -lab is the reverify lab, where the operators were models. ' +
@@ -9,10 +13,6 @@ export const labNotice =
 /** The same on every cluster and build. */
 export function checkKey({ bug, title }: Pick<CheckResult, 'bug' | 'title'>): string {
   return `${bug} ${title}`;
-}
-
-export function isTroubled({ status }: CheckResult): boolean {
-  return status === 'failed' || status === 'broken';
 }
 
 export function isLab(cluster: ClusterInfo): boolean {
@@ -52,8 +52,23 @@ export function mixedBuilds(run: RunResult): string[] {
   return run.merged && builds.length > 1 ? [`These runs are of different builds: ${builds.join('; ')}.`] : [];
 }
 
+/** The informing entries whose checks have passed, wherever and as often as they ran. */
+export function needlessEntries(run: RunResult): string[] {
+  return run.informing.flatMap((entry) => {
+    const results = run.checks.filter((check) => isAbout(entry, check)).flatMap((check) => check.attempts ?? check);
+    return bugStatus(results) === 'passed'
+      ? `${nameOfEntry(entry)} passed, so its informing entry can go: ${entry.link}`
+      : [];
+  });
+}
+
+export function informingLine(check: CheckResult, run: RunResult): string | undefined {
+  const entry = entryFor(run.informing, check);
+  return entry && `Informing until ${entry.until}, so it does not block: ${entry.link}`;
+}
+
 export function warningsOf(run: RunResult): string[] {
-  return [...mixedBuilds(run), ...run.warnings];
+  return [...mixedBuilds(run), ...run.warnings, ...needlessEntries(run)];
 }
 
 /** The cluster is as it was found. What is written mid-run stays if the run is killed, whatever it has changed since. */
@@ -80,8 +95,19 @@ export function trendLine({ trend }: CheckResult): string | undefined {
   return `${trend.standing ? 'Standing' : 'New'}: ${good}, first bad build ${dated(trend.firstBadBuild, trend.firstBadDate)}, ${flips}.`;
 }
 
-/** Such as "Flaky. Attempts: failed, passed." */
-export function attemptsLine({ attempts, flaky }: CheckResult): string | undefined {
+/** For a check that `--repeat` ran several times. A round that never began is not counted. */
+export function repeatsOf({ attempts = [] }: CheckResult): Record<'runs' | 'failed' | 'broken', number> | undefined {
+  if (!attempts.some(({ round }) => round)) return undefined;
+  const ran = attempts.filter(({ status, round, durationMs }) => status !== 'skipped' && (round ?? durationMs > 0));
+  const having = (status: Status): number => ran.filter((attempt) => attempt.status === status).length;
+  return ran.length > 0 ? { runs: ran.length, failed: having('failed'), broken: having('broken') } : undefined;
+}
+
+/** Such as "Flaky. Attempts: failed, passed.", or "Failed 2 of 10 runs." */
+export function attemptsLine(check: CheckResult): string | undefined {
+  const [{ attempts, flaky }, repeats] = [check, repeatsOf(check)];
+  if (repeats)
+    return `${flaky ? 'Flaky. ' : ''}Failed ${repeats.failed} of ${count(repeats.runs, 'run')}${repeats.broken > 0 ? `, and broke in ${repeats.broken}` : ''}.`;
   if (!attempts || attempts.every(({ status }) => status === 'skipped')) return undefined;
   return `${flaky ? 'Flaky. ' : ''}Attempts: ${attempts.map(({ status }) => status).join(', ')}.`;
 }

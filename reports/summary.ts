@@ -6,10 +6,12 @@ import { forTerminal, withoutControls } from './console-progress.ts';
 import { badge, colors, indented } from './paint.ts';
 import {
   attemptsLine,
+  informingLine,
   isLab,
   isTroubled,
   labNotice,
   permanentChangeLines,
+  repeatsOf,
   trendLine,
   warningsOf,
 } from './run-facts.ts';
@@ -38,16 +40,21 @@ export function formatSummary(run: RunResult, page: string | undefined): string 
     said.some(Boolean)
       ? [`${run.clusters.length > 1 ? `${check.cluster}: ` : ''}${said.filter(Boolean).join('\n')}`]
       : [];
-  const lines = bugs.flatMap(({ id, title, status, informing }) => {
+  const lines = bugs.flatMap(({ id, title, status, informing, passedInPart }) => {
     const why = (checksOf.get(id) ?? []).flatMap((check) => {
       const isCause = check.status === status && status !== 'passed' && !problems.has(check.reason);
-      if (isCause) return located(check, [check.reason, attemptsLine(check), trendLine(check), check.lastPass]);
-      return check.status !== 'skipped' && check.attempts?.some(isTroubled)
-        ? located(check, [attemptsLine(check)])
+      const attempts = repeatsOf(check) ? `${check.title}: ${attemptsLine(check)}` : attemptsLine(check);
+      // Beside a known failure, what blocks may be a check that broke.
+      if (isCause || (!informing && isTroubled(check) && run.informing.some(({ bug }) => bug === id))) {
+        const known = informing ? undefined : informingLine(check, run);
+        return located(check, [check.reason, known, attempts, trendLine(check), check.lastPass]);
+      }
+      return repeatsOf(check) || (check.status !== 'skipped' && check.attempts?.some(isTroubled))
+        ? located(check, [attempts])
         : [];
     });
     return [
-      `${badge(status)} ${id.padEnd(width)} ${withoutControls(title)}${informing ? ' (informing)' : ''}`,
+      `${badge(status)} ${id.padEnd(width)} ${withoutControls(title)}${informing ? ' (informing)' : ''}${passedInPart ? ' (the chosen checks passed)' : ''}`,
       ...[...new Set(why)].map((text) => indented(text, 10)),
     ];
   });

@@ -1,7 +1,8 @@
 import type { RunResult } from '../core/scenario/result.ts';
 import { conclude } from '../core/scenario/verdict.ts';
 import { signedJson } from './stored/signed-json.ts';
-import { clustersOf, isAsFound, isLab, labNotice, warningsOf } from './run-facts.ts';
+import { entryFor } from '../core/scenario/informing.ts';
+import { clustersOf, isAsFound, isLab, labNotice, repeatsOf, warningsOf } from './run-facts.ts';
 
 export function verdictFile(run: RunResult): string {
   const { exitCode, outcome, reasons, bugs } = conclude(run);
@@ -42,6 +43,8 @@ export function verdictFile(run: RunResult): string {
         trend,
         flaky,
         attempts,
+        repeats: repeatsOf(check),
+        informing: entryFor(run.informing, check),
       };
     }),
   });

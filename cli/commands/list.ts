@@ -7,7 +7,9 @@ export async function list(flags: Flags): Promise<number> {
     .sort((one, other) => one.id.localeCompare(other.id))
     .map(({ checks, ...bug }) => ({
       ...bug,
-      checks: checks.map(({ title, disrupts, optIn = false }) => ({ title, disrupts: disrupts || undefined, optIn })),
+      checks: checks
+        .filter((check) => !selection.leftOut?.includes(check))
+        .map(({ title, disrupts, optIn = false }) => ({ title, disrupts: disrupts || undefined, optIn })),
     }));
 
   const lines = bugs.flatMap(({ id, title, component, checks }) => [

@@ -14,6 +14,22 @@ import { reportOptionsFor } from '../report-options.ts';
 import { listenForInterruption } from '../signals.ts';
 import { loadSelection, outFolder } from '../specs.ts';
 
+const flagsPassedOn: (keyof Flags)[] = [
+  'bug',
+  'component',
+  'spec',
+  'extraSpec',
+  'exclude',
+  'grep',
+  'require',
+  'repeat',
+  'shard',
+  'rerun',
+  'jobs',
+  'pool',
+  'installer',
+];
+
 /** Runs on a fresh lab of each profile, side by side, and merges the reports. */
 export async function runOnLabs(flags: Flags): Promise<number> {
   const { settings, selection } = await loadSelection(flags, labEnvironment);
@@ -26,8 +42,7 @@ export async function runOnLabs(flags: Flags): Promise<number> {
 
   console.log(`Starting ${count(labs.length, 'lab')}: ${labs.map(({ profile }) => profile).join(', ')}.`);
   using output = new LabConsole(selection.checks.length, settings.verbose);
-  const { bug, component, spec, extraSpec, exclude, shard, rerun, jobs, pool, installer } = flags;
-  const passedOn = { bug, component, spec, extraSpec, exclude, shard, rerun, jobs, pool, installer };
+  const passedOn: Flags = Object.fromEntries(flagsPassedOn.map((name) => [name, flags[name]]));
   const problems: Problem[] = [];
   const runOn = async (options: LabOptions): Promise<string> => {
     const runDir = `${options.dir}-run`;

@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { lstatSync, readdirSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import type { Need, Needs } from '../cluster/need.ts';
-import { bug, check, type BugOptions } from '../run/catalog.ts';
+import { bug, check } from '../run/catalog.ts';
 import { Inconclusive, messageOf, withDetails } from '../scenario/outcomes.ts';
 import { settingsSchema } from '../settings/schema.ts';
 import { didYouMean } from '../settings/spelling.ts';
@@ -42,7 +42,7 @@ export function declareMarkdownSpec(path: string, recorder?: Recorder): void {
   const obstacle = obstacleIn(spec);
 
   try {
-    const ofBug = { title, component, fixedIn, brokenKubernetes, ...(link && { link }) } as BugOptions;
+    const ofBug = { title, component, fixedIn, brokenKubernetes, ...(link && { link }) };
     bug(id, ofBug, () => {
       if (obstacle) return check(title, { caughtBy, needs: unmet(obstacle) }, () => Promise.reject(obstacle));
       check(title, { ...options, caughtBy, needs }, (met) => replay(spec, files, met, recorder));

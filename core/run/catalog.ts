@@ -3,10 +3,14 @@ import { canonicalBugId, trackerLink } from '../scenario/bug-id.ts';
 import type { Met, Needs } from '../cluster/need.ts';
 import { UsageError } from '../scenario/outcomes.ts';
 import type { BugInfo } from '../scenario/result.ts';
+import { problemWithFixedIn } from './fixed-in.ts';
 
 export interface BugOptions extends Omit<BugInfo, 'id'> {
-  /** The first OpenShift release with the fix, such as `4.7`. Older clusters skip the bug unless it is named. */
-  fixedIn?: string;
+  /**
+   * The first OpenShift release with the fix, or a list with its backports, such as `['4.17', '4.16.9']`.
+   * A cluster without the fix skips the bug, unless it is named or required.
+   */
+  fixedIn?: string | string[];
   /** A Kubernetes release that has the bug, such as `1.23.5`. `reverify prove` shows the checks failing on it. */
   brokenKubernetes?: string;
 }
@@ -62,7 +66,7 @@ const bugs: Bug[] = [];
 const checksByTest = new WeakMap<object, Check>();
 let runInMocha: (check: Check, context: TestContext) => Promise<void> = (check) =>
   Promise.reject(
-    new Error(`No run has begun for ${check.bug.id}. Use \`reverify run\`, or mocha with reverify's .mocharc.yml.`),
+    new Error(`No run has begun for ${check.bug.id}. Use \`reverify run\`, or \`mocha --require reverify/mocha\`.`),
   );
 let beingDeclared: Bug | undefined;
 
@@ -78,9 +82,8 @@ export function bug(writtenId: string, options: BugOptions, declareChecks: () =>
   if (bugs.some((other) => other.id === id)) throw new UsageError(`${id} is declared twice.`);
   refuseUnknown(id, options, ['title', 'component', 'link', 'fixedIn', 'brokenKubernetes']);
   if (!options.title || !options.component) throw new UsageError(`${id} needs a title and a component.`);
-  if (options.fixedIn !== undefined && !/^\d+\.\d+$/.test(options.fixedIn)) {
-    throw new UsageError(`${id}: fixedIn must be a major and minor version, such as '4.7'.`);
-  }
+  const problem = options.fixedIn !== undefined && problemWithFixedIn(options.fixedIn);
+  if (problem) throw new UsageError(`${id}: ${problem}`);
   if (options.brokenKubernetes !== undefined && !/^1\.\d+\.\d+$/.test(options.brokenKubernetes)) {
     throw new UsageError(`${id}: brokenKubernetes must be a whole Kubernetes version, such as '1.23.5'.`);
   }
@@ -132,6 +135,13 @@ export function ownerOf({ bug, title }: Check): string {
 /** Undefined for a test that was declared with a plain `it`. */
 export function checkOf(test: object): Check | undefined {
   return checksByTest.get(test);
+}
+
+/** Another mocha test for the same check. */
+export function copyOfTest<Test extends { clone(): Test }>(test: Test): Test {
+  const [copy, declared] = [test.clone(), checkOf(test)];
+  if (declared) checksByTest.set(copy, declared);
+  return copy;
 }
 
 /** Says what mocha's tests do when their turn comes. */

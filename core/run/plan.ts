@@ -11,6 +11,7 @@ import { here, Scope } from '../scenario/scope.ts';
 import { besideOf, ownerOf, type Check } from './catalog.ts';
 import { estimateOf, roughEstimateOf, TimeLimit } from './estimates.ts';
 import { noForecast, prepare } from './preparation.ts';
+import { roundsOf } from './rounds.ts';
 import { foresee, longestOf, type ScheduledCheck, type Slot } from './schedule.ts';
 import type { Selection } from './selection.ts';
 import type { RunClusters } from './clusters.ts';
@@ -85,7 +86,9 @@ export async function makePlan(
   const surveys = await pMap(selection.checks, (check) => survey(check, clusters, selection), { concurrency: 8 });
   const [checks, schedule] = [surveys.map(({ planned }) => planned), surveys.map(({ scheduled }) => scheduled)];
   const running = new Map(
-    surveys.flatMap(({ scheduled, planned }) => (scheduled.obstacle ? [] : [[scheduled, planned]])),
+    surveys.flatMap(({ scheduled, planned }) =>
+      scheduled.obstacle ? [] : [inAllRounds(scheduled, planned, selection)],
+    ),
   );
   const slots = foresee([...running.keys()], jobs, new TimeLimit(maxTime, 0));
   slots.forEach((slot) => enter(slot, running));
@@ -112,6 +115,19 @@ export async function makePlan(
     warnings,
   };
   return { plan, schedule };
+}
+
+/** The time and the cost of a check that is repeated. */
+function inAllRounds(
+  scheduled: ScheduledCheck,
+  planned: PlannedCheck,
+  selection: Selection,
+): [ScheduledCheck, PlannedCheck] {
+  const rounds = roundsOf(scheduled.check, selection);
+  if (rounds > 1) planned.notes.push(`It runs ${rounds} times.`);
+  for (const unit of ['reboots', 'machines'] as const)
+    if (planned.cost[unit] !== 'unknown') planned.cost[unit] *= rounds;
+  return [{ ...scheduled, estimate: { ...scheduled.estimate, totalMs: scheduled.estimate.totalMs * rounds } }, planned];
 }
 
 /** What checks share is counted for the first of them. */

@@ -1,7 +1,6 @@
 import { missingConsent } from '../cluster/change/consent.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import type { Hub } from '../cluster/hub.ts';
-import { isOlderThan } from '../cluster/identity.ts';
 import { internal } from '../cluster/internal.ts';
 import { MissingPermissions } from '../cluster/permissions.ts';
 import { claim, disturbance, BlockedByFailedCleanup } from '../scenario/claims.ts';
@@ -11,6 +10,7 @@ import type { Cost, NeedContext } from '../cluster/need.ts';
 import { Inconclusive, NotApplicable, statusOf } from '../scenario/outcomes.ts';
 import { here } from '../scenario/scope.ts';
 import type { RunClusters } from './clusters.ts';
+import { lacksFix } from './fixed-in.ts';
 import { basicClaims } from './schedule.ts';
 
 export function usesHub(check: Check): boolean {
@@ -59,10 +59,10 @@ export async function prepare(
   const met: Record<string, unknown> = {};
   const reached = await reach(check, clusters).catch(noteObstacle);
   if (reached) {
-    const { id, fixedIn } = check.bug;
-    if (fixedIn && !named && isOlderThan(reached.cluster.identity, fixedIn)) {
+    const fixedIn = [check.bug.fixedIn ?? []].flat();
+    if (!named && lacksFix(reached.cluster.identity, fixedIn)) {
       throw new NotApplicable(
-        `Fixed in ${fixedIn}, and this cluster is ${reached.cluster.identity.release}. To verify a backport, name it: --bug ${id}.`,
+        `Fixed in ${fixedIn.join(', ')}, and this cluster is ${reached.cluster.identity.version}. To verify a backport, name it: --bug ${check.bug.id}.`,
       );
     }
     for (const [name, need] of Object.entries(check.needs ?? {}))

@@ -3,10 +3,10 @@ import { internal } from '../cluster/internal.ts';
 import { now } from '../scenario/clock.ts';
 import { Inconclusive, listSome, messageOf } from '../scenario/outcomes.ts';
 import { redactAll } from '../scenario/redact.ts';
-import type { CheckResult, ClusterChange, Problem, RunResult } from '../scenario/result.ts';
+import type { Attempt, CheckResult, ClusterChange, Problem, RunResult } from '../scenario/result.ts';
 import { Scope, type Progress } from '../scenario/scope.ts';
 import type { Settings } from '../settings/schema.ts';
-import type { Check } from './catalog.ts';
+import { ownerOf, type Check } from './catalog.ts';
 import { hasLeftovers } from './cleanup.ts';
 import { ClusterWatch, describeChange, overlap } from './cluster-watch.ts';
 import { RunClusters } from './clusters.ts';
@@ -16,6 +16,7 @@ import { runGroup, soFar } from './group.ts';
 import { describePause } from './pause.ts';
 import { makePlan, type Plan } from './plan.ts';
 import { usesHub } from './preparation.ts';
+import { addUpRounds, roundsOf } from './rounds.ts';
 import { Saving } from './saving.ts';
 import { overlaps, groupsOf, type ScheduledCheck } from './schedule.ts';
 import { Scheduler } from './scheduler.ts';
@@ -45,7 +46,9 @@ export class Run {
   private readonly stopper = new AbortController();
   private readonly saving = new Saving(() => this.save(this.result()));
   private schedule = new Map<Check, ScheduledCheck>();
+  /** Of each check's latest round. */
   private readonly outcomes = new Map<Check, TimedOutcome>();
+  private readonly earlierRounds = new Map<Check, Attempt[]>();
   private readonly outOfTime = new Set<string>();
   private readonly problems: Problem[] = [];
   private readonly warnings: string[] = [];
@@ -84,6 +87,7 @@ export class Run {
       noteProblem: (text) => this.noteProblem(text, 'cleanup'),
       warn: (warning) => this.warn(warning),
     };
+    selection.leftOut?.forEach((check) => this.leaveOutByGrep(check));
   }
 
   /** Until the reports must be written, to end within the setting `maxTime`. */
@@ -122,7 +126,8 @@ export class Run {
   }
 
   /**
-   * Runs a check and cleans up after it, once. The first that may overlap with others brings all of those with it.
+   * Runs a check's rounds, each with its cleanup. The first that may overlap with others brings all of those with it.
+   * Of a check that has hooks, each call runs one round, so that the hooks can run in between.
    * Nothing is running when this returns, so a hook of the test runner has the cluster to itself.
    */
   runCheck(check: Check): Promise<CheckResult> {
@@ -133,12 +138,12 @@ export class Run {
         ? this.selection.checks.filter(({ permanent, hasHooks }) => !permanent && !hasHooks)
         : [];
       for (const next of [...earlier, check]) {
-        if (this.outcomes.has(next)) continue;
-        await this.runTogether(
-          overlaps(next, jobs) ? this.selection.checks.filter((other) => overlaps(other, jobs)) : [next],
-        );
+        if (!this.isDue(next)) continue;
+        const together = overlaps(next, jobs) ? this.selection.checks.filter((other) => overlaps(other, jobs)) : [next];
+        do await this.runTogether(together);
+        while (!next.hasHooks && together.some((each) => this.isDue(each)));
       }
-      return this.resultOf(check);
+      return check.hasHooks ? this.latestRoundOf(check) : this.resultOf(check);
     });
     this.turn = running.catch(() => undefined);
     return running;
@@ -147,6 +152,10 @@ export class Run {
   /** For a check that the test runner will not run. One that has run keeps its result. */
   leaveOut(check: Check, status: 'skipped' | 'broken', reason: string): void {
     if (!this.outcomes.has(check)) this.outcomes.set(check, notRun(status, reason));
+  }
+
+  leaveOutByGrep(check: Check): void {
+    this.outcomes.set(check, { ...notRun('skipped', 'Left out by --grep.'), leftOut: true });
   }
 
   /** For a hook of the check's spec that went wrong, before the check or after it. A failure or a skip stands. */
@@ -194,14 +203,34 @@ export class Run {
     return this.result(true);
   }
 
+  /** A check is not repeated once it is skipped, could not begin, or has left something behind. */
+  private isDue(check: Check): boolean {
+    const latest = this.outcomes.get(check);
+    if (!latest) return this.schedule.has(check);
+    return (
+      this.roundOf(check) < roundsOf(check, this.selection) &&
+      latest.status !== 'skipped' &&
+      !latest.neverBegan &&
+      !this.clusters.all.some((cluster) => hasLeftovers(cluster, ownerOf(check)))
+    );
+  }
+
+  private roundOf(check: Check): number {
+    return (this.earlierRounds.get(check)?.length ?? 0) + 1;
+  }
+
   private async runTogether(checks: Check[]): Promise<void> {
     const { scheduler } = this.context;
-    const schedule = checks.flatMap((check) => (!this.outcomes.has(check) && this.schedule.get(check)) || []);
+    const schedule = checks.flatMap((check) => (this.isDue(check) && this.schedule.get(check)) || []);
+    for (const { check } of schedule.filter(({ check }) => this.outcomes.has(check))) {
+      this.earlierRounds.set(check, [...(this.earlierRounds.get(check) ?? []), this.latestRoundOf(check)]);
+      this.outcomes.delete(check);
+    }
     const conclude = (check: Check, outcome: TimedOutcome): void => {
       scheduler.expect(check);
       this.outcomes.set(check, outcome);
-      if (this.stopper.signal.aborted && outcome.durationMs === 0) return;
-      this.listener.checkEnded(this.resultOf(check));
+      if (this.stopper.signal.aborted && outcome.neverBegan) return;
+      this.listener.checkEnded(this.latestRoundOf(check));
       void this.saving.soon();
     };
     for (const { check, claims } of schedule) scheduler.expect(check, claims);
@@ -226,10 +255,15 @@ export class Run {
   }
 
   private resultOf(check: Check): CheckResult {
+    return addUpRounds(this.earlierRounds.get(check) ?? [], this.latestRoundOf(check));
+  }
+
+  private latestRoundOf(check: Check): Attempt {
+    const of = roundsOf(check, this.selection);
     const reason = this.stopper.signal.aborted
       ? messageOf(this.stopper.signal.reason)
       : 'The run ended before this check did.';
-    const outcome = this.outcomes.get(check) ?? notRun('broken', reason);
+    const { neverBegan, ...outcome } = this.outcomes.get(check) ?? notRun('broken', reason);
     const cluster = this.clusters.describe(usesHub(check)).name;
     const meanwhile = this.context.watch.changes.filter(
       (change) => change.cluster === cluster && outcome.status !== 'skipped' && overlap(change, outcome),
@@ -240,6 +274,7 @@ export class Run {
       cluster,
       optIn: check.optIn ?? false,
       caughtBy: check.caughtBy,
+      ...(of > 1 && !neverBegan && { round: { nth: this.roundOf(check), of } }),
       ...outcome,
       notes: [...outcome.notes, ...this.describe(meanwhile).map((sentence) => `Meanwhile: ${sentence}`)],
     });
@@ -253,7 +288,8 @@ export class Run {
 
   /** The result so far. */
   result(finished = false): RunResult {
-    const { checks, required, informing, shard } = this.selection;
+    const { checks, leftOut = [], required, informing, shard } = this.selection;
+    const bugs = new Set(checks.map(({ bug }) => bug));
     const described = new Map(
       [this.clusters.describe(), this.clusters.describe(true)].map((cluster) => [cluster.name, cluster]),
     );
@@ -280,13 +316,13 @@ export class Run {
       durationMs: now() - this.startMs,
       finished,
       interruptedBy: this.interruptedBy,
-      bugs: [...new Set(checks.map(({ bug }) => bug))].map(({ id, title, component, link }) => ({
+      bugs: [...bugs].map(({ id, title, component, link }) => ({
         id,
         title,
         component,
         link,
       })),
-      checks: checks.map((check) => this.resultOf(check)),
+      checks: [...checks, ...leftOut.filter(({ bug }) => bugs.has(bug))].map((check) => this.resultOf(check)),
       shards: shard && [{ ...shard, platform: this.clusters.describe().platform }],
       required,
       informing,

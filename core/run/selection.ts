@@ -1,15 +1,21 @@
 import { canonicalBugId } from '../scenario/bug-id.ts';
 import { besideOf, type Bug, type Check } from './catalog.ts';
-import { messageOf, UsageError } from '../scenario/outcomes.ts';
+import { nameOfEntry } from '../scenario/informing.ts';
+import { listSome, messageOf, UsageError } from '../scenario/outcomes.ts';
 import type { InformingBug, Shard } from '../scenario/result.ts';
 import type { LoadedSettings } from '../settings/load.ts';
 import { didYouMean } from '../settings/spelling.ts';
+import { grepExpression } from '../settings/values.ts';
 import { shardOf } from './shard.ts';
 
 export interface Selection {
   /** Those that disrupt nothing come first, and those that may overlap stand together. */
   checks: Check[];
-  /** Bugs asked for by id. They run even on a cluster older than their fix. */
+  /** The other checks of their bugs, which `grep` did not choose. */
+  leftOut?: Check[];
+  /** How many times each check runs. */
+  repeat?: number;
+  /** Bugs asked for or required by id. They run even on a cluster without their fix. */
   named: string[];
   required: string[];
   informing: InformingBug[];
@@ -38,11 +44,28 @@ export function componentSlug(name: string): string {
   return (name.toLowerCase().match(/[a-z\d]+/g) ?? []).join('-').replace(/-operator$/, '');
 }
 
-export function select(
-  bugs: Bug[],
-  { settings, placeOf }: LoadedSettings,
-  today = new Date().toISOString().slice(0, 10),
-): Selection {
+/** The entries of the setting `informing`, each for a bug and a check that exist. */
+function informingEntries(bugs: Bug[], { settings, placeOf }: LoadedSettings): InformingBug[] {
+  const ids = bugs.map(({ id }) => id);
+  return settings.informing.map((entry, index) => {
+    const bug = knownBugId(entry.bug, ids, placeOf(['informing', index, 'bug']));
+    const titles = bugs.find(({ id }) => id === bug)?.checks.map(({ title }) => title) ?? [];
+    if (entry.check !== undefined && !titles.includes(entry.check))
+      throw new UsageError(
+        `${placeOf(['informing', index, 'check'])}: ${bug} has no check "${entry.check}". It has ${listSome(titles.map((title) => `"${title}"`))}.`,
+      );
+    return { ...entry, bug };
+  });
+}
+
+/** It goes by a check's full title in mocha. */
+function matcherOf(grep: string | undefined): (check: Check) => boolean {
+  const expression = grepExpression(grep ?? '');
+  return ({ bug, title }) => `${bug.id} ${bug.title} ${title}`.search(expression) >= 0;
+}
+
+export function select(bugs: Bug[], loaded: LoadedSettings, today = new Date().toISOString().slice(0, 10)): Selection {
+  const { settings, placeOf } = loaded;
   const ids = bugs.map(({ id }) => id);
   const known = (key: 'bugs' | 'require' | 'exclude'): string[] =>
     settings[key].map((written, index) => knownBugId(written, ids, placeOf([key, index])));
@@ -58,13 +81,10 @@ export function select(
     return component;
   });
 
-  const marks = settings.informing.map((mark, index) => ({
-    ...mark,
-    bug: knownBugId(mark.bug, ids, placeOf(['informing', index, 'bug'])),
-  }));
+  const marks = informingEntries(bugs, loaded);
   const everything = named.length + components.length === 0;
-  const [required, excluded] = [[...new Set([...named, ...known('require')])], known('exclude')];
-  const both = excluded.find((id) => required.includes(id));
+  const [askedFor, excluded] = [[...new Set([...named, ...known('require')])], known('exclude')];
+  const both = excluded.find((id) => askedFor.includes(id));
   if (both) throw new UsageError(`${placeOf(['exclude'])}: ${both} cannot be both left out and required.`);
   const selected = bugs.filter(
     ({ id, component }) => everything || named.includes(id) || components.includes(component),
@@ -72,8 +92,20 @@ export function select(
   if (selected.length === 0) throw new UsageError('The selected specs declare no bug.');
   const kept = selected.filter(({ id }) => !excluded.includes(id));
   if (kept.length === 0) throw new UsageError(`${placeOf(['exclude'])}: every selected bug is left out.`);
-  const ours = settings.shard ? shardOf(kept, settings.shard, placeOf(['shard'])) : kept;
-  const elsewhere = kept.filter((bug) => !ours.includes(bug)).map(({ id }) => id);
+
+  const matches = matcherOf(settings.grep);
+  const matching = kept.filter(({ checks }) => checks.some(matches));
+  const unmatched =
+    matching.length === 0 ? 'the selected bugs' : named.find((id) => !matching.some((bug) => bug.id === id));
+  if (unmatched) throw new UsageError(`${placeOf(['grep'])}: no check of ${unmatched} matches "${settings.grep}".`);
+  // To name a bug and choose among its checks is not to ask for all of them.
+  const inPart = matching.filter(({ checks }) => !checks.every(matches)).map(({ id }) => id);
+  const required = [...new Set([...named.filter((id) => !inPart.includes(id)), ...known('require')])];
+
+  const ours = settings.shard ? shardOf(matching, settings.shard, placeOf(['shard'])) : matching;
+  const elsewhere = matching.filter((bug) => !ours.includes(bug)).map(({ id }) => id);
+  const checks = ours.flatMap((bug) => bug.checks);
+  const once = settings.repeat > 1 ? checks.filter((check) => check.permanent && matches(check)) : [];
   const stageOf = (check: Check): number =>
     check.permanent
       ? 4
@@ -85,13 +117,18 @@ export function select(
           ? 0
           : 1;
   return {
-    checks: ours.flatMap((bug) => bug.checks).toSorted((one, other) => stageOf(one) - stageOf(other)),
-    named,
+    checks: checks.filter(matches).toSorted((one, other) => stageOf(one) - stageOf(other)),
+    leftOut: checks.filter((check) => !matches(check)),
+    repeat: settings.repeat,
+    named: askedFor,
     required: required.filter((id) => !elsewhere.includes(id)),
     informing: marks.filter(({ until }) => until >= today),
     shard: settings.shard && { ...settings.shard, elsewhere, required },
-    warnings: marks
-      .filter(({ until }) => until < today)
-      .map(({ bug, until }) => `${bug} was informing until ${until}, and blocks again.`),
+    warnings: [
+      ...marks
+        .filter(({ until }) => until < today)
+        .map((mark) => `${nameOfEntry(mark)} was informing until ${mark.until}, and blocks again.`),
+      ...once.map(({ bug, title }) => `${bug.id} "${title}" makes a permanent change, so it is not repeated.`),
+    ],
   };
 }

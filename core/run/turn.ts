@@ -22,10 +22,10 @@ import { longestOf, type Group } from './schedule.ts';
 import type { Grant, Scheduler } from './scheduler.ts';
 import { Sharing } from './sharing.ts';
 
-export type TimedOutcome = Outcome & Pick<CheckResult, 'startMs' | 'durationMs'>;
+export type TimedOutcome = Outcome & Pick<CheckResult, 'startMs' | 'durationMs' | 'leftOut'> & { neverBegan?: true };
 
 export function notRun(status: Outcome['status'], reason: string): TimedOutcome {
-  return { ...noFindings(), status, reason, stoppedIn: [], startMs: now(), durationMs: 0 };
+  return { ...noFindings(), status, reason, stoppedIn: [], startMs: now(), durationMs: 0, neverBegan: true };
 }
 
 /** What a turn needs of its run. */
@@ -36,7 +36,7 @@ export interface RunContext {
   timeLimit: TimeLimit;
   watch: ClusterWatch;
   stopped: AbortSignal;
-  /** Bugs that were asked for by id. */
+  /** Bugs that were asked for or required by id. */
   named: string[];
   /** Shows the checks as running until it is disposed. */
   show(checks: Check[]): Progress & Disposable;

@@ -92,7 +92,7 @@ for (const style of [chai.expect, chai.assert] as { fail: (...args: never[]) => 
 }
 
 /** Chai's `expect`. Until a matcher follows, it counts as a slip. */
-export const expect: Chai.ExpectStatic = Object.assign(
+export const expect: typeof chai.expect = Object.assign(
   (value: unknown, message?: string): Chai.Assertion => {
     const [assertion, place] = [chai.expect(value, message), places.getStore()];
     if (!place) return assertion;

@@ -1,5 +1,6 @@
 // The one run result. Everything that a run prints or writes is derived from it, and run.json is read by its schema.
 import { z } from 'zod';
+import { pattern } from '../settings/values.ts';
 
 export const statuses = ['passed', 'failed', 'broken', 'skipped'] as const;
 export type Status = (typeof statuses)[number];
@@ -116,6 +117,10 @@ const attempt = findings.extend({
   stoppedIn: text.array(),
   /** Where it failed or broke. */
   at,
+  /** It is skipped only because `--grep` did not choose it. */
+  leftOut: z.boolean().optional(),
+  /** Which of the runs of `--repeat` it is. */
+  round: z.object({ nth: z.int(), of: z.int() }).optional(),
   ...timed,
 });
 export type Attempt = z.infer<typeof attempt>;
@@ -137,7 +142,7 @@ export type Trend = z.infer<typeof trend>;
 const checkResult = attempt.extend({
   /** Where there were several on this cluster and build: every attempt, oldest first. The check is what they add up to. */
   attempts: attempt.array().optional(),
-  /** It failed, and passed in a later attempt. Its status stays `failed`. */
+  /** It failed, and passed in a later attempt or in another round. Its status stays `failed`. */
   flaky: z.boolean().optional(),
   /** For a check that failed or broke, where there is a history. */
   trend: trend.optional(),
@@ -165,6 +170,10 @@ export type ClusterChange = z.infer<typeof clusterChange>;
 
 const informingBug = z.object({
   bug: text,
+  /** Only the check with this title. */
+  check: text.optional(),
+  /** Only a failed or broken result whose reason matches this. */
+  match: pattern().optional(),
   link: text,
   /** The last day, as YYYY-MM-DD, on which the bug does not block. */
   until: text,

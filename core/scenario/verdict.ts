@@ -1,11 +1,15 @@
-import type { BugInfo, CheckResult, InformingBug, RunResult, Status } from './result.ts';
+import { blockingPartsOf, entryFor, isForWholeBug, isTroubled } from './informing.ts';
+import type { Attempt, BugInfo, CheckResult, InformingBug, RunResult, Status } from './result.ts';
 
 export const exitCodes = { verified: 0, regression: 1, usage: 2, inconclusive: 3, SIGINT: 130, SIGTERM: 143 } as const;
 
 export interface BugVerdict extends BugInfo {
   status: Status;
   required: boolean;
+  /** An entry for the whole bug, or else one of those that cover all its trouble. */
   informing?: InformingBug;
+  /** `--grep` left out some of its checks, and the others passed. Its status is `skipped`. */
+  passedInPart?: true;
 }
 
 export interface Verdict {
@@ -28,28 +32,48 @@ export function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, 
   return groups;
 }
 
-export function bugStatus(checks: CheckResult[]): Status {
+export function bugStatus(checks: Attempt[]): Status {
   if (checks.some((check) => check.status === 'failed')) return 'failed';
   if (checks.some((check) => check.status === 'broken')) return 'broken';
   const passed = new Set(checks.filter((check) => check.status === 'passed').map((check) => check.title));
   return passed.size > 0 && checks.every((check) => check.optIn || passed.has(check.title)) ? 'passed' : 'skipped';
 }
 
+/** The results of one bug that the exit code goes by. */
+function blockingResults(checks: CheckResult[], informing: InformingBug[]): Attempt[] {
+  const covered = new Set(checks.filter((check) => entryFor(informing, check)).map(({ title }) => title));
+  // A known failure on one cluster is not made up for by asking for a pass on another.
+  const isExcused = ({ status, title, optIn }: Attempt): boolean =>
+    status === 'skipped' && (covered.has(title) || (optIn && covered.size > 0));
+  return checks.flatMap((check) => blockingPartsOf(informing, check)).filter((result) => !isExcused(result));
+}
+
+const chosen = (results: Attempt[]): Attempt[] => results.filter(({ leftOut }) => !leftOut);
+
 /** The only place where a run result becomes a verdict and an exit code. */
 export function conclude(run: RunResult): Verdict {
   const checksOf = groupBy(run.checks, ({ bug }) => bug);
-  const bugs = run.bugs.map((bug): BugVerdict => ({
-    ...bug,
-    status: bugStatus(checksOf.get(bug.id) ?? []),
-    required: run.required.includes(bug.id),
-    informing: run.informing.find((mark) => mark.bug === bug.id),
-  }));
-  const blocking = bugs.filter((bug) => !bug.informing);
-  const having = (status: Status): BugVerdict[] => blocking.filter((bug) => bug.status === status);
+  const judged = run.bugs.map((info): { bug: BugVerdict; results: Attempt[]; counts: boolean } => {
+    const checks = checksOf.get(info.id) ?? [];
+    const entries = run.informing.filter(({ bug }) => bug === info.id);
+    const [status, results] = [bugStatus(checks), blockingResults(checks, entries)];
+    const known = results.some(isTroubled) ? undefined : checks.find(isTroubled);
+    const bug: BugVerdict = {
+      ...info,
+      status,
+      required: run.required.includes(info.id),
+      informing: entries.find(isForWholeBug) ?? (known && entryFor(entries, known)),
+      ...(status === 'skipped' && bugStatus(chosen(checks)) === 'passed' && { passedInPart: true }),
+    };
+    return { bug, results, counts: results.length > 0 || entries.length === 0 };
+  });
+  const bugs = judged.map(({ bug }) => bug);
+  const having = (status: Status): BugVerdict[] =>
+    judged.flatMap(({ bug, results, counts }) => (counts && bugStatus(results) === status ? bug : []));
 
   const regressions = having('failed').map(({ id }) =>
-    checksOf.get(id)?.every(({ status, flaky }) => status !== 'failed' || flaky)
-      ? `${id} failed. It passed in a later attempt, so it is flaky.`
+    checksOf.get(id)?.every((check) => check.status !== 'failed' || check.flaky || entryFor(run.informing, check))
+      ? `${id} failed. It passed in another attempt, so it is flaky.`
       : `${id} failed.`,
   );
   const broken = having('broken').map((bug) => `${bug.id} could not be verified.`);
@@ -64,7 +88,8 @@ export function conclude(run: RunResult): Verdict {
       .map((id) => `${id} is required but was not run.`),
   ];
   const reasons = [...regressions, ...doubts];
-  if (reasons.length === 0 && having('passed').length === 0) reasons.push('Nothing was verified.');
+  const hasPass = judged.some(({ results }) => bugStatus(chosen(results)) === 'passed');
+  if (reasons.length === 0 && !hasPass) reasons.push('Nothing was verified.');
   if (run.interruptedBy) reasons.unshift(`Interrupted by ${run.interruptedBy}.`);
   const ofChecks = new Set([...regressions, ...broken]);
   const found = { reasons, reasonsBesideChecks: reasons.filter((reason) => !ofChecks.has(reason)), bugs };

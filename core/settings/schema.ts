@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { UsageError } from './usage-error.ts';
-import { count, deadline, duration, flag, shard, text, texts } from './values.ts';
+import { count, deadline, duration, flag, grepExpression, pattern, shard, text, texts } from './values.ts';
 
 /** After parsing, every value is in milliseconds. */
 const coreDeadlines = {
@@ -38,19 +38,34 @@ const coreSettings = {
   domains: texts.prefault([]).describe("Modules whose default export is a team's own defineDomain({...})."),
   extraSpecs: texts.prefault([]).describe('Run the spec files or folders named here beside the others.'),
   exclude: texts.prefault([]).describe('Leave these bugs out.'),
+  grep: pattern(grepExpression)
+    .optional()
+    .describe("Run only the checks that match this regular expression: the bug's id, its title and the check's title."),
+  repeat: count
+    .pipe(z.int('must be a whole number').min(1, 'must be at least 1').max(1000, 'must be at most 1000'))
+    .prefault(1)
+    .describe('Run each check this many times, and report how often it failed.'),
   shard: shard.optional().describe('Run one part of the selected bugs, such as 2/3.'),
   rerun: text.optional().describe('Run only what failed, broke or did not finish in this run folder.'),
-  require: texts.prefault([]).describe('Bugs that must pass: skipping one makes the run inconclusive.'),
+  require: texts
+    .prefault([])
+    .describe(
+      'Bugs that must pass. They run whatever their fixedIn says, and skipping one makes the run inconclusive.',
+    ),
   informing: z
     .array(
       z.strictObject({
         bug: text,
+        check: text.optional().describe('Only the check with this title.'),
+        match: pattern()
+          .optional()
+          .describe('Only a failed or broken result whose reason matches this regular expression.'),
         link: z.url({ protocol: /^https?$/, error: 'must be an http or https link' }),
         until: z.iso.date('must be a date written YYYY-MM-DD'),
       }),
     )
     .prefault([])
-    .describe('Bugs that are run and shown but do not block, each with a link and its last day (UTC).'),
+    .describe('Bugs or checks that are run and shown but do not block, each with a link and its last day (UTC).'),
   jobs: count.pipe(z.int().min(1, 'must be at least 1')).prefault(8).describe('How many checks run at once.'),
   maxTime: duration.optional().describe('The whole run, cleanup included, must end within this time.'),
   estimates: z

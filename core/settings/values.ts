@@ -34,6 +34,26 @@ export const shard = z
   })
   .refine(({ part, of }) => part >= 1 && part <= of && of <= 1000, 'must be I/N, with I from 1 to N and N up to 1000');
 
+/** Text that `compile` takes for a regular expression. White space counts in one, so it is not trimmed. */
+export function pattern(compile: (written: string) => RegExp = RegExp): z.ZodString {
+  return z
+    .string('must be a regular expression, in quotes')
+    .min(1, 'must not be empty')
+    .superRefine((written, context) => {
+      try {
+        compile(written);
+      } catch (error) {
+        context.addIssue((error as Error).message);
+      }
+    });
+}
+
+/** As mocha reads its --grep: a pattern, or `/pattern/flags`. */
+export function grepExpression(written: string): RegExp {
+  const [, source = written, flags] = /^\/(.+)\/([a-z]*)$/.exec(written) ?? [];
+  return new RegExp(source, flags);
+}
+
 export function deadline(byDefault: string, description: string): z.ZodPrefault<typeof duration> {
   return duration.prefault(byDefault).describe(description);
 }

@@ -1,10 +1,21 @@
 // One Allure result a check. Whatever the run result knows replaces what allure-mocha recorded.
 import type { Link, TestResult } from 'allure-js-commons';
-import type { Attempt, CheckResult, Comparison, RunResult } from '../../core/scenario/result.ts';
+import type { Attempt, CheckResult, Comparison, InformingBug, RunResult } from '../../core/scenario/result.ts';
+import { entryFor } from '../../core/scenario/informing.ts';
 import { chartSvg } from '../charts/chart.ts';
 import { allCommands, commandScript } from '../commands.ts';
 import { toRepeat } from '../repeat.ts';
-import { placeOf, claimName, clusterNamed, isLab, labNotice, trendLine, withNested } from '../run-facts.ts';
+import {
+  attemptsLine,
+  claimName,
+  clusterNamed,
+  isLab,
+  labNotice,
+  placeOf,
+  repeatsOf,
+  trendLine,
+  withNested,
+} from '../run-facts.ts';
 import { escapeMarkup, md5, oneLine, printable, webLink } from '../text.ts';
 import { noAdditions, type Additions } from './additions.ts';
 import { attach, historyIdOf, testCaseIdOf, uuidOf, withOwnFiles, type AttachmentFiles } from './files.ts';
@@ -33,9 +44,11 @@ export function firstMismatch(check: CheckResult): Comparison | undefined {
 function statusDetails(check: CheckResult): TestResult['statusDetails'] {
   if (check.status === 'passed') return {};
   const mismatch = firstMismatch(check);
-  const flaky = check.flaky && 'Flaky: it passed in a later attempt, and still counts as failed.';
+  const flaky = check.flaky && 'Flaky: it passed in another attempt, and still counts as failed.';
   return {
-    message: printable([check.reason, flaky, trendLine(check)].filter(Boolean).join('\n')),
+    message: printable(
+      [check.reason, flaky, repeatsOf(check) && attemptsLine(check), trendLine(check)].filter(Boolean).join('\n'),
+    ),
     ...(check.flaky && { flaky: true }),
     ...(placeOf(check) && { trace: printable(placeOf(check) ?? '') }),
     ...(mismatch && { expected: printable(mismatch.expected), actual: printable(mismatch.actual) }),
@@ -51,10 +64,15 @@ function safeLinks(links: (Omit<Link, 'url'> & { url?: string })[]): Link[] {
   return [...byUrl.values()];
 }
 
-function correctedResult(check: CheckResult, run: RunResult, added: Additions, files: AttachmentFiles): TimedResult {
+function correctedResult(
+  check: CheckResult,
+  run: RunResult,
+  added: Additions,
+  files: AttachmentFiles,
+  mark?: InformingBug,
+): TimedResult {
   const bug = run.bugs.find(({ id }) => id === check.bug) ?? { id: check.bug, title: '', component: 'unknown' };
   const cluster = clusterNamed(run, check.cluster);
-  const mark = run.informing.find((informing) => informing.bug === bug.id);
   const suite = oneLine(`${bug.id} ${bug.title}`);
   const labels = {
     parentSuite: bug.component,
@@ -69,7 +87,7 @@ function correctedResult(check: CheckResult, run: RunResult, added: Additions, f
   const paragraphs = [
     `${suite} (${bug.component})`,
     isLab(cluster) && labNotice,
-    mark && `Informing until ${mark.until}: this bug is shown but does not block.`,
+    mark && `Informing until ${mark.until}: this check is shown but does not block.`,
     check.lastPass,
     ...check.notes,
     added.description,
@@ -141,7 +159,13 @@ export function allureResultsOf(
   const resultOf = (attempt: Attempt, uuid?: string): TimedResult => {
     const files: AttachmentFiles = new Map();
     const added = additionsTo(attempt) ?? noAdditions;
-    const result = correctedResult({ ...attempt, title, cluster: check.cluster }, run, added, files);
+    const result = correctedResult(
+      { ...attempt, title, cluster: check.cluster },
+      run,
+      added,
+      files,
+      entryFor(run.informing, attempt),
+    );
     return withOwnFiles({ ...result, uuid: uuid ?? result.uuid }, files, attachments);
   };
   const own = resultOf(check);

@@ -38,7 +38,9 @@ function asAttempt(check: CheckResult, cluster: string): Attempt {
 /** The tries are oldest first. One that comes from a merge brings its own attempts. */
 export function addUp(tries: [Try, ...Try[]], cluster: string): CheckResult {
   const all = tries.flatMap(({ check }) => check.attempts ?? [check]).map((check) => asAttempt(check, cluster));
-  const attempts = [...new Map(all.map((each) => [`${each.startMs} ${each.status}`, each])).values()];
+  const attempts = [
+    ...new Map(all.map((each) => [`${each.startMs} ${each.status} ${each.round?.nth}`, each])).values(),
+  ];
   attempts.sort((a, b) => a.startMs - b.startMs);
   const failure = attempts.findIndex(({ status }) => status === 'failed');
   const flaky = failure >= 0 && attempts.findLastIndex(({ status }) => status === 'passed') > failure;

@@ -1,5 +1,6 @@
 // Several run results as one.
-import type { CheckResult, Problem, RunResult } from '../../core/scenario/result.ts';
+import { nameOfEntry } from '../../core/scenario/informing.ts';
+import type { CheckResult, InformingBug, Problem, RunResult } from '../../core/scenario/result.ts';
 import { groupBy } from '../../core/scenario/verdict.ts';
 import { checkKey, claimName } from '../run-facts.ts';
 import { oneLine } from '../text.ts';
@@ -65,13 +66,14 @@ function addRunFacts(merged: RunResult, input: InputRun, names: string[], resolv
 
 /** One job's settings must not silence a failure that blocks in another's. */
 function addInformingMarks(merged: RunResult, runs: RunResult[]): void {
-  const marks = runs.flatMap((run) =>
-    run.bugs.map(({ id }) => ({ id, mark: run.informing.find(({ bug }) => bug === id) })),
-  );
-  for (const [id, all] of groupBy(marks, (each) => each.id)) {
-    if (all[0].mark && all.every(({ mark }) => mark)) merged.informing.push(all[0].mark);
-    else if (all.some(({ mark }) => mark))
-      merged.warnings.push(`${id} is informing in only some of the runs, so it blocks.`);
+  const includes = (wide: InformingBug, { bug, check, match }: InformingBug): boolean =>
+    wide.bug === bug && (wide.check ?? check) === check && (wide.match ?? match) === match;
+  for (const mark of runs.flatMap(({ informing }) => informing)) {
+    const concerned = runs.filter(({ bugs }) => bugs.some(({ id }) => id === mark.bug));
+    const agreeing = concerned.filter(({ informing }) => informing.some((other) => includes(other, mark)));
+    if (agreeing.length === 0 || merged.informing.some((other) => includes(other, mark))) continue;
+    if (agreeing.length === concerned.length) merged.informing.push(mark);
+    else merged.warnings.push(`${nameOfEntry(mark)} is informing in only some of the runs, so it blocks.`);
   }
 }
 

@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { resultsIn, root, scratch, useLab } from '../support/cli.ts';
+import { noPage, resultsIn, root, scratch, useLab } from '../support/cli.ts';
+import { writeKubeconfig } from '../support/front.ts';
 import { labStartMs } from '../support/lab.ts';
+import { MockApi } from '../support/mock-api.ts';
 import { inProject, installedSuite, manifest, onLab, pack, reverifyIn, write } from './installed.suite.ts';
 import { proveSuite } from './prove-installed.suite.ts';
 
@@ -12,7 +14,7 @@ function teamSpec(id: string): string {
     import { emptyPool } from 'reverify/machine-config';
     import { maxPods } from './limits.js';
 
-    bug('${id}', { title: 'maxPods is rendered', component: 'Team' }, () => {
+    bug('${id}', { title: 'maxPods is rendered', component: 'Team', fixedIn: ['99.1', '99.0.3'] }, () => {
       check('renders maxPods', { needs: { pool: emptyPool() }, caughtBy: 'Compare' }, async ({ pool }) => {
         await step('Label', () => pool.label());
         await step('Apply', () => pool.applyKubeletConfig({ maxPods }));
@@ -72,13 +74,50 @@ describe('the package, installed from a tarball', function () {
       expect(stdout).to.include('reverify/dist/helpers/machine-config/index.d.ts').and.not.include('reverify/helpers/');
     });
 
-    it('run with --spec, whatever the module type of their project', async () => {
+    it('run with --spec, whatever the module type of their project, and the lab gets the choice of checks', async () => {
       const out = scratch();
-      const { exitCode, all } = await reverifyIn(project, [...onLab, '--spec=commonjs', '--spec=module', '--out', out]);
+      const specs = ['--spec=commonjs', '--spec=module', `--spec=${project}/node_modules/reverify/specs/hive`];
+      const choice = ['--grep=^TEAM', '--repeat=2', '--require=TEAM-1', '--require=TEAM-2'];
+      const { exitCode, all } = await reverifyIn(project, [...onLab, ...specs, ...choice, '--out', out]);
 
       expect(exitCode, all).to.equal(0);
       const bugs = resultsIn(out).verdict.bugs.map(({ id, status }) => `${id} ${status}`);
       expect(bugs).to.deep.equal(['TEAM-1 passed', 'TEAM-2 passed']);
+      expect(resultsIn(out).verdict.checks.map(({ repeats }) => repeats.runs)).to.deep.equal([2, 2]);
+    });
+  });
+
+  describe("npx mocha in a team's repository", () => {
+    let mock: MockApi;
+    let KUBECONFIG: string;
+    before(async () => {
+      mock = await MockApi.start();
+      mock.answers['/version'] = { gitVersion: 'v1.34.3' };
+      KUBECONFIG = writeKubeconfig({ cluster: { server: mock.url }, user: {} });
+      write(project, {
+        'specs/a/team-5.spec.ts': `
+          import { bug, check, expect } from 'reverify';
+          enum Count { One = 1 }
+          bug('TEAM-5', { title: 'Ours', component: 'Team' }, () => check('counts', {}, async () => void expect(Count.One).to.equal(1)));`,
+        'specs/team-6.spec.md': `---\nid: TEAM-6\ntitle: Ours\ncomponent: Team\nfixedIn: [4.10, 4.9.12]\ndraft: true\n---\n\n## Verify: it\n\n~~~console\n$ echo a\na\n~~~\n`,
+      });
+    });
+    after(() => mock.stop());
+    const manual = readFileSync(join(root, 'docs/adding-a-bug.md'), 'utf8');
+
+    async function expectOwnSpecsFrom(command: string) {
+      const env = { KUBECONFIG, ARTIFACT_DIR: scratch(), npm_config_offline: 'true', ...noPage };
+      const { exitCode, all } = await inProject(project, 'sh', ['-c', command], env);
+      expect(exitCode, all).to.equal(3);
+      const bugs = resultsIn(env.ARTIFACT_DIR).verdict.bugs.map(({ id, status }) => `${id} ${status}`);
+      expect(bugs).to.deep.equal(['TEAM-5 passed', 'TEAM-6 broken']);
+    }
+
+    it('runs its specs by the line in the manual', () => expectOwnSpecsFrom(/^npx mocha .*/m.exec(manual)[0]));
+
+    it('runs its specs, and not the built-in ones, by the .mocharc.yml in the manual', async () => {
+      write(project, { '.mocharc.yml': /^# \.mocharc\.yml\n[^`]+/m.exec(manual)[0] });
+      await expectOwnSpecsFrom('npx mocha');
     });
   });
 

@@ -112,7 +112,7 @@ describe('specs as mocha suites', () => {
     const [, extra] = ownSpec(`${preamble} bug('A-1', about, () => { passing('wanted'); passing('other'); });`);
     const ARTIFACT_DIR = scratch();
     await mocha(['-g', 'wanted'], { KUBECONFIG, ARTIFACT_DIR, REVERIFY_EXTRA_SPECS: extra });
-    const leftOut = "skipped Left out by mocha's --grep.";
+    const leftOut = 'skipped Left out by --grep.';
     expect(outcomesIn(ARTIFACT_DIR)).to.include.members([
       'A-1 wanted passed',
       `A-1 other ${leftOut}`,

@@ -19,7 +19,7 @@ describe('the manual', () => {
   const sections = ['docs/api.md', 'docs/domains.md'].flatMap((page) => read(page).split(/^## /m));
   const entries = Object.entries<any>(JSON.parse(read('package.json')).exports);
 
-  for (const [path, files] of entries.filter(([path]) => path !== './package.json')) {
+  for (const [path, files] of entries.filter(([, files]) => typeof files === 'object')) {
     const entry = join('reverify', path);
     it(`names every export of ${entry} in its section`, () => {
       const section = sections.filter((text) => text.startsWith(`\`${entry}\`\n`)).join('');

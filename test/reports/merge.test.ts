@@ -56,6 +56,9 @@ describe('merging runs', () => {
     const other = run({ checks: [check({ bug: 'BZ-2' })] });
     expect(exitOf(run({ informing, checks: [failed] }), other)).to.equal(0);
     expect(exitOf(run({ informing }), run({ checks: [failed] }), other)).to.equal(1);
+    const narrow = (check: string) => run({ informing: [{ ...informing[0], check }], checks: [failed] });
+    expect(exitOf(run({ informing }), narrow(failed.title), other)).to.equal(0);
+    expect(exitOf(run({ informing }), narrow('another'), other)).to.equal(1);
   });
 
   it('makes each cluster an environment whatever its name, and no failure a retry', async () => {

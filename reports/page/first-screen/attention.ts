@@ -1,10 +1,11 @@
 // A card for each bug that needs attention: its whole cause, whether it is new, and what went on around it.
 import type { CheckResult, ClusterChange, Trend } from '../../../core/scenario/result.ts';
+import { entryFor } from '../../../core/scenario/informing.ts';
 import { groupBy } from '../../../core/scenario/verdict.ts';
 import { firstMismatch } from '../../allure/results.ts';
 import { count } from '../../text.ts';
 import { markup, type Markup } from '../markup.ts';
-import { attemptList, bugName, cause, statusLink, tag, type Bug, type Screen } from './parts.ts';
+import { attemptList, bugName, cause, informingTag, statusLink, tag, type Bug, type Screen } from './parts.ts';
 import { placeOf } from '../../run-facts.ts';
 import { bugRow, checkList } from './rows.ts';
 
@@ -59,11 +60,12 @@ function meanwhile(checks: CheckResult[], screen: Screen): Markup | false {
 }
 
 /** One check, on all the clusters where it went the same way. */
-function finding(alike: [CheckResult, ...CheckResult[]], screen: Screen): Markup {
+function finding(bug: Bug, alike: [CheckResult, ...CheckResult[]], screen: Screen): Markup {
   const [first] = alike;
   const mismatch = firstMismatch(first);
+  const known = !bug.informing && informingTag(entryFor(screen.informing, first));
   return markup`<div class="finding">
-    <p>${alike.map((check) => statusLink(check, screen))}${first.title}${trendTag(first.trend)}${first.flaky && tag('flaky', 'warm')}</p>
+    <p>${alike.map((check) => statusLink(check, screen))}${first.title}${trendTag(first.trend)}${first.flaky && tag('flaky', 'warm')}${known}</p>
     ${cause(first.reason)}
     ${mismatch && markup`<dl><dt>Expected</dt><dd>${mismatch.expected || '(empty)'}</dd><dt>Actual</dt><dd>${mismatch.actual || '(empty)'}</dd></dl>`}
     ${placeOf(first) && markup`<p class="quiet">${placeOf(first)}</p>`}
@@ -98,7 +100,7 @@ function card(bug: Bug, screen: Screen): Markup {
   );
   return markup`<article class="card ${bug.status}">
     <h3>${bugName(bug)} <span class="quiet">${bug.component}</span></h3>
-    ${[...findings.values()].map((alike) => finding(alike, screen))}${otherChecks(bug, new Set(checks), screen)}
+    ${[...findings.values()].map((alike) => finding(bug, alike, screen))}${otherChecks(bug, new Set(checks), screen)}
   </article>`;
 }
 

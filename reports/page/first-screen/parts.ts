@@ -1,6 +1,7 @@
 // What every section of the first screen is made of.
-import type { Attempt, CheckResult, ClusterChange, ClusterInfo } from '../../../core/scenario/result.ts';
+import type { Attempt, CheckResult, ClusterChange, ClusterInfo, InformingBug } from '../../../core/scenario/result.ts';
 import type { BugVerdict } from '../../../core/scenario/verdict.ts';
+import { attemptsLine, repeatsOf } from '../../run-facts.ts';
 import { formatTime } from '../../text.ts';
 import { externalLink, markup, type Markup } from '../markup.ts';
 
@@ -10,6 +11,7 @@ export interface Bug extends BugVerdict {
 
 export interface Screen {
   clusters: ClusterInfo[];
+  informing: InformingBug[];
   /** By the name of the cluster. */
   changes: Map<string, ClusterChange[]>;
   /** Where Allure shows a check, or one of its attempts. */
@@ -20,11 +22,14 @@ export function tag(text: Markup | string, tone = 'plain'): Markup {
   return markup` <span class="tag ${tone}">${text}</span>`;
 }
 
+export function informingTag(entry: InformingBug | undefined): Markup | undefined {
+  return entry && tag(externalLink(entry.link, `informing until ${entry.until}`));
+}
+
 export function bugName(bug: Bug): Markup {
-  const { informing } = bug;
   return markup`<b class="id">${externalLink(bug.link, bug.id)}</b> <span class="title">${bug.title}${[
     bug.required && tag('required'),
-    informing && tag(externalLink(informing.link, `informing until ${informing.until}`)),
+    informingTag(bug.informing),
   ]}</span>`;
 }
 
@@ -44,5 +49,6 @@ export function attemptList(check: CheckResult, screen: Screen): Markup | undefi
         <span class="quiet">${attempt.startMs > 0 && formatTime(attempt.startMs)}</span>
         ${attempt.reason !== '' && attempt.reason !== check.reason && cause(attempt.reason)}</li>`,
   );
-  return items && markup`<ol class="attempts">${items}</ol>`;
+  const repeats = repeatsOf(check) && markup`<p>${attemptsLine(check)}</p>`;
+  return items && markup`${repeats}<ol class="attempts">${items}</ol>`;
 }

@@ -5,7 +5,7 @@ import { groupBy, type Verdict } from '../../../core/scenario/verdict.ts';
 import { formatDuration } from '../../../core/settings/duration.ts';
 import type { AllureResults } from '../../allure/results.ts';
 import type { HistoryEntry } from '../../history/history.ts';
-import { buildsOf, clustersOf, isLab, labNotice, mixedBuilds } from '../../run-facts.ts';
+import { buildsOf, clustersOf, isLab, labNotice, mixedBuilds, needlessEntries } from '../../run-facts.ts';
 import { count, formatTime } from '../../text.ts';
 import { pageIdOf } from '../job.ts';
 import { markup, type Markup } from '../markup.ts';
@@ -100,6 +100,7 @@ export function firstScreen(
   const bugs = verdict.bugs.map((bug) => ({ ...bug, checks: checksOfBug.get(bug.id) ?? [] }));
   const screen: Screen = {
     clusters: clustersOf(run),
+    informing: run.informing,
     changes: groupBy(run.clusterChanges ?? [], ({ cluster }) => cluster),
     routeOf(check, attempt = check) {
       const result = results.get(attempt) ?? results.get(check);
@@ -107,7 +108,8 @@ export function firstScreen(
     },
   };
   const notices = [...mixedBuilds(run), ...(run.clusters.some(isLab) ? [labNotice] : [])];
-  const { warnings, permanentChanges } = run;
+  const { permanentChanges } = run;
+  const warnings = [...run.warnings, ...needlessEntries(run)];
   const troubled = bugs.filter(needsAttention);
   const others = (status: string): Bug[] => bugs.filter((bug) => bug.status === status && !needsAttention(bug));
   const timelines = screen.clusters.map((each) => clusterTimeline(each, checksOfCluster.get(each.name) ?? [], screen));

@@ -16,6 +16,15 @@ function run(checks: string[], rest = {}) {
 
 describe('the verdict', () => {
   const informingA = { informing: [{ bug: 'A', link: 'https://example.com', until: '2099-01-01' }] };
+  const entry = (more: object) => ({ informing: [{ ...informingA.informing[0], ...more }] });
+  const [one, known] = [entry({ check: 'one' }), entry({ match: '^kno.n' })];
+  const because = (reason: string, result: any) => (Object.assign(result.checks[0], { reason }), result);
+  const afterRound = (status: string) => {
+    const result = because('known', run(['A failed', 'B passed'], known));
+    const [check] = result.checks;
+    check.attempts = [{ ...check, status, reason: 'new', round: { nth: 1, of: 2 } }, { ...check }];
+    return result;
+  };
   const cases: [string, any, number][] = [
     ['a pass beside a skip', run(['A passed', 'B skipped']), 0],
     ['a failure beats a broken check', run(['A failed', 'B broken']), 1],
@@ -34,6 +43,21 @@ describe('the verdict', () => {
     ['only an opt-in check, skipped', run(['A skipped one optIn']), 3],
     ['an informing failure', run(['A failed', 'B passed'], informingA), 0],
     ['only an informing pass', run(['A passed'], informingA), 3],
+    ['an informing check beside a pass', run(['A failed one', 'A passed two'], { ...one, required: ['A'] }), 0],
+    ['a failure beside an informing check', run(['A failed one', 'A failed two', 'B passed'], one), 1],
+    ['a broken check beside an informing one', run(['A failed one', 'A broken two', 'B passed'], one), 3],
+    ['a required skip beside one', run(['A failed one', 'A skipped two', 'B passed'], { ...one, required: ['A'] }), 3],
+    ['a known reason', because('known', run(['A failed', 'B passed'], known)), 0],
+    [
+      'a known reason, and a skip elsewhere',
+      because('known', run(['A failed', 'A skipped', 'B passed'], { ...known, required: ['A'] })),
+      0,
+    ],
+    ['another reason', because('new', run(['A failed', 'B passed'], known)), 1],
+    ['another reason on another cluster', because('known', run(['A failed', 'A failed', 'B passed'], known)), 1],
+    ['another reason in an earlier round', afterRound('failed'), 1],
+    ['a broken round before a known failure', afterRound('broken'), 3],
+    ['a pass that no reason matches', run(['A passed'], known), 0],
     ['SIGINT', run(['A failed'], { interruptedBy: 'SIGINT' }), 130],
     ['SIGTERM', run(['A passed'], { interruptedBy: 'SIGTERM' }), 143],
   ];

@@ -75,6 +75,8 @@ export function withoutReads<T>(work: () => T): T {
 export function recordComparison(comparison: Comparison): Comparison {
   const at = comparison.holds ? undefined : currentLocation();
   const located = { ...comparison, ...(at && { at }) };
-  here().findings.comparisons.push(located);
+  const { findings, slips, scope } = here();
+  findings.comparisons.push(located);
+  for (const held of [slips, scope.slips]) for (const slip of held) if (slip.untilAssertion) held.delete(slip);
   return located;
 }

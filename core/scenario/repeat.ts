@@ -37,7 +37,11 @@ function requireAnswer(value: unknown, findings: Findings): void {
   const hasRunCommand = [findings, ...stepsIn(findings)].some(({ commands }) =>
     commands.some(({ origin }) => origin === 'ran'),
   );
-  if (value || (value !== false && value !== null && (hasAssertions(findings) || hasRunCommand))) return;
+  const isExcused =
+    value === undefined
+      ? hasRunCommand || hasAssertions(findings)
+      : value !== false && value !== null && hasAssertions(findings);
+  if (value || isExcused) return;
   throw new Inconclusive(
     `The function returned ${inspect(value)}, and only an assertion can fail. Is an expect missing?`,
   );

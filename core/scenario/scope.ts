@@ -36,6 +36,8 @@ export interface Slip {
   sentence: string;
   /** The likely cause, where the value tells it. */
   hint?: string;
+  /** Any later assertion may be about it. */
+  untilAssertion?: boolean;
 }
 
 const scopeOfError = new WeakMap<object, Scope>();

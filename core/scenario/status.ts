@@ -1,7 +1,7 @@
 // From what a check has recorded to its status.
 import { Inconclusive, isGraver, isMisuseOfChai, messageOf, statusOf, withDetails } from './outcomes.ts';
 import type { Failure, Scope } from './scope.ts';
-import { hasAssertions, stepThatReturnedFalse, unfinishedSteps } from './step.ts';
+import { unfinishedSteps } from './step.ts';
 
 /** The first of the gravest, up to a `given` that did not hold. Undefined is a pass. */
 export function decisiveOf(failures: Failure[]): Failure | undefined {
@@ -25,11 +25,8 @@ export function requireConclusive({ findings, open, slips, failures }: Scope, re
   if (running) throw new Inconclusive(`The check ended while ${running} was still running. Is an await missing?`);
   if (failures.length > 0) return;
   for (const { sentence, hint } of slips) throw new Inconclusive(hint ?? sentence);
-
-  const falseStep = stepThatReturnedFalse(findings);
-  const who = falseStep ? `The step "${falseStep.name}"` : returned === false && 'The check';
-  if (who && !hasAssertions(findings))
-    throw new Inconclusive(`${who} returned false, and only an assertion can fail. Is an expect missing?`);
+  if (returned === false)
+    throw new Inconclusive('The check returned false, and only an assertion can fail. Is an expect missing?');
 }
 
 export function reasonOf({ error }: Failure, { slips }: Scope): string {

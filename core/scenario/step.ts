@@ -7,7 +7,6 @@ import { noFindings, type Findings, type Status, type StepResult } from './resul
 import { here, places, type Failure } from './scope.ts';
 
 const unfinished = new WeakSet<StepResult>();
-const returnedFalse = new WeakSet<StepResult>();
 
 /** Names one step of the bug's verification. */
 export function step<T>(name: string, body: () => T | Promise<T>): Promise<T> {
@@ -47,7 +46,11 @@ async function runStep<T>(name: string, body: () => T | Promise<T>, more: Pick<S
   };
   try {
     const value = await places.run({ ...place, findings: result, steps, record, at }, body);
-    if (value === false) returnedFalse.add(result);
+    if (value === false)
+      place.slips.add({
+        sentence: `The step "${name}" returned false, and only an assertion can fail. Is an expect missing?`,
+        untilAssertion: true,
+      });
     return value;
   } catch (error) {
     record({ error, steps });
@@ -67,10 +70,6 @@ export function stepsIn({ steps }: Findings): StepResult[] {
 
 export function unfinishedSteps(findings: Findings): StepResult[] {
   return stepsIn(findings).filter((result) => unfinished.has(result));
-}
-
-export function stepThatReturnedFalse(findings: Findings): StepResult | undefined {
-  return stepsIn(findings).findLast((result) => returnedFalse.has(result));
 }
 
 export function hasAssertions(findings: Findings): boolean {

@@ -1,5 +1,7 @@
 // Workloads outside the check's namespaces: what they take over, what they leave, and when they are at rest.
 import {
+  isTrue,
+  type Name,
   defineKind,
   defineSettle,
   done,
@@ -11,6 +13,8 @@ import {
   type Look,
 } from 'reverify';
 import {
+  currentScope,
+  deleteLeftover,
   changes,
   describeSubject,
   effectsOn,
@@ -28,6 +32,7 @@ import {
   replicaSets,
   replicated,
   replicationControllers,
+  statefulSets,
   type Workload,
 } from './kinds.ts';
 
@@ -72,6 +77,7 @@ export const workloadAtRest = defineSettle(
     if (!kind) throw new Error(`${kindName} is not a kind of workload.`);
     // Until an evicted pod has gone, the counts may still include it.
     if (evicted) await podGone(cluster, name.namespace, evicted);
+    if (kind === statefulSets && !currentScope().writer) await replaceStuckPods(cluster, name);
     await cluster.waitForObject(kind, name, {
       who: `${kindName} ${nameOf(name)}`,
       to: 'be rolled out and Ready',
@@ -82,6 +88,30 @@ export const workloadAtRest = defineSettle(
   },
   { last: true },
 );
+
+/** A StatefulSet waits for ever for a pod of the check's template that does not get Ready, even once that is undone. */
+async function replaceStuckPods(cluster: Cluster, name: Name): Promise<void> {
+  const set = await cluster.waitForObject(statefulSets, name, {
+    who: `StatefulSet ${nameOf(name)}`,
+    to: 'see the undo',
+    deadline: 'controller',
+    blame: 'cluster',
+    until: (seen) =>
+      seen && (seen.status?.observedGeneration ?? 0) < (seen.metadata.generation ?? 0)
+        ? pending('it has not')
+        : done(seen),
+  });
+  const revisions = ['currentRevision', 'updateRevision'].map((field) => valueAt(set, ['status', field]));
+  for (const pod of set ? await cluster.list(pods, { namespace: name.namespace }) : []) {
+    const isOfSet = pod.metadata.ownerReferences?.some(({ uid }) => uid === set?.metadata.uid);
+    if (
+      isOfSet &&
+      !isTrue(pod, 'Ready') &&
+      !revisions.includes(pod.metadata.labels?.['controller-revision-hash'] ?? '')
+    )
+      await deleteLeftover(cluster, pods, pod);
+  }
+}
 
 async function podGone(cluster: Cluster, namespace: string, name: string): Promise<void> {
   await cluster.waitForObject(

@@ -8,7 +8,13 @@ export function isExpendable(pod: Pod): boolean {
   const { deletionTimestamp, ownerReferences = [] } = pod.metadata;
   // OLM replaces its catalog pods, but did not mark itself as their controller before 2023.
   const isControlled = ownerReferences.some(({ controller, kind }) => controller || kind === 'CatalogSource');
-  return isControlled || !isDrained(pod) || hasEnded(pod) || !!deletionTimestamp;
+  return (isControlled && !holdsImages(pod)) || !isDrained(pod) || hasEnded(pod) || !!deletionTimestamp;
+}
+
+/** Test clusters without storage keep the registry's images in its pod. */
+function holdsImages({ metadata, spec }: Pod): boolean {
+  const isInPod = spec?.volumes?.some(({ name, emptyDir }) => name === 'registry-storage' && emptyDir);
+  return metadata.namespace === 'openshift-image-registry' && !!isInPod;
 }
 
 export function podsOn(cluster: Cluster, node: string): Promise<Pod[]> {
@@ -19,7 +25,7 @@ export function podsOn(cluster: Cluster, node: string): Promise<Pod[]> {
 export async function lossAmong(cluster: Cluster, evicted: Pod[]): Promise<string | undefined> {
   for (const pod of evicted) {
     if (!isExpendable(pod) && !(await cluster.owns(pod)))
-      return `pod ${nameOf(pod.metadata)}, which no controller would replace`;
+      return `pod ${nameOf(pod.metadata)}, which ${holdsImages(pod) ? "holds the registry's images" : 'no controller would replace'}`;
   }
   return undefined;
 }

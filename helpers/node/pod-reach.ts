@@ -9,6 +9,8 @@ type PriorityClass = KubeObject & { value: number; globalDefault?: boolean; pree
 
 const priorityClasses = defineKind<PriorityClass>('scheduling.k8s.io/v1', 'PriorityClass', 'priorityclasses');
 
+const criticalPriority = 2_000_000_000;
+
 /** A container runtime grants these anyway. */
 const usualCapability =
   /^(CAP_)?(AUDIT_WRITE|CHOWN|DAC_OVERRIDE|FOWNER|FSETID|KILL|MKNOD|NET_BIND_SERVICE|SET(FCAP|GID|PCAP|UID)|SYS_CHROOT)$/;
@@ -32,7 +34,7 @@ function hostUseOf(spec: PodSpec): string | undefined {
 
 async function preemption(
   what: string,
-  { priorityClassName: name }: PodSpec,
+  { priorityClassName: name, nodeName }: PodSpec,
   cluster: Cluster,
 ): Promise<Effect | undefined> {
   if (!name) return undefined;
@@ -45,7 +47,9 @@ async function preemption(
     globalDefault,
   } = classes?.find(({ metadata }) => metadata.name === name) ?? {};
   if (preemptionPolicy === 'Never' || globalDefault || value <= 0) return undefined;
-  const all = await cluster.list(pods).catch(ignoring(403));
+  // A pod that names its node never meets the scheduler, and the kubelet makes room only for a critical one.
+  if (nodeName && value < criticalPriority) return undefined;
+  const all = await cluster.list(pods, { fields: nodeName && `spec.nodeName=${nodeName}` }).catch(ignoring(403));
   const lower = all?.filter(({ spec }) => spec?.nodeName && (spec.priority ?? 0) < value);
   const loss = lower ? await lossAmong(cluster, lower) : 'pods that this user may not see';
   return loss ? { permanent: `${does} ${loss}`, undo: true } : { disturbs: `${does} other people's pods` };

@@ -17,6 +17,8 @@ const operator = (kind: string): Kind => defineKind('operator.openshift.io/v1', 
 const registry = effectsOn(defineKind('imageregistry.operator.openshift.io/v1', 'Config'), (write) => {
   const state = (...path: string[]): unknown => valueAt(write.after, ['spec', ...path, 'managementState']);
   if (!write.before || !write.after) return undefined;
+  if (changes(write, 'spec') && valueAt(write.before, ['spec', 'storage', 'emptyDir']))
+    return { permanent: 'restarts an image registry that keeps its images in its pod', undo: true };
   if (changes(write, 'spec', 'storage'))
     return { permanent: "changes the image registry's storage, which holds its images" };
   return changes(write, 'spec', 'managementState') && state() === 'Removed' && state('storage') !== 'Unmanaged'
@@ -24,8 +26,28 @@ const registry = effectsOn(defineKind('imageregistry.operator.openshift.io/v1', 
     : undefined;
 });
 
+const installedOperators = defineKind('operators.coreos.com/v1alpha1', 'ClusterServiceVersion');
+
+/** OLM keeps the operator when its Subscription goes, and its CRDs in any case. */
+const subscriptions = effectsOn(defineKind(installedOperators.apiVersion, 'Subscription'), async (write, cluster) => {
+  const { subject, before, after, ours } = write;
+  if (!before) return { permanent: `installs an operator through ${describeSubject(subject)}, and its CRDs stay` };
+  if (after)
+    return !ours && changes(write, 'spec')
+      ? { permanent: `may upgrade an operator through ${describeSubject(subject)}` }
+      : undefined;
+  const name = ours && valueAt(before, ['status', 'installedCSV']);
+  const object =
+    typeof name === 'string'
+      ? await cluster.find(installedOperators, { namespace: subject.namespace, name })
+      : undefined;
+  const isNew = (object?.metadata.creationTimestamp ?? '') >= (before.metadata.creationTimestamp ?? '');
+  return object && isNew ? { dependents: [{ kind: installedOperators, object }] } : undefined;
+});
+
 export const effects: EffectRule[] = [
   registry,
+  subscriptions,
   oneWay(config('FeatureGate'), ['spec'], 'reboots every node and bars upgrades through'),
   oneWay(clusterVersions, ['spec', 'desiredUpdate'], 'upgrades the cluster through'),
   oneWay(clusterVersions, ['spec', 'capabilities'], 'changes the capabilities of'),

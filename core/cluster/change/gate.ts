@@ -4,11 +4,11 @@ import { here } from '../../scenario/scope.ts';
 import type { Cluster } from '../cluster.ts';
 import { servedResource } from '../discovery.ts';
 import { internal } from '../internal.ts';
-import { groupOf, namespaces, type Kind, type KubeObject, type Name } from '../kinds.ts';
+import { groupOf, namespaces, resourceOf, type Kind, type KubeObject, type Name } from '../kinds.ts';
 import { batchLabel, batchOf } from './batches.ts';
 import { reachOf, refuseWrite, requireConsent, type Reach } from './consent.ts';
 import { editsBetween } from './edits.ts';
-import { effectsOf, type Effect, type Write } from './effects.ts';
+import { effectsOf, isOrdinary, type Effect, type Write } from './effects.ts';
 import { finalizersAdded } from './finalizers.ts';
 import { describePath } from './json.ts';
 import { describeSubject, fetchSubject, isFromRun, subjectOf } from './object-writes.ts';
@@ -143,9 +143,11 @@ function undoStepsFor(write: Write, edits: Edit[], effects: Effect[], settle: Se
   if (!isUndone || !ours) return hasWaits ? [{ action: 'wait', ...common }] : [];
 
   const finalizers = finalizersAdded(before, after);
+  // An operator's object goes before the namespace, in which that operator may run.
+  const goesWithNamespace = inside && isOrdinary(resourceOf(subject));
   const holder = inside ? { ...namespaces, name: subject.namespace ?? '' } : subject;
   return [
-    ...(hasWaits || (!before && !inside) ? [{ action: 'delete' as const, ...common }] : []),
+    ...(hasWaits || (!before && !goesWithNamespace) ? [{ action: 'delete' as const, ...common }] : []),
     ...(finalizers.length > 0 ? [{ action: 'delete' as const, subject: holder, finalizers }] : []),
   ];
 }

@@ -7,7 +7,7 @@ import { internal } from '../internal.ts';
 import { defineKind, type KubeObject } from '../kinds.ts';
 import { clusterLedgerPlace } from './ledger.ts';
 import { createOnce, describeSubject, fetchSubject, subjectOf } from './object-writes.ts';
-import { isSensitive, objectionToEdits, runLabel, undoStepSchema } from './undo-step.ts';
+import { isGroupOrScc, isSensitive, objectionToEdits, runLabel, undoStepSchema } from './undo-step.ts';
 import type { Edit, EditStep, Subject, UndoStep } from './undo-step.ts';
 
 type Secret = KubeObject & { type?: string; data?: Record<string, string> };
@@ -23,7 +23,7 @@ export function keeperOf(name: string): Subject {
 export async function keepEdits(cluster: Cluster, step: UndoStep): Promise<UndoStep> {
   const { api } = cluster[internal];
   const { runId } = cluster;
-  if (step.action !== 'edit' || !isSensitive(step.subject)) return step;
+  if (step.action !== 'edit' || !(isSensitive(step.subject) || isGroupOrScc(step.subject))) return step;
   const keeper = keeperOf(`reverify-undo-${runId}-${step.id}`);
   const secret: Secret = {
     apiVersion: keeper.apiVersion,
@@ -53,7 +53,12 @@ export class RefusedUndo extends Inconclusive {}
 
 export async function editsOf(cluster: Cluster, { keptIn, edits, subject, uid }: EditStep): Promise<Edit[]> {
   const { api } = cluster[internal];
-  if (!keptIn) return edits;
+  if (!keptIn) {
+    const onlyTakesAway = ({ before, written }: Edit): boolean =>
+      !before || (Array.isArray(before) && before.every((item) => [written].flat().includes(item)));
+    if (!isGroupOrScc(subject) || edits.every(onlyTakesAway)) return edits;
+    throw new RefusedUndo('It could grant a right, and the ledger alone is not trusted with that. Do it by hand.');
+  }
   const kept = stepKeptIn(await fetchSubject<Secret>(api, keeperOf(keptIn)));
   if (kept?.uid === uid && isDeepStrictEqual(kept.subject, subject)) return kept.edits;
   throw new RefusedUndo(`${describeSubject(keeperOf(keptIn))} has gone, or does not hold the former values.`);

@@ -67,7 +67,12 @@ export async function remove(
     recordCommand('equivalent', commands.delete(one.subject));
     await deleteObject(api, one.subject, one.object);
   }
-  if (step.finalizers) await removeFinalizers(cluster, subject, object, step.finalizers);
+  // Those that the spec added inside its namespace are on that namespace's step, which comes later.
+  const finalizers = [
+    step,
+    ...ledger.steps.filter(({ subject: { plural, name } }) => plural === 'namespaces' && name === subject.namespace),
+  ].flatMap((one) => (one.action === 'delete' && one.finalizers) || []);
+  if (finalizers.length > 0) await removeFinalizers(cluster, subject, object, finalizers);
   for (const one of all) await gone(cluster, one.subject, one.object.metadata.uid);
   return true;
 }

@@ -1,5 +1,7 @@
 // Which undo steps go side by side, and which in turn.
+import { resourceOf } from '../kinds.ts';
 import type { Sweep } from './batches.ts';
+import { isOrdinary } from './effects.ts';
 import { describeSubject } from './object-writes.ts';
 import type { UndoStep } from './undo-step.ts';
 
@@ -15,7 +17,7 @@ export function byCheck(steps: UndoStep[]): UndoStep[][] {
   return [...new Set(steps.map(checkOf))].map((leader) => steps.filter((undoStep) => checkOf(undoStep) === leader));
 }
 
-/** Nothing outside a namespace of the run depends on it, so each is undone beside the rest. */
+/** A namespace of the run is undone beside the rest, unless it may hold an operator whose finalizers the rest needs. */
 export function chainsOf(steps: UndoStep[]): UndoStep[][] {
   const ownNamespaces = new Set(
     steps
@@ -26,6 +28,10 @@ export function chainsOf(steps: UndoStep[]): UndoStep[][] {
     const name = subject.plural === 'namespaces' && action !== 'sweep' ? subject.name : subject.namespace;
     return name !== undefined && ownNamespaces.has(name) ? name : undefined;
   };
+  const mayRunOperator = ({ subject }: UndoStep): boolean =>
+    subject.plural === 'customresourcedefinitions' ||
+    (ownNamespaces.has(subject.namespace ?? '') && !isOrdinary(resourceOf(subject)));
+  if (steps.some(mayRunOperator)) return [steps];
   return [...new Set(steps.map(homeOf))].map((home) => steps.filter((undoStep) => homeOf(undoStep) === home));
 }
 

@@ -95,6 +95,11 @@ export function isSensitive(kind: Kind): boolean {
   );
 }
 
+/** It grants rights too. Ledgers of formats 1 and 2 hold its edits themselves, and must still open. */
+export function isGroupOrScc(kind: Kind): boolean {
+  return /^(user|security)\.openshift\.io$/.test(groupOf(kind));
+}
+
 /** Why a ledger may not hold this step, if so. */
 export function objectionTo(step: NewUndoStep, fence?: Fence): string | undefined {
   const { subject } = step;

@@ -1,10 +1,12 @@
 // Takes a write of oc through the gate, whatever subcommand made it.
 import { randomInt } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { claim } from '../../scenario/claims.ts';
 import { Inconclusive } from '../../scenario/outcomes.ts';
 import { here } from '../../scenario/scope.ts';
 import { isRecord } from '../../settings/sources.ts';
 import { inBatch } from '../change/batches.ts';
+import { editsBetween } from '../change/edits.ts';
 import { isOrdinary, kindsWithEffects } from '../change/effects.ts';
 import { isOwnNamespace, passGate, type Passage } from '../change/gate.ts';
 import { valueAt, withValueAt } from '../change/json.ts';
@@ -185,6 +187,19 @@ export class GuardedWrite {
     const { runId } = this.cluster;
     const passed = await passGate(this.cluster, { ...passage, inside: this.inside });
     const answer = await this.deliver(requestFor(passed.batch));
+    const { before, after } = passage;
+    // What the server allocates, such as a node port, differs from that of the dry run.
+    if (
+      before &&
+      after &&
+      after !== before &&
+      !this.target.subresource &&
+      answer.status < 300 &&
+      answer.headers['content-type']?.includes('json')
+    ) {
+      const stored = editsBetween(before, objectIn(answer));
+      if (!isDeepStrictEqual(stored, editsBetween(before, after))) await passed.amend(stored);
+    }
     const isRefused = answer.status >= 400 && answer.status < 500;
     if (isRefused && (passage.before ?? !isFromRun(await fetchSubject(api, passage.subject), runId)))
       await passed.retract();

@@ -24,7 +24,14 @@ const theirPod = {
   metadata: { namespace: 'shop', name: 'lone', labels: { app: 'a' } },
 };
 
+const registryPod = object('Pod', 'openshift-image-registry/r', {
+  metadata: { ownerReferences: [{ kind: 'ReplicaSet', name: 'r', controller: true }] },
+  spec: { volumes: [{ name: 'registry-storage', emptyDir: {} }] },
+});
+
 const present = [
+  registryPod,
+  object('ClusterServiceVersion operators.coreos.com/v1alpha1', 'shop/theirs'),
   object('Namespace', 'shop'),
   object('Node', 'n', { spec: {} }),
   object('ConfigMap', 'shop/theirs', { data: { a: 'was' } }),
@@ -88,6 +95,7 @@ const classes: Record<string, Record<string, Write>> = {
     'an image tag of our own': create(object('ImageStreamTag image.openshift.io/v1', 'own/new:latest')),
     'a plain pod': create(pod('own/p', {}, { securityContext: { capabilities: { add: ['NET_BIND_SERVICE'] } } })),
     'a pod that never preempts': create(pod('own/p', { priorityClassName: 'patient' })),
+    'a pod with a priority that names its node': create(pod('own/p', { priorityClassName: 'high', nodeName: 'n' })),
     'a claim of a new volume': create(volumeClaim({ storageClassName: 'fast' })),
     'another namespace': create(object('Namespace', 'another')),
     'a CRD of a new group': create(definition('new.example.com')),
@@ -137,6 +145,8 @@ const classes: Record<string, Record<string, Write>> = {
     'moving their image tag': edit('ImageStreamTag', 'tag.name', 'other'),
     'removing the registry': edit('Config', 'spec.managementState', 'Removed'),
     "the registry's storage": edit('Config', 'spec.storage.emptyDir', {}),
+    'installing an operator': create(object('Subscription operators.coreos.com/v1alpha1', 'own/s')),
+    "deleting the pod that holds the registry's images": { object: registryPod, how: 'delete' },
     'a feature set': edit('FeatureGate', 'spec.featureSet', 'TechPreviewNoUpgrade'),
     'the range of node ports': edit('Network', 'spec.serviceNodePortRange', '30000-40000'),
     "etcd's quota": edit('Etcd', 'spec.backendQuotaGiB', 16),

@@ -80,6 +80,9 @@ describe("other people's things", () => {
         await oc\`scale -n theirs deployment/web --replicas=2\`;
         await cluster.settled();
         expect((await oc\`get -n theirs deployment/web -o jsonpath={.status.readyReplicas}\`).stdout).to.equal('2');`,
+      'a node port': `await oc\`patch -n theirs service/open -p \${'{"spec":{"ports":[{"name":"ours","port":81}]}}'}\`;`,
+      'a StatefulSet that gets stuck': `await oc\`patch -n theirs statefulset/db -p \${'{"spec":{"template":{"spec":{"nodeSelector":{"no":"node"}}}}}'}\`;
+        await eventually(() => oc\`wait -n theirs pod/db-0 --for=condition=PodScheduled=false --timeout=2s\`);`,
       'the label': `await ${applying({ labels })}\`apply -f -\`;
         await ${applying({})}\`apply -f -\`;
         expect((await oc\`get -n theirs configmaps -l app=ours -o name\`).stdout).to.equal('');
@@ -107,7 +110,20 @@ describe("other people's things", () => {
       await names('secrets,validatingadmissionpolicies,clusterrolebindings', '-n', 'kube-system'),
       (await ocJson(lab, ['get', 'clusterrolebinding', 'system:basic-user'])).subjects,
       (await ocJson(lab, ['get', '-n', 'theirs', 'secret/settings'])).data,
+      (await ocJson(lab, ['get', '-n', 'theirs', 'service/open'])).spec.ports,
     ];
+    await oc(lab, ['create', '-n', 'theirs', 'service', 'nodeport', 'open', '--tcp=80']);
+    const db = {
+      selector: { matchLabels: { app: 'db' } },
+      template: { ...template, metadata: { labels: { app: 'db' } } },
+    };
+    await ocCreate(lab, {
+      apiVersion: 'apps/v1',
+      kind: 'StatefulSet',
+      metadata: { namespace: 'theirs', name: 'db' },
+      spec: db,
+    });
+    await oc(lab, ['rollout', 'status', '-n', 'theirs', 'statefulset/db']);
     const before = await state();
     const run = await leavingNoTrace(lab, () => runOn(lab, spec, noPage));
     expect([run.exitCode, run.verdict.restored], run.output).to.deep.equal([0, true]);

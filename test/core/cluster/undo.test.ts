@@ -116,6 +116,44 @@ describe('undoing', () => {
     expect([...state(), stored('ConfigMap', 'reverify-ledger')]).to.deep.equal([password, false, false, undefined]);
   });
 
+  it('takes a member out of a group for an old ledger, and puts none in for a forged one', async () => {
+    const group = { apiVersion: 'user.openshift.io/v1', kind: 'Group', plural: 'groups', name: 'theirs' };
+    const { metadata } = mock.apply('ADDED', { ...group, metadata: { name: group.name }, users: ['a', 'b'] });
+    for (const [before, after, errors] of [
+      [['a', 'b', 'forger'], ['a', 'b'], 1],
+      [['a'], ['a'], 0],
+    ]) {
+      const steps = [
+        { id: 1, action: 'revert', subject: group, uid: metadata.uid, path: ['users'], before, written: [['a', 'b']] },
+      ];
+      const data = { 'ledger.json': JSON.stringify({ formatVersion: 1, runId: 'abcdef12', steps }) };
+      mock.apply('ADDED', {
+        apiVersion: 'v1',
+        kind: 'ConfigMap',
+        metadata: { namespace: 'kube-system', name: 'reverify-ledger' },
+        data,
+      });
+      expect([(await restore()).errors.length, stored('Group').users]).to.deep.equal([errors, after]);
+    }
+  });
+
+  it("deletes an operator's objects before the namespace that it may run in, with the spec's finalizers off", () =>
+    on(async (cluster) => {
+      await cluster.change.create(defineKind('v1', 'Namespace'), { metadata: { name: 'own' } });
+      await cluster.change.create(widgets, {
+        metadata: { namespace: 'own', name: 'inner', finalizers: ['example.com/hold'] },
+      });
+      await cluster.change.create(widgets, { metadata: { name: 'outer' } });
+      // As a server does, it keeps an object for as long as that has a finalizer.
+      mock.intercept = ({ method, url }, response) => {
+        if (method === 'PATCH') response.on('finish', () => mock.apply('DELETED', stored('Widget', 'inner')));
+        return method === 'DELETE' && url.endsWith('/inner') && !!response.end('{}');
+      };
+      expect(await undo(cluster)).to.deep.equal(nothingLeft);
+      const deleted = mock.requests.filter((line) => line.startsWith('DELETE')).map((line) => line.split('/').at(-1));
+      expect(deleted).to.deep.equal(['outer', 'inner', 'own']);
+    }));
+
   it('names a creation that is stored without the label', () =>
     on(async (cluster) => {
       await cluster.ledger.acquire();

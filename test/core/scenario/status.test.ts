@@ -6,6 +6,7 @@ import { consistently, eventually, expect, expectEqual, given, Inconclusive } fr
 import { NotApplicable, pending, premise, step, waitFor } from '../../../core/index.ts';
 import { attempt } from '../../../core/run/attempt.ts';
 import { commandResults } from '../../../core/scenario/chai-plugin.ts';
+import { recordCommand } from '../../../core/scenario/findings.ts';
 import { here } from '../../../core/scenario/scope.ts';
 import { settingsSchema } from '../../../core/settings/schema.ts';
 import { ConsoleProgress } from '../../../reports/console-progress.ts';
@@ -58,6 +59,17 @@ describe("a check's status", () => {
       /^broken: .*the wait for it to fly was/,
     ],
     ['a step that returns false', () => step('s', () => false), /^broken: The step "s" returned false/],
+    [
+      'one after an assertion',
+      () => (holds(), step('s', () => false).then(() => undefined)),
+      /^broken: The step "s" returned false/,
+    ],
+    [
+      'an empty answer of a command',
+      () => eventually(() => (recordCommand('ran', 'oc get'), '')),
+      /^broken: .*returned ''/s,
+    ],
+    ['a command that did not fail', () => eventually(() => recordCommand('ran', 'oc get')), /^passed/],
     ['a false that is asserted on', async () => expect(await step('s', () => false)).to.equal(false), /^passed/],
     ...[false, null, undefined, 0, ''].map((value): [string, () => unknown, RegExp] => [
       `a repetition that gets ${JSON.stringify(value)}`,

@@ -158,6 +158,7 @@ export function here(): Place {
 export function recorded<E>(error: E): E {
   const place = places.getStore();
   place?.record({ error, steps: place.steps });
+  if (place && error instanceof Error) scopeOfError.set(error, place.scope);
   return error;
 }
 

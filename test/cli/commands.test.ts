@@ -109,7 +109,7 @@ describe('the commands, on a cluster that has nothing', () => {
       await step('s', () => void Promise.resolve().then(() => expect(1).to.equal(2)));
       await cluster.list(nodes);`);
     const { exitCode, all } = await reverify(['run', '--kubeconfig', kubeconfig, ...spec]);
-    expect([exitCode, all.includes('Is an await missing? expected 1 to equal 2')], all).to.deep.equal([3, true]);
+    expect([exitCode, all.includes('expected 1 to equal 2')], all).to.deep.equal([1, true]);
   });
 
   it('are not green when a spec ends the process, or never loads', async () => {

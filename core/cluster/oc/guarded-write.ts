@@ -195,7 +195,7 @@ export class GuardedWrite {
       after !== before &&
       !this.target.subresource &&
       answer.status < 300 &&
-      answer.headers['content-type']?.includes('json')
+      String(answer.headers['content-type']).includes('json')
     ) {
       const stored = editsBetween(before, objectIn(answer));
       if (!isDeepStrictEqual(stored, editsBetween(before, after))) await passed.amend(stored);

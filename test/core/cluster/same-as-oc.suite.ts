@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
 import { stringify } from 'yaml';
+import { Cluster } from '../../../core/cluster/cluster.ts';
 import { Api } from '../../../core/cluster/connection/api.ts';
 import { resolveKubeconfig } from '../../../core/cluster/connection/kubeconfig.ts';
 import { runOc } from '../../../core/cluster/connection/oc.ts';
@@ -78,7 +79,8 @@ export function identitySuite(lab: Lab) {
         const ask = () =>
           api.json<any>({ method: 'POST', path: '/apis/authentication.k8s.io/v1/selfsubjectreviews', body });
         await ask();
-        const specOc = ocFor(Object.assign(clusterAt(cluster.server, scope), { api }));
+        const { identity, ledger } = clusterAt(cluster.server, scope);
+        const specOc = ocFor(new Cluster(api, identity, ledger));
         const printed = [await runOc(connection, whoami, signal), await specOc`${whoami}`].map(({ stdout }) => stdout);
         return [(await ask()).status.userInfo.username, ...printed];
       });

@@ -23,11 +23,14 @@ export function startRun(lab: Lab, args: string[], env: object = {}) {
   return { out, ended, printed, kill: (signal: NodeJS.Signals) => child.kill(signal) };
 }
 
-/** `reverify restore` with nothing but the kubeconfigs. */
+/** The allowances for operators, at the lab's pace. Without them a restore would mostly wait. */
+export const labAllowances = { REVERIFY_DEADLINES_OPERATOR_QUIET: '200ms', REVERIFY_DEADLINES_POOL_QUIET: '3s' };
+
+/** `reverify restore` with nothing but the kubeconfigs and those. */
 export function restoreOn({ kubeconfig, hubKubeconfig }: Lab, env: object = {}) {
   return reverify(
     ['restore', '--kubeconfig', kubeconfig, ...(hubKubeconfig ? ['--hub-kubeconfig', hubKubeconfig] : [])],
-    { env },
+    { env: { ...labAllowances, ...env } },
   );
 }
 

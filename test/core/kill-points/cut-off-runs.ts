@@ -10,7 +10,7 @@ import { Run } from '../../../core/run/run.ts';
 import { Inconclusive } from '../../../core/scenario/outcomes.ts';
 import type { RunResult } from '../../../core/scenario/result.ts';
 import { conclude } from '../../../core/scenario/verdict.ts';
-import { settingsSchema } from '../../../core/settings/schema.ts';
+import { loadSettings } from '../../../core/settings/load.ts';
 import { RunConsole } from '../../../reports/console.ts';
 import { witnessWrites } from './writes.js';
 
@@ -76,7 +76,7 @@ async function restoreLab(): Promise<Ending> {
   const [kubeconfig, hubKubeconfig] = process.argv.slice(2);
   const transcript = new Transcript();
   witnessWrites({ onWrite() {} });
-  const settings = settingsSchema().parse({ kubeconfig, hubKubeconfig });
+  const { settings } = loadSettings({ kubeconfig, hubKubeconfig });
   const problems = await restore(settings, transcript, new AbortController().signal);
   return { exitCode: problems.length, output: transcript.text + problems.join('\n') };
 }

@@ -7,7 +7,7 @@ import type { RunResult } from '../../../core/scenario/result.ts';
 import { differences, type Lab, type Snapshot } from '../../../lab/index.ts';
 import { cleanEnv, noPage, resultsIn, reverify, root, scratch, useLab } from '../../support/cli.ts';
 import { giveOthersObjects } from '../../support/others-objects.ts';
-import { restoreOn } from '../../support/running.ts';
+import { labAllowances, restoreOn } from '../../support/running.ts';
 import type { Ending, Order } from './cut-off-runs.ts';
 import { stateOf } from './state.ts';
 
@@ -31,7 +31,7 @@ export const everyWrite: Points = { nth: (nth) => nth };
 export const everyObjectWrite: Points = { ...everyWrite, objectsOnly: true };
 
 /** A restore waits for six missed beats. */
-const quickBeat = { REVERIFY_HEARTBEAT: '100ms' };
+const quickBeat = { REVERIFY_HEARTBEAT: '100ms', ...labAllowances };
 
 interface Runner {
   run(order: Order): Promise<Ending>;

@@ -99,12 +99,13 @@ describe('the rollout wait, on recordings of the real controllers', () => {
         });
       expect(await replay(events, accepted, rollOut)).to.equal(statusMoves(accepted, false));
       const rollBack = (cluster) =>
-        settled(
+        waitOut(
           cluster,
           poolRolledBack({
             pool: 'master',
             sourcesBefore: first.spec.configuration.source.map((source) => source.name),
           }),
+          true,
         );
       expect(await replay(events, deleted, rollBack)).to.equal(statusMoves(deleted, true));
     });

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { expect } from 'chai';
 import ts from 'typescript';
-import { typeScriptSpecs } from '../support/adding-a-bug.ts';
+import { blocks, typeScriptSpecs } from '../support/adding-a-bug.ts';
 import { root } from '../support/cli.ts';
 
-describe('the TypeScript specs of docs/adding-a-bug.md', () => {
-  it('type-check as built-in specs, with nothing unused', () => {
-    const files = new Map(typeScriptSpecs.map((source, at) => [join(root, `specs/${at}.spec.ts`), source]));
+describe('the TypeScript examples of docs/adding-a-bug.md and docs/domains.md', () => {
+  it('type-check as the built-in code does, with nothing unused', () => {
+    const examples = [...typeScriptSpecs, ...blocks('ts', 'docs/domains.md')];
+    const files = new Map(examples.map((source, at) => [join(root, `specs/${at}.spec.ts`), source]));
 
     const { config } = ts.readConfigFile(join(root, 'tsconfig.json'), ts.sys.readFile);
     const options = {

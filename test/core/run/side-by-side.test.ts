@@ -144,6 +144,7 @@ describe('checks side by side', () => {
     expect(check('A-3').steps.map(({ name, status }) => `${name} ${status}`)).to.deep.equal([
       'Launch passed',
       'Judge broken',
+      'Gather evidence passed',
       'Run it again alone passed',
     ]);
     const launches = (id: string) =>

@@ -78,7 +78,7 @@ export function proveSuite(project: string) {
 
     it('passes a signal on, and ends only when both clusters are clean', async () => {
       const { exitCode, all } = await onBoth(async () => {
-        const proving = prove('--bug', 'TEAM-3', '--out', 'stopped');
+        const proving = prove('--bug', 'TEAM-3', '--allow-disruption', '--out', 'stopped');
         try {
           for (const lab of [broken, fixed]) await eventually(() => oc(lab, ['get', 'configmap', 'held']), 120_000);
         } finally {

@@ -7,6 +7,7 @@ import { internal } from '../internal.ts';
 import { defineKind, type KubeObject } from '../kinds.ts';
 import { clusterLedgerPlace } from './ledger.ts';
 import { createOnce, describeSubject, fetchSubject, subjectOf } from './object-writes.ts';
+import { including } from './step-edits.ts';
 import { isGroupOrScc, isSensitive, objectionToEdits, runLabel, undoStepSchema } from './undo-step.ts';
 import type { Edit, EditStep, Subject, UndoStep } from './undo-step.ts';
 
@@ -19,9 +20,9 @@ export function keeperOf(name: string): Subject {
   return subjectOf(defineKind('v1', 'Secret'), { namespace: clusterLedgerPlace.namespace, name });
 }
 
-/** The step as the ledger may hold it. Should the run die before that, `restore` finds the Secret by its label. */
+/** The step as the ledger may hold it. Until it does, a step of the same id stands there and deletes the Secret. */
 export async function keepEdits(cluster: Cluster, step: UndoStep): Promise<UndoStep> {
-  const { api } = cluster[internal];
+  const { api, ledger } = cluster[internal];
   const { runId } = cluster;
   if (step.action !== 'edit' || !(isSensitive(step.subject) || isGroupOrScc(step.subject))) return step;
   const keeper = keeperOf(`reverify-undo-${runId}-${step.id}`);
@@ -32,6 +33,8 @@ export async function keepEdits(cluster: Cluster, step: UndoStep): Promise<UndoS
     type,
     data: { [dataKey]: Buffer.from(JSON.stringify(step)).toString('base64') },
   };
+  const removal: UndoStep = { action: 'delete', id: step.id, check: step.check, subject: keeper };
+  await ledger.update((held) => including(held, removal));
   await createOnce(api, keeper, secret, runId);
   return { ...step, edits: [], keptIn: keeper.name };
 }

@@ -51,7 +51,8 @@ export async function recordUndo(
   const store = async (): Promise<void> => {
     await ledger.acquire();
     steps = await Promise.all(newSteps.map((step) => keepEdits(cluster, { ...step, id: ledger.newStepId(), check })));
-    await ledger.update(add);
+    const standsIn = ({ id }: UndoStep): boolean => steps.some((step) => step.id === id);
+    await ledger.update((held) => add(held.filter((step) => !standsIn(step))));
   };
   await scope.finishFirst(store()).catch((error: unknown) => {
     if (error instanceof LedgerFull) refuseWrite(subject, error.objection);

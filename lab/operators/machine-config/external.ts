@@ -20,7 +20,7 @@ function crds({ era }: Setup): Crd[] {
   ].map((kind) => minimalCrd(kind));
   if (era === '4.3') return always;
   const clusterWide = [
-    ...['MachineConfigNode', 'MachineOSConfig', 'MachineOSBuild', 'PinnedImageSet'].map(own),
+    ...['MachineConfigNode', 'MachineOSConfig', 'MachineOSBuild', 'PinnedImageSet', 'InternalReleaseImage'].map(own),
     ...['Node', 'APIServer', 'ImageDigestMirrorSet', 'ImageTagMirrorSet', 'ClusterImagePolicy'].map(config),
     machineConfigurations,
   ];

@@ -11,7 +11,9 @@ describe('BZ-1703512, on a lab with the bug', () => {
     expect(reason).to.include('ss-compute-000002 went unready and rebooted').and.not.include('ss-master');
     const [{ rows }] = steps.flatMap(({ charts }) => charts);
     expect(rows[0].spans.map(({ state }) => state)).to.deep.equal(['ready', 'not ready', 'rebooted']);
-    const log = steps.flatMap(({ attachments }) => attachments).find(({ name }) => name.startsWith('Log of'));
+    const log = steps
+      .flatMap(({ attachments }) => attachments)
+      .find(({ name }) => name.startsWith('Log of openshift-cloud-controller-manager/'));
     expect(log.content).to.include('UpdateInstances');
     expect(first.check('BZ-1812354').status).to.equal('skipped');
     expect(first.check('BZ-1812354').reason).to.include('not installed');

@@ -119,7 +119,7 @@ export class UpiCluster {
       ...masters.map((node) => !isReady(node) && `The master ${node.metadata.name} is not Ready.`),
       !isCompact && ready.length === 0 && 'No worker is Ready.',
       ...this.sickMachines.map((machine) => `Machine ${describeMachine(machine)}.`),
-    ].filter((ailment) => typeof ailment === 'string');
+    ].filter((problem) => typeof problem === 'string');
     if (ailments.length > 0) throw new Inconclusive(withDetails('The cluster is not in good health.', ailments));
     if (isCompact) {
       const finding = 'This cluster runs its workloads on its masters, and has no workers to show.';

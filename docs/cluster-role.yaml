@@ -85,7 +85,7 @@ rules:
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [machineconfiguration.openshift.io]
     resources: [machineconfigs]
-    verbs: [get, list, delete]
+    verbs: [get, list, watch, delete]
   - apiGroups: [nodemaintenance.medik8s.io, nodemaintenance.kubevirt.io, kubevirt.io]
     resources: [nodemaintenances]
     verbs: [get, list, watch, create, delete]

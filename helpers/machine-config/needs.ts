@@ -164,7 +164,7 @@ async function meetOperator(cluster: Cluster, morePermissions: Permission[] = []
     toCreate(machineConfigPools),
     toPatch(machineConfigPools),
     toCreate(kubeletConfigs),
-    toDo(['get'], machineConfigs),
+    toDo(['get', 'list', 'watch'], machineConfigs),
     morePermissions,
   );
   cluster.reliesOn(controllerPods);

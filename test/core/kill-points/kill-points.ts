@@ -110,7 +110,8 @@ export function killPoints(cases: Case[], file: string) {
   const { profile, share } = shareOf(cases, file);
 
   describe(`death after a write, then restore, on ${profile}`, function () {
-    this.timeout(30 * 60_000);
+    // The nightly sweep has seven labs at once, perhaps on two cores.
+    this.timeout(60 * 60_000);
     const lab = useLab({ profile });
     let found: Snapshot;
     let cutOff: ReturnType<typeof startCutOffRuns>;

@@ -56,8 +56,12 @@ export async function main(argv: string[]): Promise<number> {
     command.action(async () => void (exitCode = await act(command.opts() as Given, command.args)));
   };
 
-  add(program, 'list', 'list the bugs and their checks', [flags.config, ...selection, flags.grep, flags.json], async (given) =>
-    (await import('./commands/list.ts')).list(given),
+  add(
+    program,
+    'list',
+    'list the bugs and their checks',
+    [flags.config, ...selection, flags.grep, flags.json],
+    async (given) => (await import('./commands/list.ts')).list(given),
   );
   add(
     program,

@@ -5,8 +5,8 @@ import { lock, unlockSync } from 'proper-lockfile';
 
 export class FolderInUse extends Error {}
 
-/** A live process renews its lock each second. */
-const staleMs = 5000;
+/** A live process renews its lock each second, but a busy disk or a large report can hold that up for several. */
+const staleMs = 15_000;
 const held = new Set<string>();
 
 /** Waits for the lock of a killed process to expire. Throws FolderInUse for a live one. A process may lock twice. */

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import { execa } from 'execa';
@@ -40,6 +41,20 @@ describe('an output folder that another process has opened', () => {
       await child;
     }
     expect(locksIn(out)).to.deep.equal([]);
+  });
+
+  it('stays with a process that stalls for some seconds', async () => {
+    const out = at('stalled');
+    const { child } = await holdingRun(out);
+    child.kill('SIGSTOP');
+    const resumed = sleep(8000).then(() => child.kill('SIGCONT'));
+    try {
+      expect((await refusal(openRunFolder(out))).message).to.include('Another reverify');
+    } finally {
+      await resumed;
+      child.stdin.end();
+      await child;
+    }
   });
 
   it('is free once that process is killed', async () => {

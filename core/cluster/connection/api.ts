@@ -101,6 +101,7 @@ export class Api {
     const scope = places.getStore()?.scope;
     if (scope) scope.requests++;
     using tries: Disposable = { [Symbol.dispose]: () => this.outages.ended(tries) };
+    let first500AtMs: number | undefined;
     for (let failures = 0, refusals = 0; ; failures++) {
       signal?.throwIfAborted();
       const sentAtMs = now();
@@ -119,7 +120,12 @@ export class Api {
           throw error instanceof Inconclusive ? error : this.unreachable(error);
         }
         this.outages.missed(sentAtMs);
-        const failingForMs = Math.max(now() - firstSentAtMs, hasStatus(error, 500) ? 0 : (this.outages.presentMs ?? 0));
+        // A 500 gets less patience, so the time that other trouble took does not count against it.
+        first500AtMs = hasStatus(error, 500) ? (first500AtMs ?? sentAtMs) : undefined;
+        const failingForMs =
+          first500AtMs === undefined
+            ? Math.max(now() - firstSentAtMs, this.outages.presentMs ?? 0)
+            : now() - first500AtMs;
         const leftMs = this.patienceMs(error) - failingForMs;
         if (leftMs <= 0) throw error instanceof ApiError ? error : this.unreachable(error, failingForMs);
         const pauseMs = Math.max(backoffMs(failures), error instanceof ApiError ? error.retryAfterMs : 0);

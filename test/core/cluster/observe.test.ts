@@ -199,6 +199,16 @@ describe('observing through a rough API', () => {
       expect(mock.requests).to.have.length(5);
     });
 
+    it('outlasts a 500 that follows longer trouble, and gives up on one that lasts', async () => {
+      const troubles = [...Array(4).fill(503), 500];
+      mock.intercept = (_request, response) =>
+        troubles.length > 0 && (response.writeHead(troubles.shift()).end(), true);
+      expect((await fetchThing({ request: '500ms' })).data).to.deep.equal({ state: 'new' });
+
+      mock.intercept = (_request, response) => (response.writeHead(500).end(), true);
+      expect((await rejection(fetchThing({ request: '500ms' }))).message).to.include('was refused (500)');
+    });
+
     it('outlasts the 403 of a server that is coming back from a long outage', async () => {
       const troubles = [...Array(5).fill(503), 403];
       await inScope({}, async (scope) => {

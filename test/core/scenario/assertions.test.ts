@@ -14,6 +14,7 @@ import {
 import { attempt } from '../../../core/run/attempt.ts';
 import { keepSecret, redactAll } from '../../../core/scenario/redact.ts';
 import { settingsSchema } from '../../../core/settings/schema.ts';
+import { suspendedMsSince } from '../../../core/scenario/clock.ts';
 import { ConsoleProgress } from '../../../reports/console-progress.ts';
 
 const quiet = new ConsoleProgress(new PassThrough().resume());
@@ -87,7 +88,11 @@ describe('premises', () => {
 });
 
 describe('eventually and consistently', () => {
-  afterEach(() => mock.restoreAll());
+  afterEach(() => {
+    mock.restoreAll();
+    // So that the next test's jump is measured from the true time.
+    suspendedMsSince(0);
+  });
 
   it('pass on the try that holds, and report that one alone', async () => {
     let tries = 0;
@@ -135,8 +140,11 @@ describe('eventually and consistently', () => {
 
   it('do not mind a clock that is set back, and say nothing across a sleep', async () => {
     const wallClock = Date.now;
+    let offsetMs = 0;
+    // Once only: of several mocks of one method, one stays in place for the later tests.
+    mock.method(Date, 'now', () => wallClock() + offsetMs);
     const statusAcross = async (stepMs: number) => {
-      const look = () => mock.method(Date, 'now', () => wallClock() + stepMs);
+      const look = () => (offsetMs = stepMs);
       const { status, durationMs } = (await tryOut(() => step('s', () => consistently(look, { during: 250 }))))
         .steps[0];
       expect(durationMs).to.be.within(250, 30_000);
